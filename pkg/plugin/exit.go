@@ -1,0 +1,60 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+)
+
+// exitStatus ends a command whose output has already said everything.
+type exitStatus int
+
+const (
+	exitFailed      exitStatus = 1
+	exitPending     exitStatus = 2
+	exitInterrupted exitStatus = 130
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Execute runs a command from [NewCommand], prints its error if there is one, and returns the exit code:
+// 0 for success, 1 for any failure, 2 for what --exit-code asks about, and 130 if ctx ended first.
+func Execute(ctx context.Context, command *cobra.Command) int {
+	err := command.ExecuteContext(ctx)
+	var status exitStatus
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &status):
+		return int(status)
+	case ctx.Err() != nil:
+		command.PrintErrln("error: interrupted")
+		return int(exitInterrupted)
+	default:
+		command.PrintErrln("error: " + render.EscapeLines(cluster.Explain(err)))
+		return int(exitFailed)
+	}
+}
+
+// statusOf turns results into the command's error, or nil for success.
+func statusOf[D any](ctx context.Context, results []reconcile.Result[D], reportPending bool) error {
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	var status error
+	for _, result := range results {
+		if result.Outcome == reconcile.Failed {
+			return exitFailed
+		}
+		if _, broken := reconcile.FirstError(result.Findings); reportPending && (broken || result.Outcome == reconcile.Planned) {
+			status = exitPending
+		}
+	}
+	return status
+}

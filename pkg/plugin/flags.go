@@ -1,0 +1,114 @@
+package plugin
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+)
+
+// commonFlags are the flags that mean the same on every verb.
+type commonFlags struct {
+	selection   cluster.Selection
+	print       *genericclioptions.PrintFlags
+	noHeaders   bool
+	dryRun      string
+	diff        bool
+	exitCode    bool
+	concurrency int
+	// ownFormats are the verb's own values of -o, which it prints itself.
+	ownFormats []string
+}
+
+func (f *commonFlags) addTo(command *cobra.Command) {
+	f.addSelectionFlags(command.Flags())
+	f.addOutputFlags(command)
+	flags := command.Flags()
+	flags.StringVar(&f.dryRun, "dry-run", "none", "Preview only: client sends no write, server has each write checked but not stored")
+	flags.Lookup("dry-run").NoOptDefVal = "client"
+	flags.BoolVar(&f.diff, "diff", false, "Also print a unified diff of each change; add --dry-run to only look")
+}
+
+func (f *commonFlags) addSelectionFlags(flags *pflag.FlagSet) {
+	flags.StringVarP(&f.selection.Selector, "selector", "l", "", "Select by label, such as app=web,tier!=cache")
+	flags.BoolVar(&f.selection.All, "all", false, "Select everything in the namespace")
+	flags.BoolVarP(&f.selection.AllNamespaces, "all-namespaces", "A", false, "Search every namespace")
+	flags.StringSliceVarP(&f.selection.Files.Filenames, "filename", "f", nil, "Select the live objects that a file, directory or URL names; - is stdin")
+	flags.StringVarP(&f.selection.Files.Kustomize, "kustomize", "k", "", "Select the live objects that a kustomization directory names")
+	flags.BoolVarP(&f.selection.Files.Recursive, "recursive", "R", false, "Read the directories of -f recursively")
+}
+
+func (f *commonFlags) addOutputFlags(command *cobra.Command) {
+	f.print = genericclioptions.NewPrintFlags("")
+	f.print.AddFlags(command)
+	flags := command.Flags()
+	flags.Lookup("output").Usage = "Output format: " + strings.Join(slices.Concat([]string{"wide", "report"}, f.ownFormats), ", ") +
+		", json, yaml, name, jsonpath=... or go-template=..."
+	flags.BoolVar(&f.noHeaders, "no-headers", false, "Print only the table's rows")
+	flags.BoolVar(&f.exitCode, "exit-code", false, "Exit 2 when a change is pending or a finding is an error")
+	flags.IntVar(&f.concurrency, "concurrency", 32, "How many objects to work on at once")
+}
+
+func (f *commonFlags) format() string { return *f.print.OutputFormat }
+
+// toSession checks the flags and connects. It sends no request.
+func (f *commonFlags) toSession(env environment, args []string) (*session, error) {
+	selection := f.selection
+	selection.Args = args
+	if err := selection.Validate(); err != nil {
+		return nil, err
+	}
+	if f.concurrency < 1 {
+		return nil, errors.New("--concurrency must be at least 1")
+	}
+	output, err := f.outputOptions()
+	if err != nil {
+		return nil, err
+	}
+	client, err := env.connect()
+	if err != nil {
+		return nil, err
+	}
+	client.KeepManagedFields = f.print.JSONYamlPrintFlags.ShowManagedFields
+	return &session{
+		client: client, selection: selection, printer: render.NewPrinter(env.IOStreams, output),
+		engine: reconcile.NewEngine(client, output.DryRun, f.concurrency), exitCode: f.exitCode,
+	}, nil
+}
+
+var dryRunModes = map[string]reconcile.DryRun{
+	"none": reconcile.NoDryRun, "client": reconcile.ClientDryRun, "server": reconcile.ServerDryRun,
+}
+
+func (f *commonFlags) outputOptions() (render.Options, error) {
+	dryRun, known := dryRunModes[f.dryRun]
+	if !known {
+		return render.Options{}, fmt.Errorf("--dry-run must be none, client or server, not %q", f.dryRun)
+	}
+	options := render.Options{NoHeaders: f.noHeaders, Namespaces: f.selection.AllNamespaces, Diff: f.diff, DryRun: dryRun}
+	var err error
+	switch format := f.format(); {
+	case format == "wide":
+		options.Wide = true
+	case format == "report":
+		options.Report = true
+	case slices.Contains(f.ownFormats, format), format == "" && *f.print.TemplatePrinterFlags.TemplateArgument == "":
+	default:
+		if options.Objects, err = f.print.ToPrinter(); genericclioptions.IsNoCompatiblePrinterError(err) {
+			err = fmt.Errorf("unknown output format %q: use one of %s", format, strings.Join(f.formats(), ", "))
+		}
+	}
+	return options, err
+}
+
+func (f *commonFlags) formats() []string {
+	return slices.Concat([]string{"wide", "report"}, f.ownFormats, f.print.AllowedFormats())
+}

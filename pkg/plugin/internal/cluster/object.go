@@ -1,0 +1,151 @@
+// Package cluster selects, reads, watches and writes live objects.
+package cluster
+
+import (
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+)
+
+// Ref names an object.
+type Ref struct {
+	APIVersion string `json:"apiVersion,omitempty"`
+	Kind       string `json:"kind,omitempty"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name,omitempty"`
+}
+
+// builtInGroups lists the kinds whose names custom resources are known to reuse.
+var builtInGroups = map[string]string{
+	"Service": "", "Deployment": "apps", "StatefulSet": "apps", "DaemonSet": "apps", "Job": "batch", "CronJob": "batch",
+}
+
+// String returns the reference as kubectl takes it, such as deployment/web.
+// The group is spelt out only where the bare kind would mean something else.
+func (r Ref) String() string {
+	kind := strings.ToLower(r.Kind)
+	if builtIn, reused := builtInGroups[r.Kind]; reused && r.GroupKind().Group != builtIn {
+		kind += "." + r.GroupKind().Group
+	}
+	if r.Name == "" {
+		return kind
+	}
+	return kind + "/" + r.Name
+}
+
+// Args returns the arguments that select the object on a command line.
+func (r Ref) Args() string {
+	if r.Namespace == "" {
+		return r.String()
+	}
+	return r.String() + " -n " + r.Namespace
+}
+
+// GroupKind returns the object's type, whatever its version.
+func (r Ref) GroupKind() schema.GroupKind {
+	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).GroupKind()
+}
+
+// Object is a Kubernetes object together with the resource that serves it.
+// Objects are shared between targets, so copy one before changing it.
+type Object struct {
+	*unstructured.Unstructured
+	Resource schema.GroupVersionResource
+}
+
+// Exists tells an object from the zero Object.
+func (o Object) Exists() bool { return o.Unstructured != nil }
+
+// Ref returns the object's name.
+func (o Object) Ref() Ref {
+	return Ref{APIVersion: o.GetAPIVersion(), Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}
+}
+
+// Is reports whether the object is of the given type, in any version.
+func (o Object) Is(t Type) bool { return o.GroupVersionKind().GroupKind() == t.GroupKind() }
+
+// Copy returns a deep copy.
+func (o Object) Copy() Object { return Object{Unstructured: o.DeepCopy(), Resource: o.Resource} }
+
+// Controller returns the owner that controls the object.
+func (o Object) Controller() (Ref, bool) {
+	owner := metav1.GetControllerOfNoCopy(o)
+	if owner == nil {
+		return Ref{}, false
+	}
+	return Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: o.GetNamespace(), Name: owner.Name}, true
+}
+
+// Annotate sets one annotation.
+func (o Object) Annotate(key, value string) {
+	annotations := o.GetAnnotations()
+	if annotations == nil {
+		annotations = map[string]string{}
+	}
+	annotations[key] = value
+	o.SetAnnotations(annotations)
+}
+
+// RemoveAnnotation removes one annotation, if it is there.
+func (o Object) RemoveAnnotation(key string) {
+	unstructured.RemoveNestedField(o.Object, "metadata", "annotations", key)
+}
+
+// SetInList sets a string field in one item of the list at path, leaving the item's other fields as they are.
+func (o Object) SetInList(path []string, index int, value string, field ...string) error {
+	list, _, _ := unstructured.NestedFieldNoCopy(o.Object, path...)
+	if items, _ := list.([]any); index < len(items) {
+		if item, isObject := items[index].(map[string]any); isObject {
+			return unstructured.SetNestedField(item, value, field...)
+		}
+	}
+	return fmt.Errorf("%s[%d] is not an object", strings.Join(path, "."), index)
+}
+
+// OlderThan reports whether this state of the object came before resourceVersion.
+// Versions that have no order count as not older.
+func (o Object) OlderThan(version string) bool {
+	order, err := resourceversion.CompareResourceVersion(o.GetResourceVersion(), version)
+	return err == nil && order < 0
+}
+
+// Decode reads the object, or the part of it at path, into a T. An absent part gives the zero T.
+func Decode[T any](o Object, path ...string) (T, error) {
+	var decoded T
+	part, _, err := unstructured.NestedFieldNoCopy(o.Object, path...)
+	if fields, isObject := part.(map[string]any); isObject {
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &decoded)
+	} else if part != nil {
+		err = fmt.Errorf("%s is not an object", strings.Join(path, "."))
+	}
+	if err != nil {
+		return decoded, fmt.Errorf("cannot read %s: %w", o.Ref(), err)
+	}
+	return decoded, nil
+}
+
+// As decodes the result of a read, or passes on its error.
+func As[T any](object Object, err error) (T, error) {
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return Decode[T](object)
+}
+
+// DecodeAll reads each object into a T.
+func DecodeAll[T any](objects []Object) ([]T, error) {
+	decoded := make([]T, len(objects))
+	for i, object := range objects {
+		var err error
+		if decoded[i], err = Decode[T](object); err != nil {
+			return nil, err
+		}
+	}
+	return decoded, nil
+}

@@ -1,0 +1,126 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+const pageSize = 500
+
+// Query describes a set of objects of one resource.
+type Query struct {
+	Resource schema.GroupVersionResource
+	// Namespace is empty for all namespaces, and for cluster-scoped resources.
+	Namespace string
+	// Name, Labels and Fields each narrow the set when given.
+	Name   string
+	Labels labels.Selector
+	Fields fields.Set
+}
+
+func (q Query) listOptions() metav1.ListOptions {
+	var options metav1.ListOptions
+	if q.Labels != nil {
+		options.LabelSelector = q.Labels.String()
+	}
+	var terms []fields.Selector
+	if q.Name != "" {
+		terms = append(terms, fields.OneTermEqualSelector("metadata.name", q.Name))
+	}
+	for _, field := range slices.Sorted(maps.Keys(q.Fields)) {
+		terms = append(terms, fields.OneTermEqualSelector(field, q.Fields[field]))
+	}
+	options.FieldSelector = fields.AndSelectors(terms...).String()
+	return options
+}
+
+// matches applies the parts of the query that the client can judge.
+func (q Query) matches(object Object) bool {
+	return (q.Namespace == "" || q.Namespace == object.GetNamespace()) &&
+		(q.Name == "" || q.Name == object.GetName()) &&
+		(q.Labels == nil || q.Labels.Matches(labels.Set(object.GetLabels())))
+}
+
+// Get reads one object from the server.
+func (c *Client) Get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (Object, error) {
+	return retryRead(ctx, func() (Object, error) {
+		reply, err := c.dynamic.Resource(resource).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
+		return c.received(resource, reply, err)
+	})
+}
+
+// Refresh reads an object again.
+func (c *Client) Refresh(ctx context.Context, object Object) (Object, error) {
+	return c.Get(ctx, object.Resource, object.GetNamespace(), object.GetName())
+}
+
+// List reads every object that query describes. It returns all of them or an error, never a part.
+func (c *Client) List(ctx context.Context, query Query) ([]Object, error) {
+	objects, _, err := c.listAt(ctx, query)
+	return objects, err
+}
+
+func (c *Client) listAt(ctx context.Context, query Query) ([]Object, string, error) {
+	return collect(ctx, c, query, func(object Object) (Object, error) { return object, nil })
+}
+
+// ListAs is List for large sets: it keeps each object only as a T, one page at a time.
+func ListAs[T any](ctx context.Context, c *Client, query Query) ([]T, error) {
+	decoded, _, err := collect(ctx, c, query, func(object Object) (T, error) { return Decode[T](object) })
+	return decoded, err
+}
+
+var errListExpired = errors.New("the list kept expiring before its last page was read")
+
+func collect[T any](ctx context.Context, c *Client, query Query, keep func(Object) (T, error)) ([]T, string, error) {
+	var kept []T
+	options := query.listOptions()
+	options.Limit = pageSize
+	for restarts := 0; restarts < readAttempts; {
+		page, err := retryRead(ctx, func() (*unstructured.UnstructuredList, error) {
+			return c.dynamic.Resource(query.Resource).Namespace(query.Namespace).List(ctx, options)
+		})
+		if apierrors.IsResourceExpired(err) {
+			// Pages of two snapshots may miss objects, so start over.
+			kept, options.Continue, restarts = nil, "", restarts+1
+			continue
+		}
+		if err != nil {
+			return nil, "", err
+		}
+		for i := range page.Items {
+			item, err := keep(c.adopt(query.Resource, &page.Items[i]))
+			if err != nil {
+				return nil, "", err
+			}
+			kept = append(kept, item)
+		}
+		if options.Continue = page.GetContinue(); options.Continue == "" {
+			return kept, page.GetResourceVersion(), nil
+		}
+	}
+	return nil, "", errListExpired
+}
+
+func (c *Client) received(resource schema.GroupVersionResource, reply *unstructured.Unstructured, err error) (Object, error) {
+	if err != nil {
+		return Object{}, err
+	}
+	return c.adopt(resource, reply), nil
+}
+
+func (c *Client) adopt(resource schema.GroupVersionResource, object *unstructured.Unstructured) Object {
+	if !c.KeepManagedFields {
+		object.SetManagedFields(nil)
+	}
+	return Object{Unstructured: object, Resource: resource}
+}

@@ -1,0 +1,74 @@
+// Package image knows image references, tracking policies and OpenShift's image streams. It does no I/O.
+package image
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Reference is an image name, split but still in the user's spelling.
+type Reference struct {
+	Repository, Tag, Digest string
+}
+
+var (
+	repositoryForm = regexp.MustCompile(`^((?:[a-zA-Z0-9][a-zA-Z0-9.-]*|\[[0-9a-fA-F:]+\])(?::[0-9]+)?/)?[a-z0-9]+(?:(?:[./]|__?|-+)[a-z0-9]+)*$`)
+	tagForm        = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
+	digestForm     = regexp.MustCompile(`^(sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$`)
+)
+
+// Parse reads REPOSITORY[:TAG][@DIGEST].
+func Parse(text string) (Reference, error) {
+	name, digest, pinned := strings.Cut(text, "@")
+	ref := Reference{Repository: name, Digest: digest}
+	colon := strings.LastIndex(name, ":")
+	tagged := colon > strings.LastIndex(name, "/")
+	if tagged {
+		ref.Repository, ref.Tag = name[:colon], name[colon+1:]
+	}
+	if !repositoryForm.MatchString(ref.Repository) || tagged && !tagForm.MatchString(ref.Tag) || pinned && !digestForm.MatchString(digest) {
+		return Reference{}, fmt.Errorf("%q is not a valid image reference", text)
+	}
+	return ref, nil
+}
+
+// String returns the reference as it is written in a pod.
+func (r Reference) String() string {
+	text := r.Repository
+	if r.Tag != "" {
+		text += ":" + r.Tag
+	}
+	if r.Digest != "" {
+		text += "@" + r.Digest
+	}
+	return text
+}
+
+// FollowedTag returns the tag that the reference follows: its own, latest if it has
+// neither tag nor digest, and none if it has only a digest.
+func (r Reference) FollowedTag() string {
+	if r.Tag == "" && r.Digest == "" {
+		return "latest"
+	}
+	return r.Tag
+}
+
+// Pinned returns the reference with its followed tag spelt out, and the given digest.
+func (r Reference) Pinned(digest string) Reference {
+	return Reference{Repository: r.Repository, Tag: r.FollowedTag(), Digest: digest}
+}
+
+// DigestOf returns the manifest digest in an image name or in a pod's imageID, or "" if there is none.
+// A bare sha256:... names the image's configuration, which no tag can be compared with.
+func DigestOf(text string) string {
+	if _, digest, _ := strings.Cut(text, "@"); digestForm.MatchString(digest) {
+		return digest
+	}
+	return ""
+}
+
+// Same reports whether two image names mean the same content: by digest where both have one.
+func Same(a, b string) bool {
+	return a == b || DigestOf(a) != "" && DigestOf(a) == DigestOf(b)
+}

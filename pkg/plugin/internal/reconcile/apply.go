@@ -1,0 +1,128 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+)
+
+// finalizerPatience is how long a create waits for the deleted object of its name to go.
+const finalizerPatience = 30 * time.Second
+
+// apply makes a plan's changes in order and records them. On a failure it returns the change at fault.
+func apply[D any](ctx context.Context, e *Engine, plan Plan[D], result *Result[D]) (Change, error) {
+	if plan.Rehearse && e.dryRun == NoDryRun && len(plan.Changes) > 1 {
+		rehearsal := &Engine{client: e.client, dryRun: ServerDryRun}
+		if culprit, err := apply(ctx, rehearsal, plan, &Result[D]{}); err != nil {
+			return culprit, err
+		}
+	}
+	var done []Applied
+	for _, change := range plan.Changes {
+		applied, err := e.applyAfter(ctx, change, done)
+		if err != nil && change.Optional != nil {
+			finding := *change.Optional
+			finding.Message += ": " + cluster.Explain(err)
+			result.Add(finding)
+			continue
+		}
+		if err != nil {
+			return change, err
+		}
+		done = append(done, applied.Applied)
+		result.Record(applied.Applied)
+		if applied.inferred && change.Once {
+			result.Add(Warning("ReplyLost", change.Object.Ref(), "the server's reply was lost, but the object holds the intended values").
+				WithHint("do not run the command again for it, unless another writer set the same values at that moment"))
+		}
+		if change.Expect != nil && e.dryRun != ClientDryRun && !satisfies(applied.Reply, change.Expect) {
+			return change, fmt.Errorf("%w %s", errDropped, change.Expect)
+		}
+	}
+	return Change{}, nil
+}
+
+// applyAfter makes one change, in the light of earlier ones to the same object.
+func (e *Engine) applyAfter(ctx context.Context, change Change, earlier []Applied) (delivery, error) {
+	previous, follows := lastChangeTo(change.Object.Ref(), earlier)
+	replaces := follows && previous.Action == Delete
+	if replaces {
+		if err := e.awaitGone(ctx, previous.Object); err != nil {
+			return delivery{}, err
+		}
+	} else if follows {
+		change.Object = previous.After
+	}
+	if e.dryRun == ClientDryRun {
+		return previewed(change)
+	}
+	delivered, err := e.deliver(ctx, change)
+	// In a dry run the server has not kept the earlier change, so its reply lacks it,
+	// and a replacement meets the old object, though only after validation and admission.
+	if follows && e.dryRun == ServerDryRun && (err == nil || replaces && apierrors.IsAlreadyExists(err)) {
+		return previewed(change)
+	}
+	return delivered, err
+}
+
+func lastChangeTo(object cluster.Ref, applied []Applied) (Applied, bool) {
+	for _, candidate := range slices.Backward(applied) {
+		if candidate.Object.Ref() == object {
+			return candidate, true
+		}
+	}
+	return Applied{}, false
+}
+
+func previewed(change Change) (delivery, error) {
+	after, err := change.Preview()
+	return delivery{Applied: Applied{Change: change, After: after, Reply: after}}, err
+}
+
+func (e *Engine) awaitGone(ctx context.Context, deleted cluster.Object) error {
+	if e.dryRun != NoDryRun {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, finalizerPatience)
+	defer cancel()
+	for attempt := 0; ; attempt++ {
+		live, err := e.client.Refresh(ctx, deleted)
+		if apierrors.IsNotFound(err) || err == nil && live.GetUID() != deleted.GetUID() {
+			return nil
+		}
+		if !cluster.Sleep(ctx, cluster.RetryDelay(nil, min(attempt, 3))) {
+			return errLingering
+		}
+	}
+}
+
+var (
+	errDropped   = errors.New("the server accepted the write but did not keep")
+	errLingering = errors.New("it was deleted to be replaced, but has not gone yet, so its replacement was not created")
+)
+
+func writeFailure(change Change, err error) Finding {
+	ref := change.Object.Ref()
+	switch {
+	case errors.Is(err, errUnknown):
+		finding := Error(outcomeUnknown, ref, "%s", err)
+		if change.Once {
+			return finding.WithHint("look at the object first: running the command again could repeat the change")
+		}
+		return finding.WithHint("running the command again is safe")
+	case errors.Is(err, errDropped):
+		return Error("WriteDropped", ref, "%s", err)
+	case errors.Is(err, errLingering):
+		return Error("StillTerminating", ref, "%s", err).WithHint("see what holds its finalizers, then run the command again")
+	case errors.Is(err, errStale):
+		return Error("Conflict", ref, "gave up after %d conflicts with other writers", maxPlans)
+	default:
+		return Failure(ref, err)
+	}
+}

@@ -1,0 +1,103 @@
+package reconcile
+
+import (
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+)
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities, as reports spell them.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+	SeverityNote    Severity = "note"
+)
+
+// Finding is something the user should know about an object. Its Code is stable; its words are not.
+type Finding struct {
+	Severity Severity    `json:"severity"`
+	Code     string      `json:"code"`
+	Object   cluster.Ref `json:"object"`
+	Message  string      `json:"message"`
+	Hint     string      `json:"hint,omitempty"`
+}
+
+// Error returns a finding of something that is broken.
+func Error(code string, object cluster.Ref, format string, args ...any) Finding {
+	return Finding{Severity: SeverityError, Code: code, Object: object, Message: fmt.Sprintf(format, args...)}
+}
+
+// Warning returns a finding of something that may do harm.
+func Warning(code string, object cluster.Ref, format string, args ...any) Finding {
+	return Error(code, object, format, args...).As(SeverityWarning)
+}
+
+// Note returns a finding that only informs.
+func Note(code string, object cluster.Ref, format string, args ...any) Finding {
+	return Error(code, object, format, args...).As(SeverityNote)
+}
+
+// As returns the finding with another severity.
+func (f Finding) As(severity Severity) Finding {
+	f.Severity = severity
+	return f
+}
+
+// WithHint returns the finding with advice on what to do.
+func (f Finding) WithHint(format string, args ...any) Finding {
+	f.Hint = fmt.Sprintf(format, args...)
+	return f
+}
+
+// FirstError returns the first finding that is an error.
+func FirstError(findings []Finding) (Finding, bool) {
+	i := slices.IndexFunc(findings, func(f Finding) bool { return f.Severity == SeverityError })
+	if i < 0 {
+		return Finding{}, false
+	}
+	return findings[i], true
+}
+
+// Failure turns a failed request about object into an error finding, keeping its kind of failure as the code.
+func Failure(object cluster.Ref, err error) Finding {
+	return Error(failureCode(err), object, "%s", cluster.Explain(err))
+}
+
+// NotChecked reports that a read which only feeds a warning has failed.
+func NotChecked(object cluster.Ref, what string, err error) Finding {
+	return Note("NotChecked", object, "could not check %s: %s", what, cluster.Explain(err))
+}
+
+func failureCode(err error) string {
+	switch {
+	case apierrors.IsNotFound(err):
+		return "NotFound"
+	case apierrors.IsForbidden(err):
+		return "Forbidden"
+	case apierrors.IsUnauthorized(err):
+		return "Unauthorized"
+	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
+		return "Invalid"
+	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
+		return "Conflict"
+	case apierrors.IsTooManyRequests(err):
+		return "Throttled"
+	case cluster.Unanswered(err):
+		return "Unavailable"
+	default:
+		return "Failed"
+	}
+}
+
+const outcomeUnknown = "OutcomeUnknown"
+
+// InDoubt reports whether the findings tell of a write that may or may not have happened.
+func InDoubt(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Code == outcomeUnknown })
+}

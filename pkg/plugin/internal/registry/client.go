@@ -1,0 +1,164 @@
+// Package registry asks container registries what their tags point to.
+package registry
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/google/go-containerregistry/pkg/authn"
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/once"
+)
+
+// Options configures a Client.
+type Options struct {
+	// Insecure lists the hosts that may use plain HTTP or a certificate that does not verify.
+	Insecure []string
+	// CAFiles hold certificate authorities to trust beside the system's.
+	CAFiles []string
+	// Timeout bounds each look-up, retries included.
+	Timeout   time.Duration
+	UserAgent string
+	// Keychain holds the user's own credentials, which are tried after the pod's.
+	Keychain authn.Keychain
+}
+
+// Client looks things up once per reference and credential. Make a new one to see newer answers.
+type Client struct {
+	options    Options
+	transports transports
+
+	logins    once.Map[request, http.RoundTripper]
+	own       once.Map[string, credential]
+	manifests once.Map[request, Manifest]
+	children  once.Map[request, []string]
+	tags      once.Map[request, []string]
+}
+
+// request keys an answer. The credential is part of it, so that an answer reaches only those who could have got it.
+type request struct {
+	reference string
+	secret    authn.AuthConfig
+}
+
+// NewClient returns a Client that knows nothing yet.
+func NewClient(options Options) (*Client, error) {
+	transports, err := newTransports(options)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{options: options, transports: transports}, nil
+}
+
+// Session is a Client that acts for one workload.
+type Session struct {
+	client  *Client
+	keyring Keyring
+}
+
+// For returns a Session that tries the workload's pull secrets first.
+func (c *Client) For(keyring Keyring) Session { return Session{client: c, keyring: keyring} }
+
+// access is a way into one repository with one credential.
+type access struct {
+	client     *Client
+	repository name.Repository
+	secret     authn.AuthConfig
+}
+
+func (a access) request(suffix string) request {
+	return request{reference: a.repository.Name() + suffix, secret: a.secret}
+}
+
+// login returns a transport that has been through the registry's challenge.
+func (a access) login(ctx context.Context) (http.RoundTripper, error) {
+	return a.client.logins.Do(a.request(""), func() (http.RoundTripper, error) {
+		authenticator := authn.Anonymous
+		if a.secret != (authn.AuthConfig{}) {
+			authenticator = authn.FromConfig(a.secret)
+		}
+		scopes := []string{a.repository.Scope(transport.PullScope)}
+		return transport.NewWithContext(ctx, a.repository.Registry, authenticator, a.client.transports.to(a.repository.RegistryStr()), scopes)
+	})
+}
+
+// withCredentials runs ask with each credential in turn, until one is not turned away.
+func withCredentials[T any](ctx context.Context, s Session, ref image.Reference, ask func(access) (T, error)) (T, error) {
+	var none T
+	repository, err := s.client.repository(ref)
+	if err != nil {
+		return none, &Error{Kind: Refused, Message: err.Error()}
+	}
+	var failure *Error
+	var tried []string
+	for credential := range s.credentials(ctx, repository) {
+		tried = append(tried, credential.source)
+		if credential.unusable {
+			continue
+		}
+		answer, err := ask(access{client: s.client, repository: repository, secret: credential.secret})
+		if err == nil {
+			return answer, nil
+		}
+		// Some registries hide a private repository behind 404, so that too moves on to the next credential.
+		latest := classify(err, ref, repository.RegistryStr())
+		if latest.Kind != Denied && latest.Kind != UnknownTag {
+			return none, latest
+		}
+		if failure == nil || failure.Kind == Denied {
+			failure = latest
+		}
+	}
+	return none, failure.afterTrying(slices.Concat(s.keyring.Problems, tried))
+}
+
+func (c *Client) repository(ref image.Reference) (name.Repository, error) {
+	repository, err := name.NewRepository(ref.Repository)
+	if err == nil && c.transports.allowsHTTP(repository.RegistryStr()) {
+		return name.NewRepository(ref.Repository, name.Insecure)
+	}
+	return repository, err
+}
+
+// credentials yields what the kubelet would try, then the user's own. The user's
+// are fetched only if they are reached, as a helper can be slow or ask for a password.
+func (s Session) credentials(ctx context.Context, repository name.Repository) func(func(credential) bool) {
+	return func(yield func(credential) bool) {
+		matches := s.keyring.match(repository)
+		for _, match := range matches {
+			if !yield(match) {
+				return
+			}
+		}
+		if own := s.client.ownCredential(ctx, repository); own.source != "" && !yield(own) {
+			return
+		}
+		if len(matches) == 0 {
+			yield(credential{source: "anonymous access"})
+		}
+	}
+}
+
+func (c *Client) ownCredential(ctx context.Context, repository name.Repository) credential {
+	own, _ := c.own.Do(repository.Name(), func() (credential, error) {
+		authenticator, err := authn.Resolve(ctx, c.options.Keychain, repository)
+		if err == nil && authenticator == authn.Anonymous {
+			return credential{}, nil
+		}
+		var secret *authn.AuthConfig
+		if err == nil {
+			secret, err = authn.Authorization(ctx, authenticator)
+		}
+		if err != nil {
+			// The cause is left out, as it can quote the file or the helper's output.
+			return credential{source: "your Docker config (it or its credential helper could not be read)", unusable: true}, nil
+		}
+		return credential{source: "your Docker config", secret: *secret}, nil
+	})
+	return own
+}

@@ -1,0 +1,102 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+)
+
+const maxManifestBytes = 4 << 20
+
+var errManifestTooLarge = refusal("its manifest is larger than 4 MiB")
+
+// Manifest is what a tag points to.
+type Manifest struct {
+	// Digest is that of the index, for a multi-architecture image.
+	Digest string
+	Index  bool
+}
+
+// Manifest returns what ref's tag points to now.
+func (s Session) Manifest(ctx context.Context, ref image.Reference) (Manifest, error) {
+	return withCredentials(ctx, s, ref, func(a access) (Manifest, error) {
+		return s.client.manifests.Do(a.request(":"+ref.Tag), func() (Manifest, error) {
+			descriptor, err := a.describe(ctx, ref.Tag)
+			if err != nil {
+				return Manifest{}, err
+			}
+			if descriptor.Size > maxManifestBytes {
+				return Manifest{}, errManifestTooLarge
+			}
+			return Manifest{Digest: descriptor.Digest.String(), Index: descriptor.MediaType.IsIndex()}, nil
+		})
+	})
+}
+
+// describe tries HEAD first, which Docker Hub does not count as a pull.
+func (a access) describe(ctx context.Context, tag string) (*v1.Descriptor, error) {
+	ctx, cancel := a.bounded(ctx, maxManifestBytes, errManifestTooLarge)
+	defer cancel()
+	loggedIn, err := a.login(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options := []remote.Option{remote.WithContext(ctx), remote.WithTransport(loggedIn)}
+	descriptor, err := remote.Head(a.repository.Tag(tag), options...)
+	if err == nil || !worthGetting(err) {
+		return descriptor, err
+	}
+	manifest, err := remote.Get(a.repository.Tag(tag), options...)
+	if err != nil {
+		return nil, err
+	}
+	return &manifest.Descriptor, nil
+}
+
+// worthGetting reports whether a failed HEAD may only mean that the registry serves HEAD badly.
+func worthGetting(err error) bool {
+	var reply *transport.Error
+	if errors.As(err, &reply) {
+		unsupported := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
+		return slices.Contains(unsupported, reply.StatusCode)
+	}
+	var noReply *url.Error
+	return !errors.As(err, &noReply)
+}
+
+// Children returns the digests of the images in the index that ref's digest names.
+func (s Session) Children(ctx context.Context, ref image.Reference) ([]string, error) {
+	return withCredentials(ctx, s, ref, func(a access) ([]string, error) {
+		return s.client.children.Do(a.request("@"+ref.Digest), func() ([]string, error) { return a.children(ctx, ref.Digest) })
+	})
+}
+
+func (a access) children(ctx context.Context, digest string) ([]string, error) {
+	ctx, cancel := a.bounded(ctx, maxManifestBytes, errManifestTooLarge)
+	defer cancel()
+	loggedIn, err := a.login(ctx)
+	if err != nil {
+		return nil, err
+	}
+	index, err := remote.Index(a.repository.Digest(digest), remote.WithContext(ctx), remote.WithTransport(loggedIn))
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := index.IndexManifest()
+	if err != nil {
+		return nil, err
+	}
+	digests := make([]string, len(manifest.Manifests))
+	for i, child := range manifest.Manifests {
+		digests[i] = child.Digest.String()
+	}
+	return digests, nil
+}

@@ -1,0 +1,107 @@
+package registry
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+)
+
+const (
+	maxTags = 100_000
+	// maxTagPages allows for maxTags at the 50 a page that some registries give.
+	maxTagPages = 2_100
+	// maxBarrenPages is how many pages in a row may bring no new tag.
+	maxBarrenPages = 20
+	// maxTagPageBytes holds maxTags of the longest kind.
+	maxTagPageBytes = 16 << 20
+)
+
+var (
+	errTooManyTags  = refusal("it has more than 100,000 tags")
+	errEndlessPages = refusal("its tag list never ends")
+	errForeignPage  = refusal("its tag list continues on another host")
+)
+
+// Tags returns every tag of ref's repository.
+func (s Session) Tags(ctx context.Context, ref image.Reference) ([]string, error) {
+	return withCredentials(ctx, s, image.Reference{Repository: ref.Repository}, func(a access) ([]string, error) {
+		return s.client.tags.Do(a.request(""), func() ([]string, error) { return a.listTags(ctx) })
+	})
+}
+
+// listTags follows the pages itself: remote.List has no limits, and rejects the
+// links of an HTTPS registry on a private address, which it assumes to speak HTTP.
+func (a access) listTags(ctx context.Context) ([]string, error) {
+	tags := sets.New[string]()
+	next := &url.URL{Scheme: "https", Host: a.repository.RegistryStr(), Path: "/v2/" + a.repository.RepositoryStr() + "/tags/list", RawQuery: "n=1000"}
+	for pages, barren := 0, 0; next != nil; pages++ {
+		if pages == maxTagPages || barren == maxBarrenPages {
+			return nil, errEndlessPages
+		}
+		page, following, err := a.tagPage(ctx, next)
+		if err != nil {
+			return nil, err
+		}
+		known := tags.Len()
+		if tags.Insert(page...).Len() > maxTags {
+			return nil, errTooManyTags
+		}
+		if barren++; tags.Len() > known {
+			barren = 0
+		}
+		next = following
+	}
+	return tags.UnsortedList(), nil
+}
+
+func (a access) tagPage(ctx context.Context, address *url.URL) (tags []string, next *url.URL, err error) {
+	ctx, cancel := a.bounded(ctx, maxTagPageBytes, errTooManyTags)
+	defer cancel()
+	loggedIn, err := a.login(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	reply, err := (&http.Client{Transport: loggedIn}).Do(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = reply.Body.Close() }()
+	if err := transport.CheckError(reply, http.StatusOK); err != nil {
+		return nil, nil, err
+	}
+	var page struct {
+		Tags []string `json:"tags"`
+	}
+	if err := json.NewDecoder(reply.Body).Decode(&page); err != nil {
+		return nil, nil, fmt.Errorf("reading the tag list: %w", err)
+	}
+	next, err = nextPage(address, reply.Header)
+	return page.Tags, next, err
+}
+
+var nextLink = regexp.MustCompile(`(?i)<([^>]+)>[^,]*;\s*rel="?next\b`)
+
+func nextPage(current *url.URL, header http.Header) (*url.URL, error) {
+	link := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ","))
+	if link == nil {
+		return nil, nil
+	}
+	next, err := current.Parse(link[1])
+	if err != nil || next.Host != current.Host {
+		return nil, errForeignPage
+	}
+	return next, nil
+}

@@ -1,0 +1,79 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"go.yaml.in/yaml/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+// printDiffs prints a unified diff of each change. Beside output meant for programs, it goes to stderr.
+func printDiffs[D any](p *Printer, results []reconcile.Result[D]) error {
+	if !p.Diff {
+		return nil
+	}
+	out, paint := p.Out, p.outPainter
+	if !p.Tabular() {
+		out, paint = p.ErrOut, p.errPainter
+	}
+	for _, result := range results {
+		for _, applied := range result.Applied {
+			diff, err := unifiedDiff(applied)
+			if err != nil {
+				return err
+			}
+			if err := writeDiff(out, paint, diff); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func unifiedDiff(applied reconcile.Applied) (string, error) {
+	before := applied.Object
+	if applied.Action == reconcile.Create {
+		before = cluster.Object{}
+	}
+	old, err := diffText(before)
+	if err != nil {
+		return "", err
+	}
+	updated, err := diffText(applied.After)
+	if err != nil {
+		return "", err
+	}
+	ref := applied.Object.Ref()
+	name := path.Join(ref.Namespace, ref.String())
+	return udiff.Unified("live/"+name, "planned/"+name, old, updated), nil
+}
+
+// diffText leaves out the fields that every write moves.
+func diffText(object cluster.Object) (string, error) {
+	if !object.Exists() {
+		return "", nil
+	}
+	trimmed := object.Copy()
+	for _, field := range []string{"managedFields", "resourceVersion", "generation"} {
+		unstructured.RemoveNestedField(trimmed.Object, "metadata", field)
+	}
+	text, err := yaml.Marshal(trimmed.Object)
+	return string(text), err
+}
+
+func writeDiff(out io.Writer, paint painter, diff string) error {
+	colours := map[byte]Colour{'-': Red, '+': Green, '@': Cyan}
+	for line := range strings.Lines(diff) {
+		if _, err := fmt.Fprintln(out, paint.paint(colours[line[0]], Escape(strings.TrimSuffix(line, "\n")))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+// Options says what the user wants to see.
+type Options struct {
+	// Objects, if set, prints Kubernetes objects in place of the table.
+	Objects printers.ResourcePrinter
+	// Report prints the JSON report in place of the table.
+	Report     bool
+	Wide       bool
+	NoHeaders  bool
+	Namespaces bool
+	Diff       bool
+	DryRun     reconcile.DryRun
+}
+
+// Printer writes results to stdout, and findings to stderr.
+type Printer struct {
+	Options
+	genericiooptions.IOStreams
+	outPainter, errPainter painter
+}
+
+// NewPrinter returns a Printer for the streams.
+func NewPrinter(streams genericiooptions.IOStreams, options Options) *Printer {
+	return &Printer{Options: options, IOStreams: streams, outPainter: painterFor(streams.Out), errPainter: painterFor(streams.ErrOut)}
+}
+
+// Tabular reports whether stdout is for people rather than programs.
+func (p *Printer) Tabular() bool { return p.Objects == nil && !p.Report }
+
+// Results prints a run's results in the chosen form.
+func Results[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
+	if err := printDiffs(p, results); err != nil {
+		return err
+	}
+	var err error
+	switch {
+	case p.Report:
+		err = printReport(p.Out, results)
+	case p.Objects != nil:
+		err = printObjects(p, results)
+	case len(results) > 0:
+		err = printTable(p, view, results)
+	}
+	if err != nil {
+		return err
+	}
+	Findings(p, results)
+	if p.Tabular() && !p.NoHeaders && len(results) > 0 {
+		_, err = fmt.Fprintln(p.Out, summary(view.Noun, results, p.DryRun))
+	}
+	return err
+}
+
+// Notice prints one line to stderr.
+func (p *Printer) Notice(format string, args ...any) {
+	_, _ = fmt.Fprintln(p.ErrOut, Escape(fmt.Sprintf(format, args...)))
+}
+
+// Findings prints every distinct finding once. Beside a report, which holds them all, it prints only errors.
+func Findings[D any](p *Printer, results []reconcile.Result[D]) {
+	var order []reconcile.Finding
+	shared := map[reconcile.Finding]int{}
+	for _, result := range results {
+		for _, finding := range result.Findings {
+			if shared[finding]++; shared[finding] == 1 && (!p.Report || finding.Severity == reconcile.SeverityError) {
+				order = append(order, finding)
+			}
+		}
+	}
+	var text strings.Builder
+	for _, finding := range order {
+		p.writeFinding(&text, finding, shared[finding])
+	}
+	_, _ = io.WriteString(p.ErrOut, text.String())
+}
+
+var severityColours = map[reconcile.Severity]Colour{
+	reconcile.SeverityError: Red, reconcile.SeverityWarning: Yellow, reconcile.SeverityNote: Cyan,
+}
+
+func (p *Printer) writeFinding(text *strings.Builder, finding reconcile.Finding, targets int) {
+	line := finding.Message
+	if object := finding.Object; p.Namespaces && object.Namespace != "" {
+		line = fmt.Sprintf("%s in %s: %s", object, object.Namespace, line)
+	} else if object.Kind != "" {
+		line = fmt.Sprintf("%s: %s", object, line)
+	}
+	if targets > 1 {
+		line += fmt.Sprintf(" (affects %d)", targets)
+	}
+	fmt.Fprintf(text, "%s %s\n", p.errPainter.paint(severityColours[finding.Severity], string(finding.Severity)+":"), p.text(line))
+	if finding.Hint != "" {
+		fmt.Fprintf(text, "  hint: %s\n", Escape(finding.Hint))
+	}
+}
+
+func (p *Printer) text(text string) string {
+	if !p.Wide {
+		text = ShortenDigests(text)
+	}
+	return Escape(text)
+}
+
+func summary[D any](noun string, results []reconcile.Result[D], dryRun reconcile.DryRun) string {
+	counts := map[reconcile.Outcome]int{}
+	for _, result := range results {
+		counts[result.Outcome]++
+	}
+	var parts []string
+	outcomes := []reconcile.Outcome{reconcile.Changed, reconcile.Planned, reconcile.Unchanged, reconcile.Skipped, reconcile.Failed}
+	for _, outcome := range slices.DeleteFunc(outcomes, func(o reconcile.Outcome) bool { return counts[o] == 0 }) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[outcome], outcome))
+	}
+	suffixes := map[reconcile.DryRun]string{reconcile.ClientDryRun: " (dry run)", reconcile.ServerDryRun: " (server dry run)"}
+	return fmt.Sprintf("%s: %s%s", Count(len(results), noun), strings.Join(parts, ", "), suffixes[dryRun])
+}

@@ -1,0 +1,98 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+)
+
+// maxLiveLines keeps the live block shorter than a screen, beyond which it could not be redrawn.
+const maxLiveLines = 12
+
+// Progress shows what is being waited for, on stderr: redrawn in place on a terminal, as plain lines elsewhere.
+type Progress struct {
+	out        io.Writer
+	live       bool
+	namespaces bool
+
+	mu      sync.Mutex
+	waiting []cluster.Ref
+	lines   map[cluster.Ref]string
+	drawn   int
+}
+
+// NewProgress returns an empty Progress.
+func (p *Printer) NewProgress() *Progress {
+	live := printers.IsTerminal(p.ErrOut) && os.Getenv("TERM") != "dumb"
+	return &Progress{out: p.ErrOut, live: live, namespaces: p.Namespaces, lines: map[cluster.Ref]string{}}
+}
+
+// Update says what a target is now waiting for.
+func (p *Progress) Update(target cluster.Ref, message string) {
+	line := fmt.Sprintf("%s: %s", target, message)
+	if p.namespaces && target.Namespace != "" {
+		line = fmt.Sprintf("%s in %s: %s", target, target.Namespace, message)
+	}
+	line = Escape(ShortenDigests(line))
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	previous, known := p.lines[target]
+	if line == previous {
+		return
+	}
+	if p.lines[target] = line; !known {
+		p.waiting = append(p.waiting, target)
+	}
+	if p.live {
+		p.redraw()
+	} else {
+		_, _ = fmt.Fprintln(p.out, line)
+	}
+}
+
+// Done removes a target from the display.
+func (p *Progress) Done(target cluster.Ref) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.lines, target)
+	p.waiting = slices.DeleteFunc(p.waiting, func(ref cluster.Ref) bool { return ref == target })
+	if p.live {
+		p.redraw()
+	}
+}
+
+func (p *Progress) redraw() {
+	var frame strings.Builder
+	if p.drawn > 0 {
+		fmt.Fprintf(&frame, "\x1b[%dA\x1b[J", p.drawn)
+	}
+	width := p.width()
+	p.drawn = min(len(p.waiting), maxLiveLines)
+	for _, target := range p.waiting[:p.drawn] {
+		// A line that wraps would throw off the count of lines to erase.
+		fmt.Fprintf(&frame, "%.*s\n", width-1, p.lines[target])
+	}
+	if more := len(p.waiting) - p.drawn; more > 0 {
+		fmt.Fprintf(&frame, "and %d more\n", more)
+		p.drawn++
+	}
+	_, _ = io.WriteString(p.out, frame.String())
+}
+
+func (p *Progress) width() int {
+	if file, isFile := p.out.(*os.File); isFile {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 1 {
+			return width
+		}
+	}
+	return 80
+}

@@ -1,0 +1,79 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+// The report's fields are a promise to scripts: add to them, never rename or remove.
+type report[D any] struct {
+	APIVersion string          `json:"apiVersion"`
+	Kind       string          `json:"kind"`
+	Items      []reportItem[D] `json:"items"`
+}
+
+type reportItem[D any] struct {
+	Target   cluster.Ref         `json:"target"`
+	Outcome  reconcile.Outcome   `json:"outcome"`
+	Message  string              `json:"message"`
+	Changes  []reportChange      `json:"changes"`
+	Findings []reconcile.Finding `json:"findings"`
+	Details  D                   `json:"details"`
+}
+
+type reportChange struct {
+	Action      reconcile.Action `json:"action"`
+	Object      cluster.Ref      `json:"object"`
+	Subresource string           `json:"subresource,omitempty"`
+}
+
+func printReport[D any](out io.Writer, results []reconcile.Result[D]) error {
+	document := report[D]{APIVersion: "kubectl-deploy/v1", Kind: "Report", Items: make([]reportItem[D], len(results))}
+	for i, result := range results {
+		document.Items[i] = itemFor(result)
+	}
+	return writeJSON(out, document, "  ")
+}
+
+func itemFor[D any](result reconcile.Result[D]) reportItem[D] {
+	item := reportItem[D]{
+		Target: result.Target, Outcome: result.Outcome, Message: result.Message, Details: result.Details,
+		Changes:  make([]reportChange, len(result.Applied)),
+		Findings: append([]reconcile.Finding{}, result.Findings...),
+	}
+	for i, applied := range result.Applied {
+		item.Changes[i] = reportChange{Action: applied.Action, Object: applied.Object.Ref(), Subresource: applied.Subresource}
+	}
+	return item
+}
+
+// writeJSON also escapes the control characters that JSON allows in strings but terminals act on.
+func writeJSON(out io.Writer, value any, indent string) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	var safe strings.Builder
+	for _, r := range encoded.String() {
+		if r == '\n' || unicode.IsGraphic(r) {
+			safe.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&safe, `\u%04x`, unit)
+		}
+	}
+	_, err := io.WriteString(out, safe.String())
+	return err
+}

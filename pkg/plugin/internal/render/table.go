@@ -1,0 +1,121 @@
+package render
+
+import (
+	"bytes"
+	"io"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+// Column is one column of a verb's table.
+type Column struct {
+	Header string
+	// Wide columns appear only with -o wide.
+	Wide bool
+}
+
+// Cell is one value in a table. Its text is escaped when it is printed.
+type Cell struct {
+	Text   string
+	Colour Colour
+}
+
+// Row has one cell per column, wide ones included.
+type Row []Cell
+
+// Texts returns a row of plain cells.
+func Texts(texts ...string) Row {
+	row := make(Row, len(texts))
+	for i, text := range texts {
+		row[i].Text = text
+	}
+	return row
+}
+
+// OutcomeCell returns text in the colour of an outcome.
+func OutcomeCell(outcome reconcile.Outcome, text string) Cell {
+	colours := map[reconcile.Outcome]Colour{reconcile.Changed: Green, reconcile.Planned: Cyan, reconcile.Failed: Red, reconcile.Skipped: Yellow}
+	return Cell{Text: text, Colour: colours[outcome]}
+}
+
+// View is how a verb's results look as a table.
+type View[D any] struct {
+	// Noun is what the summary counts, in the singular.
+	Noun    string
+	Columns []Column
+	Rows    func(result reconcile.Result[D], wide bool) []Row
+}
+
+func printTable[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
+	var lines [][]string
+	if !p.NoHeaders {
+		headers := make(Row, len(view.Columns))
+		for i, column := range view.Columns {
+			headers[i].Text = column.Header
+		}
+		lines = append(lines, p.line("NAMESPACE", view.Columns, headers))
+	}
+	for _, result := range results {
+		for _, row := range view.Rows(result, p.Wide) {
+			lines = append(lines, p.line(result.Target.Namespace, view.Columns, row))
+		}
+	}
+	return writeAligned(p.Out, lines)
+}
+
+func (p *Printer) line(namespace string, columns []Column, row Row) []string {
+	var line []string
+	if p.Namespaces {
+		line = append(line, p.cell(Cell{Text: namespace}))
+	}
+	for i, cell := range row {
+		if p.Wide || !columns[i].Wide {
+			line = append(line, p.cell(cell))
+		}
+	}
+	return line
+}
+
+func (p *Printer) cell(cell Cell) string {
+	if strings.TrimSpace(cell.Text) == "" {
+		return "-" // An empty cell would shift the fields that awk sees.
+	}
+	return p.outPainter.paint(cell.Colour, p.text(cell.Text))
+}
+
+// writeAligned prints lines in kubectl's style: left-aligned, three spaces apart, no borders.
+func writeAligned(out io.Writer, lines [][]string) error {
+	var aligned bytes.Buffer
+	table := tablewriter.NewTable(&aligned,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
+			Borders:  tw.BorderNone,
+			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
+		})),
+		tablewriter.WithPadding(tw.Padding{Right: " ", Overwrite: true}),
+		tablewriter.WithRowAlignment(tw.AlignLeft),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithTrimSpace(tw.Off),
+	)
+	for _, line := range lines {
+		for i := range line {
+			line[i] += "  "
+		}
+		if err := table.Append(line); err != nil {
+			return err
+		}
+	}
+	if err := table.Render(); err != nil {
+		return err
+	}
+	var trimmed strings.Builder
+	for line := range strings.Lines(aligned.String()) {
+		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	_, err := io.WriteString(out, trimmed.String())
+	return err
+}

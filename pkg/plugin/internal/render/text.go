@@ -1,0 +1,74 @@
+// Package render shows results: as tables, objects, a report, diffs and live progress.
+package render
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"k8s.io/cli-runtime/pkg/printers"
+)
+
+// Escape makes text from a cluster or registry safe for one line of a terminal.
+// Control and direction-changing characters, newlines too, are spelt out.
+func Escape(text string) string {
+	var escaped strings.Builder
+	for _, r := range strings.ToValidUTF8(text, string(utf8.RuneError)) {
+		if unicode.IsGraphic(r) {
+			escaped.WriteRune(r)
+		} else {
+			escaped.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return escaped.String()
+}
+
+// EscapeLines is Escape for text whose line breaks are our own.
+func EscapeLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Escape(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+var longDigest = regexp.MustCompile(`(sha(?:256|512):[0-9a-f]{12})[0-9a-f]{52,}`)
+
+// ShortenDigests cuts every digest in text to twelve digits.
+func ShortenDigests(text string) string { return longDigest.ReplaceAllString(text, "$1") }
+
+// Count returns "1 workload" or "2 workloads".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Colour is an ANSI text colour.
+type Colour string
+
+// The colours in use.
+const (
+	Plain  Colour = ""
+	Red    Colour = "31"
+	Green  Colour = "32"
+	Yellow Colour = "33"
+	Cyan   Colour = "36"
+)
+
+// painter colours text, if its stream is a terminal that wants colour.
+type painter bool
+
+func painterFor(stream io.Writer) painter { return painter(printers.AllowsColorOutput(stream)) }
+
+func (p painter) paint(colour Colour, text string) string {
+	if !p || colour == Plain {
+		return text
+	}
+	return "\x1b[" + string(colour) + "m" + text + "\x1b[0m"
+}

@@ -1,0 +1,208 @@
+package rollout
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+var imageStreams = cluster.NewType("image.openshift.io/v1", "ImageStream", "imagestreams")
+
+// observation is everything that a plan is made from.
+type observation struct {
+	workload workload.Workload
+	tracking
+	// lookups are keyed by container.
+	lookups map[string]lookup
+	streams map[streamName]streamLookup
+	pods    []corev1.Pod
+	podsErr error
+	// version is the ReplicationController of a DeploymentConfig's newest rollout.
+	version    cluster.Object
+	versionErr error
+}
+
+// lookup is a registry's answer for one container.
+type lookup struct {
+	image.Choice
+	digest string
+	// children are fetched only when pods run something other than the index itself.
+	children []string
+	err      error
+}
+
+type streamLookup struct {
+	image.Stream
+	err error
+}
+
+// images is what planning needs to know from a registry.
+type images interface {
+	Tags(ctx context.Context, ref image.Reference) ([]string, error)
+	Manifest(ctx context.Context, ref image.Reference) (registry.Manifest, error)
+	Children(ctx context.Context, ref image.Reference) ([]string, error)
+}
+
+// Planner returns the engine's planning step for these targets.
+func Planner(registries *registry.Client, options Options, targets []cluster.Target) reconcile.Planner[Details] {
+	referrers := templateReferrers(targets)
+	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
+		if plan, declined := screen(target, referrers); declined {
+			return plan
+		}
+		w, failure := readWorkload(ctx, reads, target)
+		if failure != nil {
+			return Plan{}.Fail(*failure)
+		}
+		return plan(observe(ctx, reads, registries, w, options), options)
+	}
+}
+
+// templateReferrers maps each object that holds a selected Rollout's template to that Rollout.
+func templateReferrers(targets []cluster.Target) map[cluster.Ref]cluster.Ref {
+	referrers := map[cluster.Ref]cluster.Ref{}
+	for _, target := range targets {
+		if holder, refers := workload.TemplateSource(target.Object); refers {
+			referrers[holder.Ref()] = target.Ref()
+		}
+	}
+	return referrers
+}
+
+func readWorkload(ctx context.Context, reads *cluster.Reader, target cluster.Object) (workload.Workload, *reconcile.Finding) {
+	holder := target
+	if source, refers := workload.TemplateSource(target); refers {
+		var err error
+		if holder, err = reads.Get(ctx, source.Resource, source.GetNamespace(), source.GetName()); err != nil {
+			failure := reconcile.Failure(target.Ref(), err)
+			failure.Message = "spec.workloadRef: " + failure.Message
+			return workload.Workload{}, &failure
+		}
+	}
+	w, err := workload.Read(target, holder)
+	if err != nil {
+		failure := reconcile.Error("NotAWorkload", target.Ref(), "%s", err)
+		return w, &failure
+	}
+	return w, nil
+}
+
+func observe(ctx context.Context, reads *cluster.Reader, registries *registry.Client, w workload.Workload, options Options) observation {
+	o := observation{workload: w, tracking: track(w, options)}
+	var keyring registry.Keyring
+	var reading sync.WaitGroup
+	reading.Go(func() { o.streams = readStreams(ctx, reads, o.triggers) })
+	if slices.ContainsFunc(o.sources, source.followsRegistry) {
+		reading.Go(func() { keyring = readKeyring(ctx, reads, w) })
+	}
+	if selector := w.PodSelector(); selector != nil && slices.ContainsFunc(o.sources, source.needsPods) {
+		reading.Go(func() {
+			var selected []cluster.Object
+			if selected, o.podsErr = reads.List(ctx, workload.PodQuery(w.Object, selector)); o.podsErr == nil {
+				o.pods, o.podsErr = workload.OwnPods(w.Object, selected)
+				o.pods = workload.Staying(o.pods)
+			}
+		})
+	}
+	if w.Is(cluster.DeploymentConfigs) && workload.LatestVersion(w.Object) > 0 {
+		o.version, o.versionErr = reads.Get(ctx, cluster.ReplicationControllers.Resource, w.GetNamespace(), workload.VersionName(w.Object))
+	}
+	reading.Wait()
+	o.lookups = lookUpAll(ctx, registries.For(keyring), o, options)
+	return o
+}
+
+// needsPods reports whether only the pods can tell what the container runs.
+func (s source) needsPods() bool { return s.state == "" && !s.Blank() && image.DigestOf(s.Image) == "" }
+
+func readStreams(ctx context.Context, reads *cluster.Reader, triggers []trigger) map[streamName]streamLookup {
+	streams := map[streamName]streamLookup{}
+	for _, t := range triggers {
+		if t.fault != nil {
+			continue
+		}
+		var found streamLookup
+		found.Stream, found.err = cluster.As[image.Stream](reads.Get(ctx, imageStreams.Resource, t.stream.namespace, t.stream.name))
+		streams[t.stream] = found
+	}
+	return streams
+}
+
+// readKeyring gathers the pod's pull secrets, or else its service account's. What cannot
+// be read is no failure: the image may be public, or the user may have credentials of their own.
+func readKeyring(ctx context.Context, reads *cluster.Reader, w workload.Workload) registry.Keyring {
+	var keyring registry.Keyring
+	names := w.Template.Spec.ImagePullSecrets
+	if len(names) == 0 {
+		name := cmp.Or(w.Template.Spec.ServiceAccountName, "default")
+		account, err := cluster.As[corev1.ServiceAccount](reads.Get(ctx, cluster.ServiceAccounts.Resource, w.GetNamespace(), name))
+		if names = account.ImagePullSecrets; err != nil && !apierrors.IsNotFound(err) {
+			keyring.Missing("service account "+name, unreadable(err))
+		}
+	}
+	for _, ref := range names {
+		if secret, err := cluster.As[corev1.Secret](reads.GetAlone(ctx, cluster.Secrets.Resource, w.GetNamespace(), ref.Name)); err == nil {
+			keyring.Add(secret)
+		} else {
+			keyring.Missing("secret "+ref.Name, unreadable(err))
+		}
+	}
+	return keyring
+}
+
+func unreadable(err error) string {
+	switch {
+	case apierrors.IsNotFound(err):
+		return "it does not exist"
+	case apierrors.IsForbidden(err):
+		return "you may not read it"
+	default:
+		return "it could not be read"
+	}
+}
+
+func lookUpAll(ctx context.Context, registry images, o observation, options Options) map[string]lookup {
+	found := make([]lookup, len(o.sources))
+	var asking sync.WaitGroup
+	for i, s := range o.sources {
+		if s.followsRegistry() {
+			asking.Go(func() { found[i] = lookUp(ctx, registry, s, runningDigests(o.pods, s.Name), options) })
+		}
+	}
+	asking.Wait()
+	lookups := map[string]lookup{}
+	for i, s := range o.sources {
+		lookups[s.Name] = found[i]
+	}
+	return lookups
+}
+
+func lookUp(ctx context.Context, registry images, s source, running []string, options Options) (found lookup) {
+	var tags []string
+	if s.policy.ChoosesTag() {
+		if tags, found.err = registry.Tags(ctx, s.ref); found.err != nil {
+			return found
+		}
+	}
+	if found.Choice, found.err = s.policy.Choose(s.ref.FollowedTag(), tags, options.AllowDowngrade); found.err != nil {
+		return found
+	}
+	ref := image.Reference{Repository: s.ref.Repository, Tag: found.Tag}
+	manifest, err := registry.Manifest(ctx, ref)
+	found.digest, found.err = manifest.Digest, err
+	runsOther := slices.ContainsFunc(running, func(digest string) bool { return digest != "" && digest != found.digest })
+	if manifest.Index && runsOther && s.needsPods() && found.Tag == s.ref.FollowedTag() {
+		found.children, found.err = registry.Children(ctx, ref.Pinned(found.digest))
+	}
+	return found
+}

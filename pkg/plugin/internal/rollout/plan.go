@@ -1,0 +1,132 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// screen declines the targets that need no look-up to be judged.
+func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref) (Plan, bool) {
+	ref := target.Ref()
+	if owner, controlled := target.Controller(); controlled {
+		return Plan{}.Skip(reconcile.Note("ControlledByOwner", ref, "controlled by %s", owner)), true
+	}
+	if rollout, referred := referrers[ref]; referred {
+		return Plan{}.Skip(reconcile.Note("ControlledByOwner", ref, "its template is rolled out through %s", rollout)), true
+	}
+	if target.GetDeletionTimestamp() != nil {
+		return Plan{}.Skip(reconcile.Note("BeingDeleted", ref, "it is being deleted")), true
+	}
+	if target.Is(cluster.DeploymentConfigs) && workload.Paused(target) {
+		return Plan{}.Fail(reconcile.Error("Paused", ref, "it is paused").WithHint("oc rollout resume %s", ref.Args())), true
+	}
+	return Plan{}, false
+}
+
+// plan decides what to write to one workload.
+func plan(o observation, options Options) Plan {
+	w := o.workload
+	p := Plan{Findings: slices.Clone(o.findings), Shown: []cluster.Object{w.Holder}, Details: Details{workload: w}}
+	if len(o.sources) == 0 {
+		return Plan{}.Skip(reconcile.Note("NoSuchContainer", w.Ref(), "it has no container named %s", strings.Join(options.Containers, " or ")))
+	}
+	resolved := resolveTriggers(&p, o)
+	for _, s := range o.sources {
+		p.Details.Containers = append(p.Details.Containers, planContainer(&p, o, s, resolved, options))
+	}
+	p.Details.Revision = workload.LatestVersion(w.Object)
+	if _, broken := reconcile.FirstError(p.Findings); broken {
+		return p.Fail()
+	}
+	moves := slices.ContainsFunc(p.Details.Containers, Container.Moves)
+	firstVersion := w.Is(cluster.DeploymentConfigs) && p.Details.Revision == 0
+	if !moves && !firstVersion && !options.Force && !options.Again {
+		return leave(p, o, options)
+	}
+	if refusals := refuseRollout(&p, o); len(refusals) > 0 {
+		return p.Fail(refusals...)
+	}
+	p.Details.Restart = !moves
+	p.Details.Causes = causes(p.Details, o, resolved)
+	p.Message = describeMoves(p.Details.Containers)
+	p.Add(sideEffects(w)...)
+	write := rewrite{images: map[string]string{}, resolved: resolved, cause: p.Message, causes: p.Details.Causes, forced: options.Force || options.Again, now: options.Now}
+	for _, c := range p.Details.Containers {
+		if c.Moves() {
+			write.images[c.Name] = c.Latest
+		}
+	}
+	return write.into(p, w)
+}
+
+// leave finishes the plan of a workload that is not written.
+func leave(p Plan, o observation, options Options) Plan {
+	inState := func(state State) bool {
+		return slices.ContainsFunc(p.Details.Containers, func(c Container) bool { return c.State == state })
+	}
+	switch {
+	case inState(Rejected):
+		p.Declined, p.Message = reconcile.Skipped, "the newest image was rolled back before"
+	case !inState(Current):
+		p.Declined, p.Message = reconcile.Skipped, "no container is tracked"
+	default:
+		p.Message = "up to date"
+	}
+	// The right image in the spec does not prove that it runs.
+	if last := o.lastRollout(); last.State == workload.Failed || options.Wait && last.State == workload.Pending {
+		p.Add(reconcile.Warning("LastRolloutUnfinished", o.workload.Ref(), "nothing to change, but its last rollout is not complete: %s", last.Message))
+	}
+	return p
+}
+
+func (o observation) lastRollout() workload.Progress {
+	switch {
+	case !o.workload.Is(cluster.DeploymentConfigs):
+		return workload.RolloutProgress(o.workload.Object, cluster.Object{})
+	case o.version.Exists():
+		return workload.VersionProgress(o.version)
+	default:
+		return workload.Progress{State: workload.Unseen}
+	}
+}
+
+func describeMoves(containers []Container) string {
+	var moves []string
+	for _, c := range containers {
+		if !c.Moves() {
+			continue
+		}
+		move := fmt.Sprintf("%s to %s", c.Name, c.Latest)
+		if strings.TrimSpace(c.Current) != "" {
+			move = fmt.Sprintf("%s from %s to %s", c.Name, c.Current, c.Latest)
+		}
+		if c.Stream != "" {
+			move += fmt.Sprintf(" (ImageStreamTag %s)", c.Stream)
+		}
+		moves = append(moves, move)
+	}
+	if len(moves) == 0 {
+		return "rolled out with the same images"
+	}
+	return strings.Join(moves, "; ")
+}
+
+// sideEffects warns of what will hold up or undo a write.
+func sideEffects(w workload.Workload) []reconcile.Finding {
+	var findings []reconcile.Finding
+	if workload.Paused(w.Object) {
+		findings = append(findings, reconcile.Warning("Paused", w.Ref(), "it is paused, so no pod changes until it is resumed"))
+	}
+	const advice = "change the image at its source too"
+	if manager, managed := workload.GitOpsManager(w.Holder); managed {
+		findings = append(findings, reconcile.Warning("ManagedByGitOps", w.Holder.Ref(), "%s may put the old image back", manager).WithHint(advice))
+	} else if release, managed := workload.HelmRelease(w.Holder); managed {
+		findings = append(findings, reconcile.Warning("ManagedByHelm", w.Holder.Ref(), "the next upgrade by %s may put the old image back", release).WithHint(advice))
+	}
+	return findings
+}

@@ -1,0 +1,106 @@
+package rollout
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// rewrite is the one write that starts a rollout, forwards or back.
+type rewrite struct {
+	// images are the new images, and rejected those not to come back to, by container.
+	images, rejected map[string]string
+	resolved         resolvedTriggers
+	cause            string
+	causes           []Cause
+	forced           bool
+	now              time.Time
+}
+
+// into adds the write to p.
+func (r rewrite) into(p Plan, w workload.Workload) Plan {
+	change, err := reconcile.Edit(w.Holder, func(holder cluster.Object) error { return r.edit(holder, w) })
+	if err != nil {
+		return p.Fail(reconcile.Failure(w.Ref(), err))
+	}
+	change.Once = r.forced
+	p.Changes = []reconcile.Change{change}
+	if w.Is(cluster.DeploymentConfigs) {
+		p.Details.Revision = workload.LatestVersion(w.Object) + 1
+		// The server drops any latestVersion it does not like without an error.
+		p.Changes[0].Expect = reconcile.FieldPatch(p.Details.Revision, "status", "latestVersion")
+		p.Changes = append(p.Changes, r.recordCauses(w, p.Details.Revision))
+	}
+	return p
+}
+
+func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
+	holder.Annotate(changeCause, "kubectl deploy rollout-latest: "+r.cause)
+	for _, container := range w.Containers {
+		image, moves := r.images[container.Name]
+		if !moves {
+			continue
+		}
+		if err := workload.SetImage(holder, container, image); err != nil {
+			return err
+		}
+		if rejected, rejects := r.rejected[container.Name]; rejects {
+			holder.Annotate(rejectedPrefix+container.Name, rejected)
+		} else {
+			holder.RemoveAnnotation(rejectedPrefix + container.Name)
+		}
+	}
+	metadata := slices.Clip(append(workload.TemplatePath(holder), "metadata"))
+	if w.Is(cluster.KnativeServices) {
+		// Knative refuses a changed template under a revision name that is taken.
+		unstructured.RemoveNestedField(holder.Object, append(metadata, "name")...)
+	}
+	switch {
+	case w.Is(cluster.DeploymentConfigs):
+		return r.newVersion(holder)
+	case len(r.images) == 0:
+		// Fractions keep two restarts within a second apart.
+		return unstructured.SetNestedField(holder.Object, r.now.UTC().Format(time.RFC3339Nano), append(metadata, "annotations", restartedAt)...)
+	default:
+		return nil
+	}
+}
+
+// newVersion raises latestVersion in the same write as the images. Any second step,
+// such as instantiate, would race the controller into a second rollout.
+func (r rewrite) newVersion(config cluster.Object) error {
+	for index, image := range r.resolved {
+		if err := config.SetInList([]string{"spec", "triggers"}, index, image, "imageChangeParams", "lastTriggeredImage"); err != nil {
+			return err
+		}
+	}
+	return unstructured.SetNestedField(config.Object, workload.LatestVersion(config)+1, "status", "latestVersion")
+}
+
+type configStatus struct {
+	LatestVersion int64 `json:"latestVersion"`
+	Details       struct {
+		Message string  `json:"message"`
+		Causes  []Cause `json:"causes"`
+	} `json:"details"`
+}
+
+// recordCauses writes status.details. Repeating latestVersion guards it: the
+// server refuses to lower that, so a later version's causes are never overwritten.
+func (r rewrite) recordCauses(w workload.Workload, version int64) reconcile.Change {
+	status := configStatus{LatestVersion: version}
+	status.Details.Message, status.Details.Causes = "image change", r.causes
+	if len(r.causes) == 0 {
+		status.Details.Message, status.Details.Causes = "manual change", []Cause{{Type: "Manual"}}
+	}
+	note := reconcile.Note("CausesNotRecorded", w.Ref(), "the cause is in its change-cause annotation, but not in status.details")
+	return reconcile.Change{
+		Action: reconcile.Patch, Object: w.Holder, Subresource: "status", Guard: reconcile.SameObject,
+		Patch: reconcile.FieldPatch(status, "status"), Optional: &note,
+	}
+}

@@ -1,0 +1,109 @@
+// Package rollout moves workloads to the newest image, from a registry or an OpenShift image stream.
+package rollout
+
+import (
+	"time"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// Annotations. Those of our own end in a container's name, and stay readable in every release.
+const (
+	trackPrefix    = "track.kubectl-deploy/"
+	rejectedPrefix = "rejected.kubectl-deploy/"
+	changeCause    = "kubernetes.io/change-cause"
+	restartedAt    = "kubectl.kubernetes.io/restartedAt"
+)
+
+// Types are the kinds that --all and -l cover when no type is given.
+var Types = []cluster.Type{
+	cluster.Deployments, cluster.StatefulSets, cluster.DaemonSets, cluster.CronJobs,
+	cluster.DeploymentConfigs, cluster.ArgoRollouts, cluster.KnativeServices,
+}
+
+// Options is what the user asked for.
+type Options struct {
+	// Containers, if any, are the only ones to look at.
+	Containers []string
+	// Track, if set, overrides the containers' policies.
+	Track          *image.Policy
+	Pin            bool
+	AllowDowngrade bool
+	// Force rolls out even if no image moved. Again does so without looking anything up.
+	Force, Again bool
+	// Wait says that the user cares whether an unchanged workload has finished its last rollout.
+	Wait bool
+	// Now stamps a restart.
+	Now time.Time
+}
+
+// Plan is the engine's, with this verb's details.
+type Plan = reconcile.Plan[Details]
+
+// Result is the engine's, with this verb's details.
+type Result = reconcile.Result[Details]
+
+// Details is the verb's part of a report.
+type Details struct {
+	Containers []Container `json:"containers,omitempty"`
+	// Causes has one entry per image trigger that moved.
+	Causes []Cause `json:"causes,omitempty"`
+	// Revision is a DeploymentConfig's latestVersion afterwards.
+	Revision int64 `json:"revision,omitempty"`
+	// Restart is set when pods are replaced although no image moved.
+	Restart bool `json:"restart,omitempty"`
+	// Rollout is how --wait ended.
+	Rollout    workload.State `json:"rollout,omitempty"`
+	RolledBack bool           `json:"rolledBack,omitempty"`
+
+	// What a wait and a rollback need to know of the workload as it was.
+	workload  workload.Workload
+	automatic []string
+}
+
+// State says how a container stands against its source.
+type State string
+
+// The states, as reports spell them.
+const (
+	Current State = "current"
+	Behind  State = "behind"
+	// Unpinned containers are not known to be behind, but get their digest written.
+	Unpinned   State = "unpinned"
+	Untracked  State = "untracked"
+	Rejected   State = "rejected"
+	Unresolved State = "unresolved"
+)
+
+// Container is what was found for one container.
+type Container struct {
+	Name    string `json:"name"`
+	Init    bool   `json:"init,omitempty"`
+	Current string `json:"current"`
+	// Running is the digest that the pods ran, when Current does not say.
+	Running string `json:"running,omitempty"`
+	Latest  string `json:"latest,omitempty"`
+	// Policy is set for a container that follows a registry, and Stream for one that follows a trigger.
+	Policy string `json:"policy,omitempty"`
+	Stream string `json:"stream,omitempty"`
+	State  State  `json:"state"`
+	// Reason says in a few words why the container is untracked or unresolved.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Moves reports whether the container's image is to be written.
+func (c Container) Moves() bool { return c.State == Behind || c.State == Unpinned }
+
+// Cause is one reason for a rollout, in the form of a DeploymentConfig's status.details.
+type Cause struct {
+	Type         string        `json:"type"`
+	ImageTrigger *ImageTrigger `json:"imageTrigger,omitempty"`
+}
+
+// ImageTrigger names the stream tag that moved.
+type ImageTrigger struct {
+	From cluster.Ref `json:"from"`
+}

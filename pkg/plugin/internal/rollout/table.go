@@ -1,0 +1,100 @@
+package rollout
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// View has a row per container.
+var View = render.View[Details]{
+	Noun:    "workload",
+	Columns: []render.Column{{Header: "WORKLOAD"}, {Header: "CONTAINER"}, {Header: "CURRENT"}, {Header: "LATEST"}, {Header: "SOURCE"}, {Header: "RESULT"}},
+	Rows:    rows,
+}
+
+func rows(result Result, wide bool) []render.Row {
+	if len(result.Details.Containers) == 0 {
+		return []render.Row{append(render.Texts(result.Target.String(), "", "", "", ""), render.OutcomeCell(result.Outcome, string(result.Outcome)))}
+	}
+	var rows []render.Row
+	for _, c := range result.Details.Containers {
+		current, latest := imageCells(c, wide)
+		rows = append(rows, append(render.Texts(result.Target.String(), c.Name, current, latest, sourceCell(c, result.Target.Namespace)), resultCell(result, c)))
+	}
+	return rows
+}
+
+// imageCells leave out the repository, unless it changes or the table is wide.
+func imageCells(c Container, wide bool) (current, latest string) {
+	from, err := image.Parse(c.Current)
+	to, _ := image.Parse(c.Latest)
+	if err == nil && c.Running != "" {
+		from = from.Pinned(c.Running)
+	}
+	if err != nil {
+		return c.Current, c.Latest
+	}
+	if wide || c.Latest != "" && from.Repository != to.Repository {
+		return from.String(), c.Latest
+	}
+	return versionOf(from), versionOf(to)
+}
+
+func versionOf(ref image.Reference) string {
+	if ref.Repository == "" {
+		return ""
+	}
+	return strings.Trim(ref.FollowedTag()+"@"+ref.Digest, "@")
+}
+
+func sourceCell(c Container, namespace string) string {
+	if c.Stream != "" {
+		return "istag/" + strings.TrimPrefix(c.Stream, namespace+"/")
+	}
+	if kind, _, _ := strings.Cut(c.Policy, ":"); kind != "" {
+		return "registry/" + kind
+	}
+	return ""
+}
+
+func resultCell(result Result, c Container) render.Cell {
+	details, written := result.Details, len(result.Applied) > 0
+	switch {
+	case c.State == Unresolved:
+		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
+	case c.State == Rejected:
+		return render.OutcomeCell(reconcile.Skipped, "skipped: rolled back before")
+	case !c.Moves() && !details.Restart && c.State == Untracked:
+		return render.OutcomeCell(reconcile.Skipped, "skipped: "+c.Reason)
+	case !c.Moves() && !details.Restart:
+		return render.Cell{Text: "up to date"}
+	case !written:
+		return render.OutcomeCell(reconcile.Failed, unwritten(result))
+	case details.RolledBack:
+		return render.OutcomeCell(reconcile.Failed, "rolled back")
+	case details.Rollout == workload.Done:
+		return render.OutcomeCell(result.Outcome, "rolled out")
+	}
+	verb := map[State][2]string{Behind: {"update", "updated"}, Unpinned: {"pin", "pinned"}}[c.State]
+	if result.Outcome == reconcile.Planned {
+		return render.OutcomeCell(result.Outcome, "would "+cmp.Or(verb[0], "restart"))
+	}
+	return render.OutcomeCell(result.Outcome, cmp.Or(verb[1], "restarted")+waitEndings[details.Rollout])
+}
+
+func unwritten(result Result) string {
+	if reconcile.InDoubt(result.Findings) {
+		return "unknown"
+	}
+	return "not written"
+}
+
+var waitEndings = map[workload.State]string{
+	workload.Failed: ", then failed", workload.TimedOut: ", then timed out", workload.Superseded: ", then superseded",
+	workload.Interrupted: ", wait interrupted", workload.Unseen: ", cannot wait",
+}

@@ -1,0 +1,175 @@
+package rollout
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// tracking says where each selected container gets its image from.
+type tracking struct {
+	sources []source
+	// triggers are those that bear on the selected containers.
+	triggers []trigger
+	findings []reconcile.Finding
+}
+
+// source is one container and what it follows: a registry, triggers, or nothing.
+type source struct {
+	workload.Container
+	policy   image.Policy
+	ref      image.Reference
+	triggers []trigger
+	// state and reason are set for a container that follows nothing.
+	state  State
+	reason string
+}
+
+func (s source) followsRegistry() bool { return s.state == "" && len(s.triggers) == 0 }
+
+func (s source) untracked(reason string) source {
+	return source{Container: s.Container, state: Untracked, reason: reason}
+}
+
+func (o Options) selects(container string) bool {
+	return len(o.Containers) == 0 || slices.Contains(o.Containers, container)
+}
+
+func track(w workload.Workload, options Options) tracking {
+	var t tracking
+	all := readTriggers(w)
+	for _, container := range w.Containers {
+		if options.selects(container.Name) {
+			t.sources = append(t.sources, t.sourceFor(w, container, all, options))
+		}
+	}
+	if options.Again {
+		return t
+	}
+	for _, candidate := range all {
+		inUse := slices.ContainsFunc(t.sources, func(s source) bool {
+			return slices.ContainsFunc(s.triggers, func(used trigger) bool { return used.field == candidate.field })
+		})
+		// A trigger that names no container may have been meant for any of them.
+		if inUse || len(candidate.containers) == 0 {
+			t.triggers = append(t.triggers, candidate)
+		}
+	}
+	t.checkPolicyNames(w)
+	t.checkOneRepository(w, options)
+	return t
+}
+
+func (t *tracking) sourceFor(w workload.Workload, container workload.Container, triggers []trigger, options Options) source {
+	s := source{Container: container}
+	if options.Again {
+		return s.untracked("not looked up")
+	}
+	var explicit bool
+	var err error
+	if s.policy, explicit, err = policyFor(w, container, options); err != nil {
+		return t.broken(s, "bad policy", reconcile.Error("InvalidPolicy", w.Ref(), "annotation %s%s: %s", trackPrefix, s.Name, err))
+	}
+	s.triggers = slices.DeleteFunc(slices.Clone(triggers), func(tr trigger) bool { return !slices.Contains(tr.containers, s.Name) })
+	switch {
+	case s.policy.Kind == image.Off:
+		return s.untracked("policy is off")
+	case len(s.triggers) > 0:
+		if explicit {
+			t.add(reconcile.Warning("PolicyIgnored", w.Ref(), "container %s follows its image trigger, not the policy %s", s.Name, s.policy))
+		}
+		return s
+	case len(triggers) > 0 && !explicit:
+		return s.untracked("no trigger")
+	case s.PullPolicy == corev1.PullNever:
+		t.add(reconcile.Note("NeverPulled", w.Ref(), "container %s is left alone: its imagePullPolicy is Never", s.Name))
+		return s.untracked("never pulled")
+	}
+	if s.ref, err = image.Parse(s.Image); err != nil {
+		return t.broken(s, "bad image name", reconcile.Error("InvalidImage", w.Ref(), "container %s: %s", s.Name, err))
+	}
+	if s.ref.FollowedTag() == "" {
+		t.add(reconcile.Note("DigestOnly", w.Ref(), "container %s is left alone: its image has a digest and no tag to follow", s.Name))
+		return s.untracked("digest only")
+	}
+	return s
+}
+
+func policyFor(w workload.Workload, container workload.Container, options Options) (policy image.Policy, explicit bool, err error) {
+	if options.Track != nil {
+		return *options.Track, true, nil
+	}
+	if text, annotated := w.Annotations()[trackPrefix+container.Name]; annotated {
+		policy, err = image.ParsePolicy(text)
+		return policy, true, err
+	}
+	return image.Policy{Kind: image.Digest}, false, nil
+}
+
+func (t *tracking) add(finding reconcile.Finding) { t.findings = append(t.findings, finding) }
+
+func (t *tracking) broken(s source, reason string, finding reconcile.Finding) source {
+	t.add(finding)
+	return source{Container: s.Container, state: Unresolved, reason: reason}
+}
+
+// checkPolicyNames catches a misspelt container, which would leave the real one on the default policy.
+func (t *tracking) checkPolicyNames(w workload.Workload) {
+	for _, key := range slices.Sorted(maps.Keys(w.Annotations())) {
+		name, isPolicy := strings.CutPrefix(key, trackPrefix)
+		if _, found := w.Container(name); isPolicy && !found {
+			t.add(reconcile.Warning("PolicyIgnored", w.Ref(), "annotation %s names no container", key))
+		}
+	}
+}
+
+// checkOneRepository keeps a policy meant for the application away from its sidecars.
+func (t *tracking) checkOneRepository(w workload.Workload, options Options) {
+	repositories := sets.New[string]()
+	var names []string
+	for _, s := range t.sources {
+		if s.followsRegistry() {
+			repositories.Insert(s.ref.Repository)
+			names = append(names, s.Name)
+		}
+	}
+	if options.Track == nil || len(options.Containers) > 0 || repositories.Len() < 2 {
+		return
+	}
+	t.add(reconcile.Error("AmbiguousTrack", w.Ref(), "--track needs -c here, as the containers come from %d repositories", repositories.Len()).
+		WithHint("choose among %s", strings.Join(names, ", ")))
+	for i, s := range t.sources {
+		if s.followsRegistry() {
+			t.sources[i] = source{Container: s.Container, state: Unresolved, reason: "needs -c"}
+		}
+	}
+}
+
+// CheckContainers refuses a name from -c that none of the targets has, which is most likely a typing mistake.
+func CheckContainers(names []string, targets []cluster.Target) error {
+	known := sets.New[string]()
+	for _, target := range targets {
+		if _, elsewhere := workload.TemplateSource(target.Object); elsewhere || len(names) == 0 {
+			return nil
+		}
+		w, _ := workload.Read(target.Object, target.Object) // Planning reports what is not a workload.
+		for _, container := range w.Containers {
+			known.Insert(container.Name)
+		}
+	}
+	for _, name := range names {
+		if known.Len() > 0 && !known.Has(name) {
+			return fmt.Errorf("no selected workload has a container named %q; they have %s", name, strings.Join(sets.List(known), ", "))
+		}
+	}
+	return nil
+}

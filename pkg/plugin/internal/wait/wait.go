@@ -1,0 +1,133 @@
+// Package wait follows live objects by watch, until a verb's judge says that the outcome is known.
+package wait
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// tick lets a judge that minds the clock look again when nothing changes.
+const tick = 250 * time.Millisecond
+
+// Reporter shows what each target is waiting for.
+type Reporter interface {
+	Update(target cluster.Ref, message string)
+	Done(target cluster.Ref)
+}
+
+// Waiter waits for targets, each for at most Timeout. Zero means no limit.
+type Waiter struct {
+	Feeds    *cluster.Feeds
+	Timeout  time.Duration
+	Reporter Reporter
+}
+
+// Subject is one thing to wait for.
+type Subject struct {
+	// Object is as the write left it. No earlier state of it reaches the judge.
+	Object cluster.Object
+	// Related are the other objects to follow, at most one query per resource.
+	Related []cluster.Query
+	Judge   func(Seen) workload.Progress
+}
+
+// Seen is the state of a subject at one moment.
+type Seen struct {
+	Object cluster.Object
+	Now    time.Time
+	views  map[schema.GroupVersionResource]*cluster.View
+}
+
+// Related returns the followed objects of a resource. visible is false if the user may not see them.
+func (s Seen) Related(resource schema.GroupVersionResource) (objects []cluster.Object, visible bool) {
+	if view := s.views[resource]; view != nil {
+		return view.Objects(), true
+	}
+	return nil, false
+}
+
+// Until returns the first progress that is not pending.
+func (w *Waiter) Until(ctx context.Context, subject Subject) workload.Progress {
+	defer w.Reporter.Done(subject.Object.Ref())
+	limited := ctx
+	if w.Timeout > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, w.Timeout)
+		defer cancel()
+	}
+	last := w.follow(limited, subject)
+	switch {
+	case last.State != workload.Pending:
+		return last
+	case ctx.Err() != nil:
+		return workload.Interrupted.Because("interrupted while waiting: %s", last.Message)
+	default:
+		return workload.TimedOut.Because("timed out after %s: %s", w.Timeout, last.Message)
+	}
+}
+
+var unheard = workload.Pending.Because("the cluster has not shown the change yet")
+
+func (w *Waiter) follow(ctx context.Context, subject Subject) workload.Progress {
+	wake := make(chan struct{}, 1)
+	object := subject.Object
+	own, err := w.Feeds.Follow(ctx, cluster.Query{Resource: object.Resource, Namespace: object.GetNamespace(), Name: object.GetName()}, wake)
+	if ctx.Err() != nil {
+		return unheard
+	}
+	if err != nil {
+		return workload.Unseen.Because("cannot wait: %s", cluster.Explain(err))
+	}
+	defer own.Close()
+	views := map[schema.GroupVersionResource]*cluster.View{}
+	for _, query := range subject.Related {
+		if view, err := w.Feeds.Follow(ctx, query, wake); err == nil {
+			defer view.Close()
+			views[query.Resource] = view
+		}
+	}
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	progress := unheard
+	for ctx.Err() == nil {
+		if progress = subject.judge(own.Objects(), views); progress.State != workload.Pending {
+			break
+		}
+		w.Reporter.Update(object.Ref(), progress.Message)
+		select {
+		case <-ctx.Done():
+		case <-wake:
+		case <-ticker.C:
+		}
+	}
+	return progress
+}
+
+func (s Subject) judge(live []cluster.Object, views map[schema.GroupVersionResource]*cluster.View) workload.Progress {
+	switch {
+	case len(live) == 0 || live[0].GetUID() != s.Object.GetUID():
+		return workload.Superseded.Because("it was deleted")
+	case live[0].OlderThan(s.Object.GetResourceVersion()):
+		return unheard
+	default:
+		return s.Judge(Seen{Object: live[0], Now: time.Now(), views: views})
+	}
+}
+
+// Finding returns the finding for a wait that did not end in Done. failure is the code for a Failed one.
+func Finding(target cluster.Ref, progress workload.Progress, failure string) reconcile.Finding {
+	if progress.State == workload.Passive {
+		return reconcile.Note("NotWaiting", target, "not waiting further: %s", progress.Message)
+	}
+	codes := map[workload.State]string{
+		workload.Failed: failure, workload.TimedOut: "WaitTimedOut", workload.Superseded: "Superseded",
+		workload.Interrupted: "Interrupted", workload.Unseen: "CannotWait",
+	}
+	return reconcile.Error(codes[progress.State], target, "%s", progress.Message)
+}

@@ -1,0 +1,156 @@
+package workload
+
+import (
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+)
+
+// State is how far a workload has got.
+type State string
+
+// The states. All but Pending end a wait.
+const (
+	Pending State = "pending"
+	Done    State = "complete"
+	// Passive means that nothing more will happen by itself.
+	Passive     State = "passive"
+	Failed      State = "failed"
+	TimedOut    State = "timedOut"
+	Superseded  State = "superseded"
+	Interrupted State = "interrupted"
+	// Unseen means that the user may not read what would tell.
+	Unseen State = "unseen"
+)
+
+// Progress is a state and the words for it.
+type Progress struct {
+	State   State
+	Message string
+}
+
+// Because returns the Progress of this state with a message.
+func (s State) Because(format string, args ...any) Progress {
+	return Progress{State: s, Message: fmt.Sprintf(format, args...)}
+}
+
+var awaitingController = Pending.Because("waiting for the controller to see the change")
+
+// RolloutProgress says how far live has got with its template. written is the
+// object as a write left it, whose status belongs to the rollout before; it may be absent.
+func RolloutProgress(live, written cluster.Object) Progress {
+	switch {
+	case Paused(live):
+		return Passive.Because("it is paused, and rolls out when it is resumed")
+	case live.Is(cluster.Deployments):
+		return judge(live, func(d appsv1.Deployment) Progress { return deploymentProgress(d, written) })
+	case live.Is(cluster.StatefulSets):
+		return judge(live, statefulSetProgress)
+	case live.Is(cluster.DaemonSets):
+		return judge(live, daemonSetProgress)
+	case live.Is(cluster.CronJobs):
+		return Passive.Because("its next Job will run the new image")
+	case live.Is(cluster.ReplicaSets), live.Is(cluster.ReplicationControllers):
+		return Passive.Because("only pods created from now on will run the new image")
+	case live.Is(cluster.ArgoRollouts):
+		return judge(live, argoProgress)
+	default:
+		return judge(live, conditionProgress)
+	}
+}
+
+func judge[T any](live cluster.Object, progress func(T) Progress) Progress {
+	decoded, err := cluster.Decode[T](live)
+	if err != nil {
+		return Unseen.Because("%s", err)
+	}
+	return progress(decoded)
+}
+
+func deploymentProgress(d appsv1.Deployment, written cluster.Object) Progress {
+	if d.Status.ObservedGeneration < d.Generation {
+		return awaitingController
+	}
+	wanted, status := ptr.Deref(d.Spec.Replicas, 1), d.Status
+	progress := replicaProgress(wanted, status.UpdatedReplicas, status.AvailableReplicas, status.Replicas-status.UpdatedReplicas)
+	if progress.State == Done {
+		return progress
+	}
+	var before appsv1.DeploymentStatus
+	if written.Exists() {
+		before, _ = cluster.Decode[appsv1.DeploymentStatus](written, "status")
+	}
+	// The controller can leave an earlier rollout's verdict standing for a while.
+	now, earlier := deploymentCondition(status, appsv1.DeploymentProgressing), deploymentCondition(before, appsv1.DeploymentProgressing)
+	if now.Reason == "ProgressDeadlineExceeded" && now != earlier {
+		return Failed.Because("%s: %s", now.Reason, now.Message)
+	}
+	if failure := deploymentCondition(status, appsv1.DeploymentReplicaFailure); failure.Message != "" {
+		progress.Message += "; " + failure.Message
+	}
+	return progress
+}
+
+func deploymentCondition(status appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
+	for _, condition := range status.Conditions {
+		if condition.Type == kind {
+			return condition
+		}
+	}
+	return appsv1.DeploymentCondition{}
+}
+
+var onDelete = Passive.Because("its update strategy is OnDelete, so each pod gets the new image when it is deleted")
+
+func statefulSetProgress(s appsv1.StatefulSet) Progress {
+	if s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
+		return onDelete
+	}
+	if s.Status.ObservedGeneration < s.Generation {
+		return awaitingController
+	}
+	wanted, held := ptr.Deref(s.Spec.Replicas, 1), int32(0)
+	if rolling := s.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		held = min(ptr.Deref(rolling.Partition, 0), wanted)
+	}
+	progress := replicaProgress(wanted-held, s.Status.UpdatedReplicas, s.Status.AvailableReplicas-held, 0)
+	if held > 0 && (progress.State == Done || held == wanted) {
+		return Passive.Because("its partition holds %d of %d pods at the old image", held, wanted)
+	}
+	return progress
+}
+
+func daemonSetProgress(d appsv1.DaemonSet) Progress {
+	if d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
+		return onDelete
+	}
+	if d.Status.ObservedGeneration < d.Generation {
+		return awaitingController
+	}
+	return replicaProgress(d.Status.DesiredNumberScheduled, d.Status.UpdatedNumberScheduled, d.Status.NumberAvailable, 0)
+}
+
+func replicaProgress(wanted, updated, available, old int32) Progress {
+	switch {
+	case updated < wanted:
+		return Pending.Because("%d of %d pods updated", updated, wanted)
+	case old > 0:
+		return Pending.Because("%d of %d pods updated, %d old still running", updated, wanted, old)
+	case available < wanted:
+		return Pending.Because("%d of %d updated pods available", max(available, 0), wanted)
+	default:
+		return Done.Because("%d of %d updated pods available", wanted, wanted)
+	}
+}
+
+// ObservedProgress is Done once an object's controller has seen its current spec.
+func ObservedProgress(live cluster.Object) Progress {
+	if observed, _, _ := unstructured.NestedInt64(live.Object, "status", "observedGeneration"); observed < live.GetGeneration() {
+		return awaitingController
+	}
+	return Done.Because("the controller has seen the change")
+}

@@ -1,0 +1,153 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+)
+
+const revisionFormat = "revision"
+
+type rolloutFlags struct {
+	commonFlags
+	registry       registryFlags
+	request        rollout.Options
+	track          string
+	rollback       bool
+	timeout, grace time.Duration
+}
+
+type rolloutOptions struct {
+	*session
+	request        rollout.Options
+	registries     *registry.Client
+	rollback       bool
+	timeout, grace time.Duration
+	printRevision  bool
+}
+
+func newRolloutLatestCommand(env environment) *cobra.Command {
+	f := &rolloutFlags{commonFlags: commonFlags{ownFormats: []string{revisionFormat}}}
+	command := &cobra.Command{
+		Use:   "rollout-latest (NAME | TYPE/NAME... | [TYPE] -l SELECTOR | [TYPE] --all | -f FILE)",
+		Short: "Roll workloads to the newest image, only if it changed",
+		Long: `Ask the registry, or an OpenShift image trigger, what each container should run.
+Pin the answer by digest, and roll out only the workloads where it differs.
+
+A container follows its own tag, unless the workload's annotation
+track.kubectl-deploy/CONTAINER, or --track, gives it another policy.`,
+		Example: `  # See what is behind in this namespace
+  kubectl deploy rollout-latest --all --dry-run
+
+  # Pick up a new push of the same tag
+  kubectl deploy rollout-latest deploy/web
+
+  # Take the newest patch release, and go back if it does not start
+  kubectl deploy rollout-latest deploy/web -c app --track patch --rollback-on-failure
+
+  # Fire a DeploymentConfig's image triggers, manual ones too
+  kubectl deploy rollout-latest dc/web --wait`,
+		RunE: func(command *cobra.Command, args []string) error {
+			options, err := f.toOptions(env, command, args)
+			if err != nil {
+				return err
+			}
+			return options.run(command.Context())
+		},
+	}
+	f.addTo(command)
+	return command
+}
+
+func (f *rolloutFlags) addTo(command *cobra.Command) {
+	f.commonFlags.addTo(command)
+	flags := command.Flags()
+	f.registry.addTo(flags, 30*time.Second)
+	flags.StringSliceVarP(&f.request.Containers, "container", "c", nil, "Look only at the container of this `NAME` (repeatable)")
+	flags.StringVar(&f.track, "track", "", "The `POLICY` for this run: "+image.PolicyForms)
+	flags.BoolVar(&f.request.AllowDowngrade, "allow-downgrade", false, "Let a policy choose a tag below the current one")
+	flags.BoolVar(&f.request.Pin, "pin", false, "Write the digest even if the pods already run it")
+	flags.BoolVar(&f.request.Force, "force", false, "Roll out even if nothing changed, or the image was rolled back before")
+	flags.BoolVar(&f.request.Again, "again", false, "Roll out the current images again, without looking anything up")
+	flags.BoolVar(&f.request.Wait, "wait", false, "Wait for each rollout to finish, and fail early if its pods cannot start")
+	flags.BoolVar(&f.rollback, "rollback-on-failure", false, "Wait, and restore the earlier images if the rollout fails")
+	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "How long to wait for each rollout; 0 is for ever")
+	flags.DurationVar(&f.grace, "failure-grace", 20*time.Second, "How long a new pod may be unable to start before the rollout fails")
+}
+
+func (f *rolloutFlags) toOptions(env environment, command *cobra.Command, args []string) (*rolloutOptions, error) {
+	o := &rolloutOptions{request: f.request, rollback: f.rollback, timeout: f.timeout, grace: f.grace, printRevision: f.format() == revisionFormat}
+	o.request.Wait = f.request.Wait || f.rollback
+	o.request.Now = time.Now()
+	if command.Flags().Changed("track") {
+		policy, err := image.ParsePolicy(f.track)
+		if err != nil {
+			return nil, fmt.Errorf("--track: %w", err)
+		}
+		o.request.Track = &policy
+	}
+	switch {
+	case o.request.Again && (o.request.Track != nil || o.request.Pin):
+		return nil, errors.New("--again looks nothing up, so it cannot be combined with --track or --pin")
+	case f.timeout < 0 || f.grace < 0:
+		return nil, errors.New("--timeout and --failure-grace cannot be negative")
+	case command.Flags().Changed("timeout") && !o.request.Wait:
+		return nil, errors.New("--timeout needs --wait or --rollback-on-failure")
+	}
+	var err error
+	if o.registries, err = f.registry.toClient(); err != nil {
+		return nil, err
+	}
+	f.selection.DefaultTypes = rollout.Types
+	f.selection.BareNameTypes = []cluster.Type{cluster.DeploymentConfigs, cluster.Deployments}
+	o.session, err = f.toSession(env, args)
+	return o, err
+}
+
+func (o *rolloutOptions) run(ctx context.Context) error {
+	targets, err := o.targets(ctx)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(targets, func(t cluster.Target) bool { return !t.Is(cluster.DeploymentConfigs) }); o.printRevision && i >= 0 {
+		return fmt.Errorf("-o revision is for DeploymentConfigs, and %s is not one", targets[i].Ref())
+	}
+	if err := rollout.CheckContainers(o.request.Containers, targets); err != nil {
+		return err
+	}
+	steps := reconcile.Steps[rollout.Details]{Plan: rollout.Planner(o.registries, o.request, targets)}
+	if o.request.Wait {
+		watches, stop := context.WithCancel(ctx)
+		defer stop()
+		steps.Await = rollout.Follower{Waiter: o.newWaiter(watches, targets, o.timeout), Engine: o.engine, Grace: o.grace, Rollback: o.rollback}.Await
+	}
+	results := reconcile.Run(ctx, o.engine, targets, steps)
+	if o.printRevision {
+		return o.printRevisions(ctx, results)
+	}
+	return finish(ctx, o.session, rollout.View, results)
+}
+
+func (o *rolloutOptions) printRevisions(ctx context.Context, results []rollout.Result) error {
+	for _, result := range results {
+		if result.Outcome == reconcile.Failed && len(result.Applied) == 0 {
+			continue
+		}
+		if _, err := fmt.Fprintln(o.printer.Out, result.Details.Revision); err != nil {
+			return err
+		}
+	}
+	render.Findings(o.printer, results)
+	return statusOf(ctx, results, o.exitCode)
+}

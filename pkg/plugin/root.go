@@ -1,0 +1,53 @@
+// Package plugin is the command line of kubectl deploy.
+package plugin
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/cli-runtime/pkg/printers"
+	"k8s.io/client-go/rest"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+)
+
+// environment is what every verb shares: the streams and the way to the cluster.
+type environment struct {
+	genericiooptions.IOStreams
+	config *genericclioptions.ConfigFlags
+}
+
+func (e environment) connect() (*cluster.Client, error) {
+	options := rest.WarningWriterOptions{Deduplicate: true, Color: printers.AllowsColorOutput(e.ErrOut)}
+	return cluster.Connect(e.config, userAgent(), rest.NewWarningWriter(e.ErrOut, options))
+}
+
+// NewCommand returns the root command with every verb. Run it with [Execute].
+func NewCommand(streams genericiooptions.IOStreams) *cobra.Command {
+	env := environment{IOStreams: streams, config: genericclioptions.NewConfigFlags(true).WithDiscoveryQPS(50)}
+	var verbosity int
+	root := &cobra.Command{
+		Use:   "kubectl-deploy",
+		Short: "Run one step of a controller from the terminal",
+		Long: `Each verb reads live objects, works out what should change and why, shows it, and
+patches the result back, with your own rights and nothing installed in the cluster.`,
+		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl deploy"},
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		PersistentPreRunE: func(*cobra.Command, []string) error { return configureLogging(streams.ErrOut, verbosity) },
+	}
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.ErrOut)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee '%s --help' for usage", err, command.CommandPath())
+	})
+	env.config.AddFlags(root.PersistentFlags())
+	root.PersistentFlags().IntVarP(&verbosity, "v", "v", 0, "Log level; 6 shows each request")
+	root.AddCommand(newRolloutLatestCommand(env))
+	return root
+}

@@ -1,0 +1,46 @@
+package plugin
+
+import (
+	"context"
+	"time"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
+)
+
+// session is one run of a verb, with the common flags resolved.
+type session struct {
+	client    *cluster.Client
+	selection cluster.Selection
+	engine    *reconcile.Engine
+	printer   *render.Printer
+	exitCode  bool
+}
+
+// targets reads the selected objects, and says so if there are none.
+func (s *session) targets(ctx context.Context) ([]cluster.Target, error) {
+	targets, err := s.client.Select(ctx, s.selection)
+	switch {
+	case err != nil || len(targets) > 0:
+	case s.selection.AllNamespaces || s.selection.HasFiles():
+		s.printer.Notice("No resources found")
+	default:
+		s.printer.Notice("No resources found in %s namespace.", s.client.Namespace)
+	}
+	return targets, err
+}
+
+// newWaiter returns a Waiter whose watches end with ctx.
+func (s *session) newWaiter(ctx context.Context, targets []cluster.Target, timeout time.Duration) *wait.Waiter {
+	return &wait.Waiter{Feeds: s.client.NewFeeds(ctx, targets), Timeout: timeout, Reporter: s.printer.NewProgress()}
+}
+
+// finish prints the results and returns the command's error.
+func finish[D any](ctx context.Context, s *session, view render.View[D], results []reconcile.Result[D]) error {
+	if err := render.Results(s.printer, view, results); err != nil {
+		return err
+	}
+	return statusOf(ctx, results, s.exitCode)
+}
