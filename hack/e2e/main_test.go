@@ -1,0 +1,118 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox"
+)
+
+// pluginDir holds the built plugin.
+var pluginDir string
+
+// full is the sandbox that most tests share, each in a namespace of its own.
+var full = sync.OnceValues(func() (*sandbox.Sandbox, error) {
+	box, err := sandbox.Start(context.Background(), sandbox.Options{})
+	if err == nil {
+		cleanups = append(cleanups, box.Stop)
+	}
+	return box, err
+})
+
+var cleanups []func() error
+
+func TestMain(m *testing.M) {
+	err := buildPlugin()
+	code := 1
+	if err == nil {
+		code = m.Run()
+	}
+	for _, cleanup := range cleanups {
+		err = errors.Join(err, cleanup())
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+func buildPlugin() (err error) {
+	if pluginDir, err = os.MkdirTemp("", "kubectl-deploy-e2e-"); err != nil {
+		return err
+	}
+	cleanups = append(cleanups, func() error { return os.RemoveAll(pluginDir) })
+	args := []string{"build", "-o", pluginDir}
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if output, err := exec.Command("go", append(args, "../../cmd/kubectl-deploy")...).CombinedOutput(); err != nil {
+		return fmt.Errorf("building the plugin: %w\n%s", err, output)
+	}
+	return nil
+}
+
+func fullSandbox(t *testing.T) *sandbox.Sandbox {
+	t.Helper()
+	box, err := full()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return box
+}
+
+// TestPlainCluster runs on a cluster that serves no custom resources.
+func TestPlainCluster(t *testing.T) {
+	box, err := sandbox.Start(t.Context(), sandbox.Options{Plain: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := box.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	runScripts(t, box, "plain")
+}
+
+func TestScripts(t *testing.T) {
+	dirs, err := os.ReadDir("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, dir := range dirs {
+		if dir.Name() != "plain" {
+			t.Run(dir.Name(), func(t *testing.T) {
+				t.Parallel()
+				runScripts(t, fullSandbox(t), dir.Name())
+			})
+		}
+	}
+}
+
+func runScripts(t *testing.T, box *sandbox.Sandbox, dir string) {
+	testscript.Run(t, testscript.Params{
+		Dir:  filepath.Join("testdata", dir),
+		Cmds: commands,
+		Setup: func(env *testscript.Env) error {
+			w, err := newWorld(box, env.WorkDir)
+			if err != nil {
+				return err
+			}
+			env.Defer(w.close)
+			env.Values[worldKey{}] = w
+			env.Vars = append(env.Vars, w.environment()...)
+			return nil
+		},
+	})
+}

@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/proxy"
+)
+
+// hold keeps one request waiting while a script changes the cluster under it.
+type hold struct {
+	arrived chan struct{}
+	release func()
+}
+
+// The proxy commands see only the plugin's requests, as "METHOD URI".
+//
+//	proxy reset                               forgets the requests and the faults
+//	proxy requests N PATTERN                  counts requests
+//	proxy writes N                            counts those that could store something
+//	proxy await PATTERN                       waits for a request
+//	proxy fault FAULT PATTERN [TIMES [SKIP]]  FAULT is a status code, hang or cut, or lost:FAULT once the request has taken effect
+//	proxy hold PATTERN                        keeps the next such request waiting; held waits for it, and release lets it go
+//	proxy drop-watches
+func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
+	w := worldOf(ts)
+	switch args[0] {
+	case "reset":
+		w.proxy.Reset()
+	case "requests":
+		checkCount(ts, w.pluginRequests(proxy.Request.FromPlugin), args[1], args[2])
+	case "writes":
+		checkCount(ts, w.pluginRequests(proxy.Request.Writes), args[1], "")
+	case "await":
+		await(ts, func() error {
+			if !slices.ContainsFunc(w.pluginRequests(proxy.Request.FromPlugin), regexp.MustCompile(args[1]).MatchString) {
+				return fmt.Errorf("no request matches %q", args[1])
+			}
+			return nil
+		})
+	case "fault":
+		counts := append(slices.Clone(args[3:]), []string{"1", "0"}[len(args)-3:]...)
+		w.proxy.Inject(proxy.Rule{Fault: faultNamed(ts, args[1]), Match: regexp.MustCompile(args[2]), Times: number(ts, counts[0]), Skip: number(ts, counts[1])})
+	case "hold":
+		w.holdNext(regexp.MustCompile(args[1]))
+	case "held":
+		select {
+		case <-w.hold.arrived:
+		case <-time.After(patience):
+			ts.Fatalf("the request to hold never came")
+		}
+	case "release":
+		w.hold.release()
+	case "drop-watches":
+		w.proxy.DropWatches()
+	default:
+		ts.Fatalf("unknown proxy command %q", args[0])
+	}
+}
+
+func (w *world) holdNext(match *regexp.Regexp) {
+	arrived, released := make(chan struct{}), make(chan struct{})
+	w.hold = &hold{arrived: arrived, release: sync.OnceFunc(func() { close(released) })}
+	w.proxy.Inject(proxy.Rule{Match: match, Times: 1, Fault: proxy.Before(func() {
+		close(arrived)
+		<-released
+	})})
+}
+
+func (w *world) pluginRequests(keep func(proxy.Request) bool) (lines []string) {
+	for _, request := range w.proxy.Requests() {
+		if request.FromPlugin() && keep(request) {
+			lines = append(lines, request.String())
+		}
+	}
+	return lines
+}
+
+func faultNamed(ts *testscript.TestScript, name string) proxy.Fault {
+	if inner, lost := strings.CutPrefix(name, "lost:"); lost {
+		return proxy.AfterForwarding(faultNamed(ts, inner))
+	}
+	switch name {
+	case "hang":
+		return proxy.Hang
+	case "cut":
+		return proxy.Cut
+	default:
+		return proxy.Status(number(ts, name))
+	}
+}

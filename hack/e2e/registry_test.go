@@ -1,0 +1,81 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/registry"
+)
+
+// push VARIABLE IMAGE [broken|unready|multi-arch|reports-platform|crashes=N]... pushes a new image.
+// $VARIABLE becomes its digest, and $VARIABLE_SHORT the digest as tables show it.
+func push(ts *testscript.TestScript, _ bool, args []string) {
+	w := worldOf(ts)
+	w.pushes++
+	image := registry.Image{Content: fmt.Sprint("build ", w.pushes)}
+	for _, option := range args[2:] {
+		switch name, value, _ := strings.Cut(option, "="); name {
+		case "broken":
+			image.Crashes = registry.Broken
+		case "crashes":
+			image.Crashes = int32(number(ts, value))
+		case "unready":
+			image.Unready = true
+		case "multi-arch":
+			image.MultiArch = true
+		case "reports-platform":
+			image.ReportsPlatform = true
+		default:
+			ts.Fatalf("unknown option %q", option)
+		}
+	}
+	host, name, _ := strings.Cut(args[1], "/")
+	digest, err := w.registries[host].Push(name, image)
+	ts.Check(err)
+	ts.Setenv(args[0], digest)
+	ts.Setenv(args[0]+"_SHORT", digest[:len("sha256:")+12])
+}
+
+// registry start VARIABLE [tls|token|login=USER:PASSWORD|page=N]... starts another registry; a TLS one writes ca.pem.
+// registry reset forgets the requests to $REGISTRY.
+// registry requests N PATTERN counts them.
+func registryCommand(ts *testscript.TestScript, _ bool, args []string) {
+	w := worldOf(ts)
+	switch args[0] {
+	case "start":
+		options := registryOptions(ts, args[2:])
+		started := w.box.NewRegistry(options)
+		w.registries[started.Host] = started
+		ts.Setenv(args[1], started.Host)
+		if options.TLS {
+			ts.Check(os.WriteFile(ts.MkAbs("ca.pem"), started.CertificatePEM(), 0o644))
+		}
+	case "reset":
+		w.registry.Reset()
+	case "requests":
+		checkCount(ts, w.registry.Requests(), args[1], args[2])
+	default:
+		ts.Fatalf("unknown registry command %q", args[0])
+	}
+}
+
+func registryOptions(ts *testscript.TestScript, words []string) (options registry.Options) {
+	for _, option := range words {
+		switch name, value, _ := strings.Cut(option, "="); name {
+		case "tls":
+			options.TLS = true
+		case "token":
+			options.Token = true
+		case "login":
+			options.Username, options.Password, _ = strings.Cut(value, ":")
+		case "page":
+			options.PageSize = number(ts, value)
+		default:
+			ts.Fatalf("unknown option %q", option)
+		}
+	}
+	return options
+}

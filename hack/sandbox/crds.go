@@ -1,0 +1,69 @@
+package sandbox
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/yaml"
+)
+
+// UpstreamCRDsSetting names a directory of CRDs that replace the sandbox's small ones of the same name.
+const UpstreamCRDsSetting = "SANDBOX_CRDS"
+
+//go:embed crds
+var ownCRDs embed.FS
+
+type crdSet map[string]*apiextensionsv1.CustomResourceDefinition
+
+func loadCRDs(options Options) ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	if options.Plain {
+		return nil, nil
+	}
+	crds := crdSet{}
+	if err := crds.addAll(ownCRDs); err != nil {
+		return nil, err
+	}
+	if dir := os.Getenv(UpstreamCRDsSetting); dir != "" {
+		if err := crds.addAll(os.DirFS(dir)); err != nil {
+			return nil, fmt.Errorf("%s=%s: %w", UpstreamCRDsSetting, dir, err)
+		}
+	}
+	return slices.Collect(maps.Values(crds)), nil
+}
+
+func (c crdSet) addAll(files fs.FS) error {
+	return fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || path.Ext(name) != ".yaml" {
+			return err
+		}
+		return c.addFile(files, name)
+	})
+}
+
+func (c crdSet) addFile(files fs.FS, name string) error {
+	file, err := files.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	for documents := yaml.NewYAMLOrJSONDecoder(file, 4096); ; {
+		crd := &apiextensionsv1.CustomResourceDefinition{}
+		if err := documents.Decode(crd); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if crd.Kind == "CustomResourceDefinition" {
+			crd.Spec.Conversion = nil // No webhook runs here.
+			c[crd.Name] = crd
+		}
+	}
+}

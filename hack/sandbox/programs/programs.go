@@ -1,0 +1,113 @@
+// Package programs finds or installs the real Kubernetes programs that the sandbox runs.
+package programs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"syscall"
+)
+
+// The versions that are installed. They are known to work together.
+const (
+	kubernetesVersion = "1.34.3"
+	etcdVersion       = "3.4.16"
+)
+
+// Setting names the variable that holds a directory with all the programs.
+const Setting = "SANDBOX_BIN"
+
+// Set holds the path of each program.
+type Set struct {
+	Etcd, APIServer, ControllerManager, Kubectl string
+}
+
+// Find returns the programs from Setting, from PATH, or from the user's cache, where it installs them if need be.
+func Find(ctx context.Context, log io.Writer) (Set, error) {
+	if dir := os.Getenv(Setting); dir != "" {
+		set, err := locate(dir)
+		if err != nil {
+			return Set{}, fmt.Errorf("%s is set, but %w", Setting, err)
+		}
+		return set, nil
+	}
+	if set, err := locate(""); err == nil {
+		return set, nil
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return Set{}, err
+	}
+	dir := filepath.Join(cache, "kubectl-deploy", "kubernetes-"+kubernetesVersion)
+	if err := installOnce(ctx, dir, log); err != nil {
+		return Set{}, fmt.Errorf("cannot install etcd, kube-apiserver, kube-controller-manager and kubectl "+
+			"(put them on PATH, or in a directory named by %s): %w", Setting, err)
+	}
+	return locate(filepath.Join(dir, "bin"))
+}
+
+// locate looks in dir, or on PATH if dir is empty.
+func locate(dir string) (Set, error) {
+	var missing []error
+	find := func(name string) string {
+		path, err := exec.LookPath(filepath.Join(dir, name))
+		if err != nil {
+			missing = append(missing, fmt.Errorf("%s is missing", filepath.Join(dir, name)))
+		}
+		path, _ = filepath.Abs(path)
+		return path
+	}
+	set := Set{Etcd: find("etcd"), APIServer: find("kube-apiserver"), ControllerManager: find("kube-controller-manager"), Kubectl: find("kubectl")}
+	return set, errors.Join(missing...)
+}
+
+// installOnce holds a lock, as the test packages start side by side.
+func installOnce(ctx context.Context, dir string, log io.Writer) error {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return err
+	}
+	lock, err := os.Create(dir + ".lock")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return err
+	}
+	complete := filepath.Join(dir, "complete")
+	if _, err := os.Stat(complete); err == nil {
+		return nil
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	_, _ = fmt.Fprintf(log, "Installing Kubernetes %s and etcd %s in %s\n", kubernetesVersion, etcdVersion, dir)
+	if err := install(ctx, dir); err != nil {
+		return err
+	}
+	return os.WriteFile(complete, nil, 0o644)
+}
+
+func install(ctx context.Context, dir string) error {
+	for _, name := range []string{"micromamba", "mamba", "conda"} {
+		installer, err := exec.LookPath(name)
+		if err != nil {
+			continue
+		}
+		output, err := exec.CommandContext(ctx, installer, "create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge",
+			"kubernetes-server="+kubernetesVersion, "kubernetes-client="+kubernetesVersion, "etcd="+etcdVersion).CombinedOutput()
+		if err != nil {
+			return fmt.Errorf("%s: %w\n%s", name, err, output)
+		}
+		return nil
+	}
+	if runtime.GOOS != "linux" {
+		return errors.New("the Kubernetes servers are released only for Linux, and there is no micromamba, mamba or conda")
+	}
+	return officialReleases.download(ctx, filepath.Join(dir, "bin"), runtime.GOARCH)
+}

@@ -1,0 +1,71 @@
+package programs
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+)
+
+// releaseServer stands in for the projects' download sites.
+func releaseServer(t *testing.T, tampered string) releases {
+	var archive bytes.Buffer
+	zipped := gzip.NewWriter(&archive)
+	files := tar.NewWriter(zipped)
+	headerErr := files.WriteHeader(&tar.Header{Name: "etcd-linux/etcd", Size: 4})
+	_, writeErr := files.Write([]byte("etcd"))
+	if err := errors.Join(headerErr, writeErr, files.Close(), zipped.Close()); err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch path := r.URL.Path; {
+		case strings.HasSuffix(path, "SHA256SUMS"):
+			_, _ = fmt.Fprintf(w, "00  other.zip\n%x  etcd-v%s-linux-amd64.tar.gz\n", sha256.Sum256(archive.Bytes()), etcdVersion)
+		case strings.HasSuffix(path, ".sha256"):
+			_, _ = fmt.Fprintf(w, "%x", sha256.Sum256([]byte("program")))
+		case tampered != "" && strings.HasSuffix(path, tampered):
+			_, _ = io.WriteString(w, "tampered")
+		case strings.HasSuffix(path, ".tar.gz"):
+			_, _ = w.Write(archive.Bytes())
+		default:
+			_, _ = io.WriteString(w, "program")
+		}
+	}))
+	t.Cleanup(server.Close)
+	return releases{kubernetes: server.URL, etcd: server.URL}
+}
+
+func TestDownload(t *testing.T) {
+	dir := t.TempDir()
+	if err := releaseServer(t, "").download(t.Context(), dir, "amd64"); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv(Setting, dir)
+	set, err := Find(t.Context(), io.Discard)
+	if etcd, _ := os.ReadFile(set.Etcd); err != nil || string(etcd) != "etcd" {
+		t.Errorf("got %+v, %v", set, err)
+	}
+}
+
+func TestDownloadVerifiesChecksums(t *testing.T) {
+	for _, tampered := range []string{"kubectl", ".tar.gz"} {
+		if err := releaseServer(t, tampered).download(t.Context(), t.TempDir(), "amd64"); err == nil || !strings.Contains(err.Error(), "checksum") {
+			t.Errorf("with another %s: %v", tampered, err)
+		}
+	}
+}
+
+func TestAMissingProgramIsNamed(t *testing.T) {
+	t.Setenv(Setting, t.TempDir())
+	if _, err := Find(t.Context(), io.Discard); err == nil || !strings.Contains(err.Error(), "kube-apiserver is missing") {
+		t.Errorf("got %v", err)
+	}
+}
