@@ -82,7 +82,7 @@ func (f *rolloutFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.request.Again, "again", false, "Roll out the current images again, without looking anything up")
 	flags.BoolVar(&f.request.Wait, "wait", false, "Wait for each rollout to finish, and fail early if its pods cannot start")
 	flags.BoolVar(&f.rollback, "rollback-on-failure", false, "Wait, and restore the earlier images if the rollout fails")
-	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "How long to wait for each rollout; 0 is for ever")
+	flags.DurationVar(&f.timeout, "timeout", defaultWaitTimeout, "How long to wait for each rollout; 0 is for ever")
 	flags.DurationVar(&f.grace, "failure-grace", 20*time.Second, "How long a new pod may be unable to start before the rollout fails")
 }
 

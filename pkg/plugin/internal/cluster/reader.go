@@ -21,6 +21,7 @@ type Reader struct {
 	breadth
 	objects  once.Map[scope, Object]
 	listings once.Map[scope, *listing]
+	derived  once.Map[any, any]
 }
 
 // breadth says how much is worth reading at once.
@@ -172,4 +173,12 @@ func exactLabels(selector labels.Selector) map[string]string {
 		}
 	}
 	return exact
+}
+
+// Derive computes a value once per Reader and key, for work that many targets would otherwise repeat.
+// The key's type must be the caller's own, so that keys of different callers cannot meet.
+func Derive[T any](r *Reader, key any, compute func() (T, error)) (T, error) {
+	value, err := r.derived.Do(key, func() (any, error) { return compute() })
+	derived, _ := value.(T)
+	return derived, err
 }

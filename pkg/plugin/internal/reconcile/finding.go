@@ -71,6 +71,9 @@ func Failure(object cluster.Ref, err error) Finding {
 
 // NotChecked reports that a read which only feeds a warning has failed.
 func NotChecked(object cluster.Ref, what string, err error) Finding {
+	if apierrors.IsForbidden(err) {
+		return Note("NotChecked", object, "could not check %s: permission denied", what)
+	}
 	return Note("NotChecked", object, "could not check %s: %s", what, cluster.Explain(err))
 }
 

@@ -43,6 +43,14 @@ func OutcomeCell(outcome reconcile.Outcome, text string) Cell {
 	return Cell{Text: text, Colour: colours[outcome]}
 }
 
+// UnwrittenCell is the result of a target that failed before any change was known to be made.
+func UnwrittenCell(findings []reconcile.Finding) Cell {
+	if reconcile.InDoubt(findings) {
+		return OutcomeCell(reconcile.Failed, "unknown")
+	}
+	return OutcomeCell(reconcile.Failed, "not written")
+}
+
 // View is how a verb's results look as a table.
 type View[D any] struct {
 	// Noun is what the summary counts, in the singular.

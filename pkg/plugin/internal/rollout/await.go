@@ -98,13 +98,11 @@ func (j *rolloutJudge) judge(seen wait.Seen) workload.Progress {
 	if progress.State != workload.Pending {
 		return progress
 	}
-	troubles, visible := j.troubles(seen)
+	pods, troubles, visible := j.newPods(seen)
 	if trouble, lasts := j.patience.Lasting(troubles, seen.Now); lasts {
 		return workload.Failed.Because("%s", trouble)
 	}
-	if len(troubles) > 0 {
-		progress.Message += "; pod " + troubles[0].Pod + " is in " + troubles[0].Reason
-	} else if !visible && j.started.PodSelector() != nil {
+	if progress.Message += workload.Holdup(seen.Object, pods); !visible && j.started.PodSelector() != nil {
 		progress.Message += " (you may not list its pods, so a failure shows late)"
 	}
 	return progress
@@ -148,18 +146,17 @@ func (j *rolloutJudge) versionProgress(seen wait.Seen) workload.Progress {
 	}
 }
 
-func (j *rolloutJudge) troubles(seen wait.Seen) (troubles []workload.Trouble, visible bool) {
+func (j *rolloutJudge) newPods(seen wait.Seen) (pods []corev1.Pod, troubles []workload.Trouble, visible bool) {
 	selected, visible := seen.Related(cluster.Pods.Resource)
 	mounts, _ := seen.Related(cluster.Events.Resource)
 	// What does not decode cannot be judged, and the deadline still holds.
-	pods, _ := workload.OwnPods(j.started.Object, selected)
+	pods, _ = workload.OwnPods(j.started.Object, selected)
 	events, _ := cluster.DecodeAll[corev1.Event](mounts)
-	for _, pod := range workload.Staying(pods) {
-		if runsTemplate(pod, j.started) {
-			troubles = append(troubles, workload.Troubles(pod, events)...)
-		}
+	pods = slices.DeleteFunc(workload.Staying(pods), func(pod corev1.Pod) bool { return !runsTemplate(pod, j.started) })
+	for _, pod := range pods {
+		troubles = append(troubles, workload.Troubles(pod, events)...)
 	}
-	return troubles, visible
+	return pods, troubles, visible
 }
 
 // runsTemplate tells the new pods from the old, whose failures are no reason to give up on the cure.

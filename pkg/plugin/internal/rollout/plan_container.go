@@ -57,7 +57,7 @@ func fromRegistry(p *Plan, o observation, s source, c Container, options Options
 	default:
 		c.State = unpinnedState(runningDigests(o.pods, s.Name), found, options)
 		if apierrors.IsForbidden(o.podsErr) {
-			p.Add(reconcile.NotChecked(ref, "what its pods run, so the tag is pinned", o.podsErr))
+			p.Add(reconcile.NotChecked(ref, "what its pods run", o.podsErr).WithHint("the tag is pinned, as it is when there are no pods"))
 		} else if o.podsErr != nil {
 			// Pinning on a passing failure would restart pods that may be up to date.
 			p.Add(reconcile.Failure(ref, o.podsErr))

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -111,7 +110,7 @@ func refuseRollout(p *Plan, o observation) []reconcile.Finding {
 	inProgress := o.lastRollout().State == workload.Pending
 	switch {
 	case apierrors.IsForbidden(o.versionErr):
-		p.Add(reconcile.NotChecked(w.Ref(), "its newest rollout, so its Progressing condition decides", o.versionErr))
+		p.Add(reconcile.NotChecked(w.Ref(), "its ReplicationController", o.versionErr).WithHint("its Progressing condition was used instead"))
 		inProgress = progressing(w.Object)
 	case o.versionErr != nil && !apierrors.IsNotFound(o.versionErr):
 		refusals = append(refusals, reconcile.Failure(w.Ref(), o.versionErr))
@@ -124,9 +123,6 @@ func refuseRollout(p *Plan, o observation) []reconcile.Finding {
 }
 
 func progressing(config cluster.Object) bool {
-	status, _ := cluster.Decode[struct {
-		Conditions []metav1.Condition `json:"conditions"`
-	}](config, "status")
-	condition := meta.FindStatusCondition(status.Conditions, "Progressing")
-	return condition != nil && condition.Status != metav1.ConditionFalse && condition.Reason != "NewReplicationControllerAvailable"
+	condition := workload.Condition(config, "Progressing")
+	return condition.Status != "" && condition.Status != metav1.ConditionFalse && condition.Reason != "NewReplicationControllerAvailable"
 }

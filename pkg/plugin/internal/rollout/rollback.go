@@ -100,7 +100,10 @@ func previousImage(c Container) (name string, exact bool) {
 func (f Follower) unstick(ctx context.Context, result *Result, restored, failed workload.Workload) {
 	// Until the controller has seen the old template, it would make the broken pod again.
 	seen := f.Waiter.Until(ctx, wait.Subject{Object: restored.Object, Judge: func(seen wait.Seen) workload.Progress {
-		return workload.ObservedProgress(seen.Object)
+		if workload.StatusIsStale(seen.Object, true) {
+			return workload.Pending.Because("waiting for the controller to see the rollback")
+		}
+		return workload.Progress{State: workload.Done}
 	}})
 	if seen.State != workload.Done {
 		return

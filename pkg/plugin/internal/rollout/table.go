@@ -7,6 +7,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -74,7 +75,7 @@ func resultCell(result Result, c Container) render.Cell {
 	case !c.Moves() && !details.Restart:
 		return render.Cell{Text: "up to date"}
 	case !written:
-		return render.OutcomeCell(reconcile.Failed, unwritten(result))
+		return render.UnwrittenCell(result.Findings)
 	case details.RolledBack:
 		return render.OutcomeCell(reconcile.Failed, "rolled back")
 	case details.Rollout == workload.Done:
@@ -84,17 +85,5 @@ func resultCell(result Result, c Container) render.Cell {
 	if result.Outcome == reconcile.Planned {
 		return render.OutcomeCell(result.Outcome, "would "+cmp.Or(verb[0], "restart"))
 	}
-	return render.OutcomeCell(result.Outcome, cmp.Or(verb[1], "restarted")+waitEndings[details.Rollout])
-}
-
-func unwritten(result Result) string {
-	if reconcile.InDoubt(result.Findings) {
-		return "unknown"
-	}
-	return "not written"
-}
-
-var waitEndings = map[workload.State]string{
-	workload.Failed: ", then failed", workload.TimedOut: ", then timed out", workload.Superseded: ", then superseded",
-	workload.Interrupted: ", wait interrupted", workload.Unseen: ", cannot wait",
+	return render.OutcomeCell(result.Outcome, cmp.Or(verb[1], "restarted")+wait.Ending(details.Rollout))
 }

@@ -131,3 +131,11 @@ func Finding(target cluster.Ref, progress workload.Progress, failure string) rec
 	}
 	return reconcile.Error(codes[progress.State], target, "%s", progress.Message)
 }
+
+// Ending returns what a table's result adds, after the word for the write, for a wait that went wrong.
+func Ending(state workload.State) string {
+	return map[workload.State]string{
+		workload.Failed: ", then failed", workload.TimedOut: ", then timed out", workload.Superseded: ", then superseded",
+		workload.Interrupted: ", wait interrupted", workload.Unseen: ", cannot wait",
+	}[state]
+}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -89,9 +88,6 @@ func deploymentProgress(d appsv1.Deployment, written cluster.Object) Progress {
 	if now.Reason == "ProgressDeadlineExceeded" && now != earlier {
 		return Failed.Because("%s: %s", now.Reason, now.Message)
 	}
-	if failure := deploymentCondition(status, appsv1.DeploymentReplicaFailure); failure.Message != "" {
-		progress.Message += "; " + failure.Message
-	}
 	return progress
 }
 
@@ -145,12 +141,4 @@ func replicaProgress(wanted, updated, available, old int32) Progress {
 	default:
 		return Done.Because("%d of %d updated pods available", wanted, wanted)
 	}
-}
-
-// ObservedProgress is Done once an object's controller has seen its current spec.
-func ObservedProgress(live cluster.Object) Progress {
-	if observed, _, _ := unstructured.NestedInt64(live.Object, "status", "observedGeneration"); observed < live.GetGeneration() {
-		return awaitingController
-	}
-	return Done.Because("the controller has seen the change")
 }

@@ -1,0 +1,142 @@
+package scale
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/once"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+var (
+	horizontalAutoscalers = cluster.NewType("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
+	scaledObjects         = cluster.NewType("keda.sh/v1alpha1", "ScaledObject", "scaledobjects")
+	disruptionBudgets     = cluster.NewType("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
+)
+
+// observation is everything that a plan is made from.
+type observation struct {
+	target cluster.Object
+	layout layout
+	counts
+	// countErr says why the count is not known.
+	countErr error
+	surroundings
+}
+
+// surroundings are the objects in a namespace that bear on its counts.
+type surroundings struct {
+	autoscalers, scaledObjects                   map[scaleTarget][]autoscaler
+	budgets                                      []budget
+	autoscalersErr, scaledObjectsErr, budgetsErr error
+}
+
+type scaleTarget struct {
+	kind schema.GroupKind
+	name string
+}
+
+// autoscaler is a HorizontalPodAutoscaler or a KEDA ScaledObject.
+type autoscaler struct {
+	cluster.Object
+	autoscalerSpec
+}
+
+type autoscalerSpec struct {
+	ScaleTargetRef cluster.Ref `json:"scaleTargetRef"`
+	MinReplicas    *int32      `json:"minReplicas"`
+	MaxReplicas    int32       `json:"maxReplicas"`
+}
+
+type budget struct {
+	policyv1.PodDisruptionBudget
+	selector labels.Selector
+}
+
+func (o observation) key() scaleTarget {
+	return scaleTarget{o.target.Ref().GroupKind(), o.target.GetName()}
+}
+
+// Planner returns the engine's planning step.
+func Planner(options Options) reconcile.Planner[Details] {
+	var forWarnings once.Map[string, surroundings]
+	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
+		found, scalable, err := readLayout(ctx, reads, target)
+		if err != nil {
+			return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
+		}
+		if !scalable {
+			return Plan{}.Fail(reconcile.Error("NotScalable", target.Ref(), "a %s cannot be scaled: it has no scale subresource", target.GetKind()))
+		}
+		o := observation{target: target, layout: found, surroundings: readSurroundings(ctx, reads, &forWarnings, target.GetNamespace())}
+		o.counts, o.countErr = found.readCounts(ctx, reads.Client, target)
+		return plan(o, options)
+	}
+}
+
+type scaledObjectsKey string
+
+// readSurroundings reads what only feeds warnings once per run. ScaledObjects
+// are written to, so they come from reads, which is new after a conflict.
+func readSurroundings(ctx context.Context, reads *cluster.Reader, forWarnings *once.Map[string, surroundings], namespace string) surroundings {
+	if namespace == "" {
+		return surroundings{}
+	}
+	var found surroundings
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		found, _ = forWarnings.Do(namespace, func() (s surroundings, _ error) {
+			var budgets sync.WaitGroup
+			budgets.Go(func() { s.budgets, s.budgetsErr = readBudgets(ctx, reads, namespace) })
+			s.autoscalers, s.autoscalersErr = readAutoscalers(ctx, reads, horizontalAutoscalers, namespace)
+			budgets.Wait()
+			return s, nil
+		})
+	})
+	scalers, err := cluster.Derive(reads, scaledObjectsKey(namespace), func() (map[scaleTarget][]autoscaler, error) {
+		if served, err := reads.Serves(ctx, scaledObjects); !served {
+			return nil, err
+		}
+		return readAutoscalers(ctx, reads, scaledObjects, namespace)
+	})
+	reading.Wait()
+	found.scaledObjects, found.scaledObjectsErr = scalers, err
+	return found
+}
+
+func readAutoscalers(ctx context.Context, reads *cluster.Reader, kind cluster.Type, namespace string) (map[scaleTarget][]autoscaler, error) {
+	objects, err := reads.List(ctx, cluster.Query{Resource: kind.Resource, Namespace: namespace})
+	byTarget := map[scaleTarget][]autoscaler{}
+	for _, object := range objects {
+		spec, _ := cluster.Decode[autoscalerSpec](object, "spec") // One that does not decode targets nothing.
+		ref := spec.ScaleTargetRef
+		if kind == scaledObjects {
+			ref.APIVersion, ref.Kind = cmp.Or(ref.APIVersion, "apps/v1"), cmp.Or(ref.Kind, "Deployment")
+		}
+		key := scaleTarget{ref.GroupKind(), ref.Name}
+		byTarget[key] = append(byTarget[key], autoscaler{Object: object, autoscalerSpec: spec})
+	}
+	return byTarget, err
+}
+
+func readBudgets(ctx context.Context, reads *cluster.Reader, namespace string) ([]budget, error) {
+	objects, err := reads.List(ctx, cluster.Query{Resource: disruptionBudgets.Resource, Namespace: namespace})
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := cluster.DecodeAll[policyv1.PodDisruptionBudget](objects)
+	var budgets []budget
+	for _, one := range decoded {
+		if selector, err := metav1.LabelSelectorAsSelector(one.Spec.Selector); err == nil {
+			budgets = append(budgets, budget{PodDisruptionBudget: one, selector: selector})
+		}
+	}
+	return budgets, err
+}

@@ -1,0 +1,87 @@
+package scale
+
+import (
+	"fmt"
+	"math"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+// plan decides what to write to one object.
+func plan(o observation, options Options) Plan {
+	p := Plan{Details: Details{From: o.wanted, Ready: o.ready, mode: options.Mode, layout: o.layout}}
+	if refusal, refused := checkPreconditions(o, options); refused {
+		return p.Fail(refusal)
+	}
+	switch options.Mode {
+	case Park, Restore:
+		if owner, controlled := o.target.Controller(); controlled && options.Searched {
+			return p.Skip(reconcile.Note("ControlledByOwner", o.target.Ref(), "controlled by %s", owner))
+		}
+		if options.Mode == Park {
+			return planPark(p, o, options)
+		}
+		return planRestore(p, o, options)
+	case By:
+		return planStep(p, o, options)
+	default:
+		return o.scaleTo(p, options.Replicas, options)
+	}
+}
+
+func checkPreconditions(o observation, options Options) (reconcile.Finding, bool) {
+	ref, version := o.target.Ref(), o.target.GetResourceVersion()
+	needsCount := options.Mode != Set || options.CurrentReplicas != nil
+	switch {
+	case options.ResourceVersion != "" && options.ResourceVersion != version:
+		return reconcile.Error("Conflict", ref, "expected resource version %s, but it is %s", options.ResourceVersion, version), true
+	case needsCount && o.countErr != nil:
+		return reconcile.Failure(ref, o.countErr), true
+	case needsCount && o.wanted == nil:
+		return reconcile.Error("CountUnset", ref, "it has no replica count yet").WithHint("give it one with --replicas"), true
+	case options.CurrentReplicas != nil && *options.CurrentReplicas != *o.wanted:
+		return reconcile.Error("Conflict", ref, "expected replicas to be %d, but it has %d", *options.CurrentReplicas, *o.wanted), true
+	default:
+		return reconcile.Finding{}, false
+	}
+}
+
+func planStep(p Plan, o observation, options Options) Plan {
+	to, unbounded := options.Step.apply(*o.wanted)
+	if unbounded > math.MaxInt32 && options.Step.Max == math.MaxInt32 {
+		return p.Fail(reconcile.Error("Invalid", o.target.Ref(), "%d replicas do not fit in 32 bits", unbounded))
+	}
+	if int64(to) != max(unbounded, 0) {
+		p.Add(reconcile.Note("Bounded", o.target.Ref(), "the step would give %d, and --min or --max makes it %d", max(unbounded, 0), to))
+	}
+	return o.scaleTo(p, to, options)
+}
+
+// scaleTo adds the write to the scale subresource, if one is needed, and the warnings that go with it.
+func (o observation) scaleTo(p Plan, to int32, options Options) Plan {
+	p.Details.To = &to
+	if ptr.Equal(o.wanted, &to) {
+		p.Message = fmt.Sprintf("already at %d", to)
+		return p
+	}
+	change := reconcile.Change{
+		Action: reconcile.Patch, Object: o.target, Subresource: cluster.ScaleSubresource,
+		Patch: reconcile.FieldPatch(to, "spec", "replicas"), Once: options.Mode == By,
+	}
+	// An absolute count holds whatever else changes, and status updates alone would make it conflict.
+	if options.Mode == Set && options.CurrentReplicas == nil && options.ResourceVersion == "" {
+		change.Guard = reconcile.SameObject
+	}
+	if path := o.layout.wantedPath(o.target, o.wanted); path != nil {
+		change.Effect = reconcile.FieldPatch(to, path...)
+	}
+	p.Changes = append(p.Changes, change)
+	if p.Message = fmt.Sprintf("to %d", to); o.wanted != nil {
+		p.Message = fmt.Sprintf("from %d to %d", *o.wanted, to)
+	}
+	p.Add(sideEffects(o, to, options.Mode)...)
+	return p
+}

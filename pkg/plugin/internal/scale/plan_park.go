@@ -1,0 +1,134 @@
+package scale
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+// Our annotations stay readable in every release.
+const (
+	// parkedReplicas, on a workload, is the count to come back to, in decimal.
+	parkedReplicas = "kubectl-deploy/parked-replicas"
+	// parkedThrough, on a workload, names the ScaledObject that was paused for it.
+	parkedThrough = "kubectl-deploy/parked-scaled-object"
+	// pausedBefore, on a ScaledObject, is what kedaPause held before, or notPaused.
+	pausedBefore = "kubectl-deploy/paused-replicas-before"
+	notPaused    = "none"
+
+	kedaPause = "autoscaling.keda.sh/paused-replicas"
+)
+
+// Parked returns the count that a parked object will be restored to, or nil if it is not parked.
+func Parked(object cluster.Object) (*int32, error) {
+	text, parked := object.GetAnnotations()[parkedReplicas]
+	if !parked {
+		return nil, nil
+	}
+	count, err := strconv.ParseUint(strings.TrimSpace(text), 10, 31)
+	if err != nil {
+		return nil, fmt.Errorf("annotation %s is %q, which is not a count", parkedReplicas, text)
+	}
+	return ptr.To(int32(count)), nil
+}
+
+func (o observation) scaledObject() (scaler cluster.Object, pausedByUs bool) {
+	// KEDA admits only one for a target.
+	if scalers := o.scaledObjects[o.key()]; len(scalers) > 0 {
+		scaler = scalers[0].Object
+		_, pausedByUs = scaler.GetAnnotations()[pausedBefore]
+	}
+	return scaler, pausedByUs
+}
+
+// planPark remembers the count before it touches it, so that no failure in between can lose it.
+func planPark(p Plan, o observation, options Options) Plan {
+	ref := o.target.Ref()
+	if o.scaledObjectsErr != nil && !apierrors.IsForbidden(o.scaledObjectsErr) {
+		return p.Fail(reconcile.Failure(ref, o.scaledObjectsErr))
+	}
+	if loss, loses := volumeLoss(o, 0); loses && !options.Force {
+		return p.Fail(loss.As(reconcile.SeverityError).WithHint("pass --force to park it all the same"))
+	}
+	scaler, pausedByUs := o.scaledObject()
+	remembered, _ := Parked(o.target)
+	// A count that someone has set since is newer than the remembered one. KEDA's way down to zero is not.
+	if running := *o.wanted > 0; remembered == nil && (running || scaler.Exists()) || running && !pausedByUs {
+		remembered = o.wanted
+	}
+	if p.Details.Parked = remembered; remembered != nil {
+		marks := map[string]*string{parkedReplicas: ptr.To(strconv.Itoa(int(*remembered)))}
+		if scaler.Exists() {
+			marks[parkedThrough] = ptr.To(scaler.GetName())
+		}
+		p.Changes = annotateIfNeeded(p.Changes, o.target, marks)
+	}
+	if scaler.Exists() {
+		marks := map[string]*string{kedaPause: ptr.To("0")}
+		if before, paused := scaler.GetAnnotations()[kedaPause]; !pausedByUs && paused {
+			marks[pausedBefore] = &before
+		} else if !pausedByUs {
+			marks[pausedBefore] = ptr.To(notPaused)
+		}
+		p.Changes = annotateIfNeeded(p.Changes, scaler, marks)
+	}
+	return o.scaleTo(p, 0, options)
+}
+
+// planRestore forgets the count last, and only if nothing has changed since it was put back.
+func planRestore(p Plan, o observation, options Options) Plan {
+	ref := o.target.Ref()
+	remembered, err := Parked(o.target)
+	if err != nil {
+		return p.Fail(reconcile.Error("InvalidAnnotation", ref, "%s", err))
+	}
+	scaler, pausedByUs := o.scaledObject()
+	if remembered == nil && !pausedByUs {
+		p.Details.To, p.Message = o.wanted, "not parked"
+		return p
+	}
+	if _, paused := o.target.GetAnnotations()[parkedThrough]; paused && o.scaledObjectsErr != nil {
+		return p.Fail(reconcile.Failure(ref, o.scaledObjectsErr))
+	}
+	to := ptr.Deref(remembered, *o.wanted)
+	switch moved := *o.wanted != 0 && *o.wanted != to; {
+	case moved && scaler.Exists() && !pausedByUs:
+		to = *o.wanted // KEDA is back in charge, and has chosen this count.
+	case moved && !options.Force:
+		p.Details.Parked = remembered
+		return p.Skip(reconcile.Warning("ScaledSinceParked", ref, "it was parked at %d but has since been scaled to %d, so it is left as it is", to, *o.wanted).
+			WithHint("pass --force to restore it all the same"))
+	}
+	if pausedByUs {
+		p.Changes = append(p.Changes, resume(scaler))
+	}
+	p = o.scaleTo(p, to, options)
+	p.Changes = annotateIfNeeded(p.Changes, o.target, map[string]*string{parkedReplicas: nil, parkedThrough: nil})
+	return p
+}
+
+// resume puts back the pause that a ScaledObject had, unless someone has set another since.
+func resume(scaler cluster.Object) reconcile.Change {
+	annotations, marks := scaler.GetAnnotations(), map[string]*string{pausedBefore: nil}
+	if before := annotations[pausedBefore]; annotations[kedaPause] == "0" {
+		if marks[kedaPause] = &before; before == notPaused {
+			marks[kedaPause] = nil
+		}
+	}
+	return reconcile.Annotate(scaler, marks)
+}
+
+func annotateIfNeeded(changes []reconcile.Change, object cluster.Object, marks map[string]*string) []reconcile.Change {
+	for key, wanted := range marks {
+		if value, present := object.GetAnnotations()[key]; present != (wanted != nil) || value != ptr.Deref(wanted, "") {
+			return append(changes, reconcile.Annotate(object, marks))
+		}
+	}
+	return changes
+}

@@ -1,0 +1,112 @@
+package scale
+
+import (
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// sideEffects warns of what will undo or hurt a change of count.
+func sideEffects(o observation, to int32, mode Mode) []reconcile.Finding {
+	ref := o.target.Ref()
+	findings := slices.Concat(autoscalerFindings(o, to, mode), budgetFindings(o, to))
+	if owner, controlled := o.target.Controller(); controlled {
+		findings = append(findings, reconcile.Warning("ControlledByOwner", ref, "%s controls it and decides its count", owner).
+			WithHint("kubectl deploy scale %s --replicas=%d", owner.Args(), to))
+	}
+	if manager, managed := workload.GitOpsManager(o.target); managed && mode != Restore {
+		findings = append(findings, reconcile.Warning("ManagedByGitOps", ref, "%s will put the count back if its manifest sets one", manager))
+	}
+	if loss, loses := volumeLoss(o, to); loses {
+		findings = append(findings, loss)
+	}
+	return findings
+}
+
+func autoscalerFindings(o observation, to int32, mode Mode) (findings []reconcile.Finding) {
+	ref := o.target.Ref()
+	if mode == Restore {
+		return nil // Handing the count back to an autoscaler is the purpose.
+	}
+	if o.autoscalersErr != nil {
+		findings = append(findings, reconcile.NotChecked(horizontalAutoscalers.Ref(ref.Namespace, ""), "for autoscalers", o.autoscalersErr))
+	}
+	if o.scaledObjectsErr != nil {
+		findings = append(findings, reconcile.NotChecked(scaledObjects.Ref(ref.Namespace, ""), "for KEDA's autoscalers", o.scaledObjectsErr))
+	}
+	scaler, _ := o.scaledObject()
+	if scaler.Exists() && mode != Park {
+		findings = append(findings, scaledObjectFindings(ref, scaler, to)...)
+	}
+	for _, hpa := range o.autoscalers[o.key()] {
+		lowest := ptr.Deref(hpa.MinReplicas, 1)
+		finding := reconcile.Warning("Autoscaled", ref, "%s sets its count between %d and %d, and will override %d", hpa.Ref(), lowest, hpa.MaxReplicas, to)
+		keda := hpa.GetLabels()["scaledobject.keda.sh/name"]
+		switch {
+		case keda != "" && scaler.Exists():
+			continue // The ScaledObject is the one to speak of.
+		case keda != "":
+			finding = finding.WithHint("it belongs to scaledobject/%s", keda)
+		case to == 0 && lowest > 0:
+			finding.Message = fmt.Sprintf("%s sets its count between %d and %d, but stops at zero until the count is raised", hpa.Ref(), lowest, hpa.MaxReplicas)
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+func scaledObjectFindings(target cluster.Ref, scaler cluster.Object, to int32) []reconcile.Finding {
+	annotations := scaler.GetAnnotations()
+	held, holds := annotations[kedaPause]
+	switch {
+	case holds && held != fmt.Sprint(to):
+		return []reconcile.Finding{reconcile.Warning("Autoscaled", target, "%s is paused at %s, and may put that count back", scaler.Ref(), held)}
+	case holds, annotations["autoscaling.keda.sh/paused"] == "true":
+		return nil
+	default:
+		return []reconcile.Finding{reconcile.Warning("Autoscaled", target, "%s sets its count, and will override %d", scaler.Ref(), to).
+			WithHint("change the ScaledObject, or use --park, which pauses it")}
+	}
+}
+
+// budgetFindings warns of drains that the new count will block. A budget never blocks the scaling itself.
+func budgetFindings(o observation, to int32) (findings []reconcile.Finding) {
+	from := ptr.Deref(o.wanted, 0)
+	podLabels, _ := cluster.Decode[labels.Set](o.target, append(workload.TemplatePath(o.target), "metadata", "labels")...)
+	if to >= from || len(podLabels) == 0 {
+		return nil
+	}
+	if o.budgetsErr != nil {
+		return []reconcile.Finding{reconcile.NotChecked(disruptionBudgets.Ref(o.target.GetNamespace(), ""), "for disruption budgets", o.budgetsErr)}
+	}
+	for _, b := range o.budgets {
+		if b.Spec.MinAvailable == nil || !b.selector.Matches(podLabels) {
+			continue // Room given as maxUnavailable is rounded up, so it outlasts any count.
+		}
+		remaining := int(max(b.Status.ExpectedPods-from, 0) + to)
+		if needed, err := intstr.GetScaledValueFromIntOrPercent(b.Spec.MinAvailable, remaining, true); err == nil && needed > 0 && remaining <= needed {
+			findings = append(findings, reconcile.Warning("NoDisruptionAllowed", o.target.Ref(),
+				"poddisruptionbudget/%s wants %s available and will cover %d, which leaves a node drain no room", b.Name, b.Spec.MinAvailable, remaining))
+		}
+	}
+	return findings
+}
+
+func volumeLoss(o observation, to int32) (reconcile.Finding, bool) {
+	if !o.target.Is(cluster.StatefulSets) || to >= *o.wanted {
+		return reconcile.Finding{}, false
+	}
+	spec, _ := cluster.Decode[appsv1.StatefulSetSpec](o.target, "spec")
+	policy := ptr.Deref(spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
+	lost := len(spec.VolumeClaimTemplates) * int(*o.wanted-to)
+	return reconcile.Warning("VolumesDeleted", o.target.Ref(), "its whenScaled policy is Delete, so %d of its volume claims will be deleted for good", lost),
+		lost > 0 && policy.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
+}

@@ -1,0 +1,59 @@
+// Package scale sets replica counts through the scale subresource, and parks and restores workloads.
+package scale
+
+import (
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// Types are the kinds that --park and --restore cover when no type is given.
+var Types = []cluster.Type{
+	cluster.Deployments, cluster.StatefulSets, cluster.ReplicaSets, cluster.ReplicationControllers,
+	cluster.DeploymentConfigs, cluster.ArgoRollouts,
+}
+
+// Mode is the way in which the new count is given.
+type Mode int
+
+// The modes, one per flag.
+const (
+	Set Mode = iota
+	By
+	Park
+	Restore
+)
+
+// Options is what the user asked for.
+type Options struct {
+	Mode     Mode
+	Replicas int32
+	Step     Step
+	// CurrentReplicas and ResourceVersion, when set, must match for the object to be scaled.
+	CurrentReplicas *int32
+	ResourceVersion string
+	// Force parks at the cost of volumes, and restores over a count that was set by hand.
+	Force bool
+	// Searched says that the targets were found by --all or -l rather than named.
+	Searched bool
+}
+
+// Plan is the engine's, with this verb's details.
+type Plan = reconcile.Plan[Details]
+
+// Result is the engine's, with this verb's details.
+type Result = reconcile.Result[Details]
+
+// Details is the verb's part of a report. A count that is not known is left out.
+type Details struct {
+	From  *int32 `json:"from,omitempty"`
+	To    *int32 `json:"to,omitempty"`
+	Ready *int32 `json:"ready,omitempty"`
+	// Parked is the count that is remembered afterwards.
+	Parked *int32 `json:"parked,omitempty"`
+	// Wait is how --wait ended.
+	Wait workload.State `json:"wait,omitempty"`
+
+	mode   Mode
+	layout layout
+}

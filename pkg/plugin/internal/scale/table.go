@@ -1,0 +1,48 @@
+package scale
+
+import (
+	"fmt"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
+)
+
+// View has a row per object.
+var View = render.View[Details]{
+	Noun:    "object",
+	Columns: []render.Column{{Header: "OBJECT"}, {Header: "FROM"}, {Header: "TO"}, {Header: "READY"}, {Header: "PARKED", Wide: true}, {Header: "RESULT"}},
+	Rows: func(result Result, _ bool) []render.Row {
+		d := result.Details
+		return []render.Row{append(render.Texts(result.Target.String(), count(d.From), count(d.To), count(d.Ready), count(d.Parked)), resultCell(result))}
+	},
+}
+
+func count(n *int32) string {
+	if n == nil {
+		return ""
+	}
+	return fmt.Sprint(*n)
+}
+
+var verbs = map[Mode]struct{ planned, done string }{
+	Set: {"would scale", "scaled"}, By: {"would scale", "scaled"}, Park: {"would park", "parked"}, Restore: {"would restore", "restored"},
+}
+
+func resultCell(result Result) render.Cell {
+	verb, written, waited := verbs[result.Details.mode], len(result.Applied) > 0, result.Details.Wait != ""
+	text := string(result.Outcome)
+	switch failed := result.Outcome == reconcile.Failed; {
+	case result.Outcome == reconcile.Planned:
+		text = verb.planned
+	case failed && !waited && written:
+		text = "partly " + verb.done
+	case failed && !waited && result.Details.To != nil:
+		return render.UnwrittenCell(result.Findings)
+	case written:
+		text = verb.done
+	case waited:
+		text = string(reconcile.Unchanged)
+	}
+	return render.OutcomeCell(result.Outcome, text+wait.Ending(result.Details.Wait))
+}

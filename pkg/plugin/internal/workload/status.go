@@ -1,0 +1,69 @@
+package workload
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+)
+
+// commonStatus is what most kinds have. Argo writes its observedGeneration as a string.
+type commonStatus struct {
+	ObservedGeneration *intstr.IntOrString `json:"observedGeneration"`
+	Conditions         []metav1.Condition  `json:"conditions"`
+}
+
+func statusOf(object cluster.Object) commonStatus {
+	status, _ := cluster.Decode[commonStatus](object, "status") // A status of another shape says nothing.
+	return status
+}
+
+// StatusIsStale reports whether an object's status is about an earlier spec.
+// required says that its kind always reports an observedGeneration.
+func StatusIsStale(object cluster.Object, required bool) bool {
+	observed := statusOf(object).ObservedGeneration
+	if observed == nil {
+		return required
+	}
+	return int64(observed.IntValue()) < object.GetGeneration()
+}
+
+// SaysNotReady reports whether an object has a Ready or Available condition that is not True.
+func SaysNotReady(object cluster.Object) bool {
+	for _, condition := range statusOf(object).Conditions {
+		if (condition.Type == "Ready" || condition.Type == "Available") && condition.Status != metav1.ConditionTrue {
+			return true
+		}
+	}
+	return false
+}
+
+// Condition returns one of an object's conditions, or the zero one.
+func Condition(object cluster.Object, kind string) metav1.Condition {
+	if condition := meta.FindStatusCondition(statusOf(object).Conditions, kind); condition != nil {
+		return *condition
+	}
+	return metav1.Condition{}
+}
+
+// Holdup says, after a semicolon, why an object's pods are not all ready. It is empty if nothing is wrong yet.
+func Holdup(object cluster.Object, pods []corev1.Pod) string {
+	if failure := Condition(object, "ReplicaFailure"); failure.Message != "" {
+		return "; " + failure.Message
+	}
+	for _, pod := range Staying(pods) {
+		if troubles := Troubles(pod, nil); len(troubles) > 0 {
+			return "; " + troubles[0].String()
+		}
+		for _, condition := range pod.Status.Conditions {
+			if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
+				return fmt.Sprintf("; pod %s: %s: %s", pod.Name, condition.Reason, condition.Message)
+			}
+		}
+	}
+	return ""
+}
