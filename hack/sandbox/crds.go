@@ -2,17 +2,21 @@ package sandbox
 
 import (
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path"
+	"path/filepath"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/gateway-api/pkg/consts"
 )
 
 // UpstreamCRDsSetting names a directory of CRDs that replace the sandbox's small ones of the same name.
@@ -28,7 +32,7 @@ func loadCRDs(options Options) ([]*apiextensionsv1.CustomResourceDefinition, err
 		return nil, nil
 	}
 	crds := crdSet{}
-	if err := crds.addAll(ownCRDs); err != nil {
+	if err := errors.Join(crds.addAll(ownCRDs), crds.addGatewayAPI()); err != nil {
 		return nil, err
 	}
 	if dir := os.Getenv(UpstreamCRDsSetting); dir != "" {
@@ -37,6 +41,17 @@ func loadCRDs(options Options) ([]*apiextensionsv1.CustomResourceDefinition, err
 		}
 	}
 	return slices.Collect(maps.Values(crds)), nil
+}
+
+// addGatewayAPI takes Gateway API's own CRDs from its Go module.
+func (c crdSet) addGatewayAPI() error {
+	var module struct{ Dir string }
+	output, err := exec.Command("go", "mod", "download", "-json", "sigs.k8s.io/gateway-api@"+consts.BundleVersion).Output()
+	if err = errors.Join(err, json.Unmarshal(output, &module)); err != nil {
+		return fmt.Errorf("fetching Gateway API's CRDs: %w\n%s", err, output)
+	}
+	files := os.DirFS(filepath.Join(module.Dir, "config", "crd", "standard"))
+	return errors.Join(c.addFile(files, "gateway.networking.k8s.io_gateways.yaml"), c.addFile(files, "gateway.networking.k8s.io_httproutes.yaml"))
 }
 
 func (c crdSet) addAll(files fs.FS) error {

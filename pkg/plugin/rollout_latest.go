@@ -21,11 +21,12 @@ const revisionFormat = "revision"
 
 type rolloutFlags struct {
 	commonFlags
-	registry       registryFlags
-	request        rollout.Options
-	track          string
-	rollback       bool
-	timeout, grace time.Duration
+	registry registryFlags
+	request  rollout.Options
+	track    string
+	rollback bool
+	wait     waitFlags
+	grace    time.Duration
 }
 
 type rolloutOptions struct {
@@ -80,16 +81,19 @@ func (f *rolloutFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.request.Pin, "pin", false, "Write the digest even if the pods already run it")
 	flags.BoolVar(&f.request.Force, "force", false, "Roll out even if nothing changed, or the image was rolled back before")
 	flags.BoolVar(&f.request.Again, "again", false, "Roll out the current images again, without looking anything up")
-	flags.BoolVar(&f.request.Wait, "wait", false, "Wait for each rollout to finish, and fail early if its pods cannot start")
+	f.wait.addTo(flags, "each rollout has finished, and fail early if its pods cannot start")
 	flags.BoolVar(&f.rollback, "rollback-on-failure", false, "Wait, and restore the earlier images if the rollout fails")
-	flags.DurationVar(&f.timeout, "timeout", defaultWaitTimeout, "How long to wait for each rollout; 0 is for ever")
 	flags.DurationVar(&f.grace, "failure-grace", 20*time.Second, "How long a new pod may be unable to start before the rollout fails")
 }
 
 func (f *rolloutFlags) toOptions(env environment, command *cobra.Command, args []string) (*rolloutOptions, error) {
-	o := &rolloutOptions{request: f.request, rollback: f.rollback, timeout: f.timeout, grace: f.grace, printRevision: f.format() == revisionFormat}
-	o.request.Wait = f.request.Wait || f.rollback
-	o.request.Now = time.Now()
+	o := &rolloutOptions{request: f.request, rollback: f.rollback, grace: f.grace, printRevision: f.format() == revisionFormat}
+	f.wait.wait = f.wait.wait || f.rollback
+	var err error
+	if o.timeout, err = f.wait.toTimeout(); err != nil {
+		return nil, err
+	}
+	o.request.Wait, o.request.Now = o.timeout > 0, time.Now()
 	if command.Flags().Changed("track") {
 		policy, err := image.ParsePolicy(f.track)
 		if err != nil {
@@ -100,12 +104,9 @@ func (f *rolloutFlags) toOptions(env environment, command *cobra.Command, args [
 	switch {
 	case o.request.Again && (o.request.Track != nil || o.request.Pin):
 		return nil, errors.New("--again looks nothing up, so it cannot be combined with --track or --pin")
-	case f.timeout < 0 || f.grace < 0:
-		return nil, errors.New("--timeout and --failure-grace cannot be negative")
-	case command.Flags().Changed("timeout") && !o.request.Wait:
-		return nil, errors.New("--timeout needs --wait or --rollback-on-failure")
+	case f.grace < 0:
+		return nil, errors.New("--failure-grace cannot be negative")
 	}
-	var err error
 	if o.registries, err = f.registry.toClient(); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,14 +16,12 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/scale"
 )
 
-const defaultWaitTimeout = 10 * time.Minute
-
 type scaleFlags struct {
 	commonFlags
 	replicas, currentReplicas, min, max int32
 	by, resourceVersion                 string
-	park, restore, force, wait          bool
-	timeout                             time.Duration
+	park, restore, force                bool
+	wait                                waitFlags
 }
 
 type scaleOptions struct {
@@ -76,8 +73,7 @@ func (f *scaleFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.force, "force", false, "Park even if volumes are lost; restore even if the count was since changed")
 	flags.Int32Var(&f.currentReplicas, "current-replicas", -1, "Scale only if this is the current `COUNT`")
 	flags.StringVar(&f.resourceVersion, "resource-version", "", "Scale only if the one object has this resource version")
-	flags.BoolVar(&f.wait, "wait", false, "Wait until that many replicas are ready and the surplus ones are gone")
-	flags.DurationVar(&f.timeout, "timeout", 0, "Wait for at most this long; --wait alone allows 10m")
+	f.wait.addTo(flags, "that many replicas are ready and the surplus ones are gone")
 }
 
 func (f *scaleFlags) toOptions(env environment, flags *pflag.FlagSet, args []string) (*scaleOptions, error) {
@@ -85,9 +81,9 @@ func (f *scaleFlags) toOptions(env environment, flags *pflag.FlagSet, args []str
 	if err != nil {
 		return nil, err
 	}
-	o := &scaleOptions{request: request, timeout: f.timeout}
-	if f.wait {
-		o.timeout = cmp.Or(f.timeout, defaultWaitTimeout)
+	o := &scaleOptions{request: request}
+	if o.timeout, err = f.wait.toTimeout(); err != nil {
+		return nil, err
 	}
 	if len(args) == 0 && f.selection.Searches() && !f.selection.HasFiles() && !f.park && !f.restore {
 		return nil, errors.New("give a type, as in deploy --all; only --park and --restore cover every kind")
@@ -116,8 +112,6 @@ func (f *scaleFlags) toRequest(flags *pflag.FlagSet) (scale.Options, error) {
 		return request, errors.New("give exactly one of --replicas, --by, --park and --restore")
 	case f.replicas < 0 || f.min < 0 || f.max < 0 || f.currentReplicas < -1:
 		return request, errors.New("a count cannot be negative")
-	case f.timeout < 0:
-		return request, errors.New("--timeout cannot be negative")
 	case f.min > f.max:
 		return request, errors.New("--min is above --max")
 	case request.Mode != scale.By && (flags.Changed("min") || flags.Changed("max")):

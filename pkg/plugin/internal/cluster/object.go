@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 )
 
@@ -94,6 +95,21 @@ func (o Object) Annotate(key, value string) {
 // RemoveAnnotation removes one annotation, if it is there.
 func (o Object) RemoveAnnotation(key string) {
 	unstructured.RemoveNestedField(o.Object, "metadata", "annotations", key)
+}
+
+// Set stores value, which must be plain data, at path. A value that encodes as null removes the field.
+func (o Object) Set(value any, path ...string) {
+	var plain any
+	encoded, err := json.Marshal(value)
+	if err == nil {
+		err = json.Unmarshal(encoded, &plain)
+	}
+	if unstructured.RemoveNestedField(o.Object, path...); err == nil && plain != nil {
+		err = unstructured.SetNestedField(o.Object, plain, path...)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("cannot set %s: %v", strings.Join(path, "."), err))
+	}
 }
 
 // SetInList sets a string field in one item of the list at path, leaving the item's other fields as they are.

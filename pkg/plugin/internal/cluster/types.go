@@ -30,6 +30,7 @@ var (
 	DaemonSets             = NewType("apps/v1", "DaemonSet", "daemonsets")
 	Jobs                   = NewType("batch/v1", "Job", "jobs")
 	CronJobs               = NewType("batch/v1", "CronJob", "cronjobs")
+	EndpointSlices         = NewType("discovery.k8s.io/v1", "EndpointSlice", "endpointslices")
 	DeploymentConfigs      = NewType("apps.openshift.io/v1", "DeploymentConfig", "deploymentconfigs")
 	ArgoRollouts           = NewType("argoproj.io/v1alpha1", "Rollout", "rollouts")
 	KnativeServices        = NewType("serving.knative.dev/v1", "Service", "services")

@@ -18,8 +18,7 @@ const finalizerPatience = 30 * time.Second
 // apply makes a plan's changes in order and records them. On a failure it returns the change at fault.
 func apply[D any](ctx context.Context, e *Engine, plan Plan[D], result *Result[D]) (Change, error) {
 	if plan.Rehearse && e.dryRun == NoDryRun && len(plan.Changes) > 1 {
-		rehearsal := &Engine{client: e.client, dryRun: ServerDryRun}
-		if culprit, err := apply(ctx, rehearsal, plan, &Result[D]{}); err != nil {
+		if culprit, err := e.rehearse(ctx, plan.Changes); err != nil {
 			return culprit, err
 		}
 	}
@@ -46,6 +45,16 @@ func apply[D any](ctx context.Context, e *Engine, plan Plan[D], result *Result[D
 		}
 	}
 	return Change{}, nil
+}
+
+// rehearse has the server check changes. The first needs no check, as nothing is written if it fails,
+// unless it is a delete: a create of the same name has to be judged as its replacement.
+func (e *Engine) rehearse(ctx context.Context, changes []Change) (Change, error) {
+	if changes[0].Action != Delete {
+		changes = changes[1:]
+	}
+	required := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return change.Optional != nil })
+	return apply(ctx, &Engine{client: e.client, dryRun: ServerDryRun}, Plan[struct{}]{Changes: required}, &Result[struct{}]{})
 }
 
 // applyAfter makes one change, in the light of earlier ones to the same object.

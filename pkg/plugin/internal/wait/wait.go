@@ -21,7 +21,7 @@ type Reporter interface {
 	Done(target cluster.Ref)
 }
 
-// Waiter waits for targets, each for at most Timeout. Zero means no limit.
+// Waiter waits for targets, each for at most Timeout.
 type Waiter struct {
 	Feeds    *cluster.Feeds
 	Timeout  time.Duration
@@ -55,12 +55,8 @@ func (s Seen) Related(resource schema.GroupVersionResource) (objects []cluster.O
 // Until returns the first progress that is not pending.
 func (w *Waiter) Until(ctx context.Context, subject Subject) workload.Progress {
 	defer w.Reporter.Done(subject.Object.Ref())
-	limited := ctx
-	if w.Timeout > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, w.Timeout)
-		defer cancel()
-	}
+	limited, cancel := context.WithTimeout(ctx, w.Timeout)
+	defer cancel()
 	last := w.follow(limited, subject)
 	switch {
 	case last.State != workload.Pending:

@@ -1,0 +1,187 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/expose"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+type exposeFlags struct {
+	commonFlags
+	spec                             expose.Spec
+	settings                         expose.IngressSettings
+	ports, ingressPorts, annotations []string
+	serviceType, specFile            string
+	delete                           bool
+	wait                             waitFlags
+}
+
+type exposeOptions struct {
+	*session
+	request expose.Options
+	// timeout is zero when nothing is waited for.
+	timeout time.Duration
+}
+
+func newExposeJobCommand(env environment) *cobra.Command {
+	f := &exposeFlags{}
+	command := &cobra.Command{
+		Use:   "expose-job (NAME | job/NAME... | pod/NAME... | -l SELECTOR | --all | -f FILE)",
+		Short: "Make Services, Ingresses and routes for a Job's ports",
+		Long: `Make the Services, and the Ingresses or HTTPRoutes, that reach the ports of a Job
+or Pod. They belong to it and go when it goes. Running the verb again changes only
+what differs, and removes what is no longer asked for.
+
+What no flag says comes from the annotation kubectl-deploy/expose, if there is one.`,
+		Example: `  # One ClusterIP Service for every declared port
+  kubectl deploy expose-job job/train
+
+  # A host name with TLS for the dashboard
+  kubectl deploy expose-job job/train --ingress 6006 --domain jobs.example.com --tls
+
+  # Let the workers of an Indexed Job find each other before they are ready
+  kubectl deploy expose-job job/workers --type Headless --per-index --publish-not-ready
+
+  # Use the services and ingress of an Armada job file
+  kubectl deploy expose-job job/spark --spec job.yaml --domain jobs.example.com`,
+		RunE: func(command *cobra.Command, args []string) error {
+			options, err := f.toOptions(env, args)
+			if err != nil {
+				return err
+			}
+			return options.run(command.Context())
+		},
+	}
+	f.addTo(command)
+	return command
+}
+
+func (f *exposeFlags) addTo(command *cobra.Command) {
+	f.commonFlags.addTo(command)
+	flags := command.Flags()
+	flags.StringSliceVar(&f.ports, "port", nil, "Put this `PORT`, by number or name, on the Service (repeatable)")
+	flags.StringVar(&f.serviceType, "type", "", "The Service's `TYPE`: ClusterIP (the default), NodePort, Headless or LoadBalancer")
+	flags.StringSliceVar(&f.ingressPorts, "ingress", nil, "Give this `PORT` a host name (repeatable)")
+	flags.StringVar(&f.spec.Domain, "domain", "", "Host names are CONTAINER-PORT-JOB.NAMESPACE.`DOMAIN`")
+	flags.BoolVar(&f.settings.TLS, "tls", false, "Serve the host names with TLS")
+	flags.StringVar(&f.settings.CertName, "tls-secret", "", "The `NAME` of the certificate's secret, if not NAMESPACE-ingress-tls-certificate; implies --tls")
+	flags.StringVar(&f.spec.IngressClass, "ingress-class", "", "The `NAME` of the IngressClass, if not the cluster's default")
+	flags.StringArrayVar(&f.annotations, "annotation", nil, "Put `KEY=VALUE` on the Ingresses or routes (repeatable)")
+	flags.StringVar(&f.spec.Gateway, "gateway", "", "Make HTTPRoutes for the Gateway `[NAMESPACE/]NAME` in place of Ingresses")
+	flags.BoolVar(&f.spec.PublishNotReady, "publish-not-ready", false, "Count pods as endpoints before they are ready")
+	flags.BoolVar(&f.spec.PerIndex, "per-index", false, "Give each index of an Indexed Job its own Services and host names")
+	flags.StringVar(&f.specFile, "spec", "", "Read services and ingress from this YAML or JSON `FILE`; - is stdin")
+	flags.BoolVar(&f.delete, "delete", false, "Remove what was made")
+	f.wait.addTo(flags, "every Service has a ready endpoint")
+}
+
+func (f *exposeFlags) toOptions(env environment, args []string) (*exposeOptions, error) {
+	o := &exposeOptions{request: expose.Options{Delete: f.delete, Searched: f.selection.Searches()}}
+	var specErr, settingsErr, waitErr error
+	o.request.Spec, specErr = f.toSpec(env.In)
+	o.request.Settings, settingsErr = f.toSettings()
+	o.timeout, waitErr = f.wait.toTimeout()
+	err := cmp.Or(specErr, settingsErr, waitErr)
+	if err != nil {
+		return nil, err
+	}
+	if f.delete && o.request.Spec.ListsPorts() {
+		return nil, errors.New("--delete removes everything that was made; to drop one port, ask again without it")
+	}
+	f.selection.DefaultTypes = []cluster.Type{cluster.Jobs}
+	f.selection.BareNameTypes = f.selection.DefaultTypes
+	o.session, err = f.toSession(env, args)
+	return o, err
+}
+
+func (f *exposeFlags) toSpec(stdin io.Reader) (expose.Spec, error) {
+	spec := f.spec
+	spec.Domain = expose.NormalDomain(spec.Domain)
+	ports, portsErr := parsePorts("--port", f.ports)
+	hosted, hostedErr := parsePorts("--ingress", f.ingressPorts)
+	kind, kindErr := expose.ParseServiceType(cmp.Or(f.serviceType, string(expose.ClusterIP)))
+	if len(ports) > 0 || f.serviceType != "" {
+		spec.Services = []expose.ServiceEntry{{Type: kind, Ports: ports}}
+	}
+	if len(hosted) > 0 {
+		spec.Ingress = []expose.IngressEntry{{Ports: hosted}}
+	}
+	switch err := cmp.Or(portsErr, hostedErr, kindErr, spec.Validate()); {
+	case err != nil || f.specFile == "":
+		return spec, err
+	case spec.ListsPorts():
+		return spec, errors.New("--spec cannot be combined with --port, --type or --ingress")
+	case f.specFile == "-" && slices.Contains(f.selection.Files.Filenames, "-"):
+		return spec, errors.New("--spec and -f cannot both read stdin")
+	}
+	fromFile, err := readSpec(f.specFile, stdin)
+	if err != nil {
+		return spec, fmt.Errorf("--spec %s: %w", f.specFile, err)
+	}
+	return spec.Over(fromFile), nil
+}
+
+func readSpec(name string, stdin io.Reader) (expose.Spec, error) {
+	if name == "-" {
+		return expose.ParseSpec(stdin)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return expose.Spec{}, errors.Unwrap(err)
+	}
+	defer func() { _ = file.Close() }()
+	return expose.ParseSpec(file)
+}
+
+func parsePorts(flag string, texts []string) ([]intstr.IntOrString, error) {
+	ports := make([]intstr.IntOrString, len(texts))
+	for i, text := range texts {
+		var err error
+		if ports[i], err = expose.ParsePort(text); err != nil {
+			return nil, fmt.Errorf("%s: %w", flag, err)
+		}
+	}
+	return ports, nil
+}
+
+func (f *exposeFlags) toSettings() (expose.IngressSettings, error) {
+	settings := f.settings
+	settings.TLS, settings.Annotations = settings.TLS || settings.CertName != "", map[string]string{}
+	for _, annotation := range f.annotations {
+		key, value, paired := strings.Cut(annotation, "=")
+		if !paired {
+			return settings, fmt.Errorf("--annotation takes KEY=VALUE, not %q", annotation)
+		}
+		settings.Annotations[key] = value
+	}
+	return settings, settings.Validate()
+}
+
+func (o *exposeOptions) run(ctx context.Context) error {
+	targets, err := o.targets(ctx)
+	if err != nil {
+		return err
+	}
+	steps := reconcile.Steps[expose.Details]{Plan: expose.Planner(o.request)}
+	if o.timeout > 0 {
+		watches, stop := context.WithCancel(ctx)
+		defer stop()
+		steps.Await = expose.Awaiter(o.newWaiter(watches, targets, o.timeout))
+	}
+	results := reconcile.Run(ctx, o.engine, targets, steps)
+	expose.Describe(ctx, o.client.NewReader(targets), results)
+	return finish(ctx, o.session, expose.View, results)
+}

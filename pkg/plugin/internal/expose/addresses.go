@@ -1,0 +1,152 @@
+package expose
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// Describe fills in each result's ports. It runs after the writes, which allocate node ports and addresses.
+func Describe(ctx context.Context, reads *cluster.Reader, results []Result) {
+	for i := range results {
+		result := &results[i]
+		if result.Details.Ports != nil || len(result.Objects) == 0 || !result.Details.target.Exists() {
+			continue
+		}
+		result.Details.Ports = portsOf(result.Objects)
+		// EndpointSlices take over their Service's labels.
+		if endpoints, err := reads.List(ctx, labelled(cluster.EndpointSlices, result.Details.target)); err == nil {
+			countEndpoints(result.Details.Ports, endpoints)
+		} else {
+			result.Add(reconcile.NotChecked(cluster.EndpointSlices.Ref(result.Target.Namespace, ""), "for ready endpoints", err))
+		}
+	}
+}
+
+// Awaiter returns the engine's follow-up step: it waits until every Service has a ready endpoint.
+func Awaiter(waiter *wait.Waiter) func(context.Context, *Result) {
+	return func(ctx context.Context, result *Result) {
+		target, ports := result.Details.target, portsOf(result.Objects)
+		if len(ports) == 0 {
+			return
+		}
+		progress := waiter.Until(ctx, wait.Subject{
+			Object: target, Related: []cluster.Query{labelled(cluster.EndpointSlices, target)},
+			Judge: func(seen wait.Seen) workload.Progress { return endpointProgress(seen, ports) },
+		})
+		if result.Details.Ports, result.Details.Wait = ports, progress.State; progress.State != workload.Done {
+			result.Fail(wait.Finding(result.Target, progress, "Finished"))
+		}
+	}
+}
+
+func endpointProgress(seen wait.Seen, ports []Port) workload.Progress {
+	endpoints, visible := seen.Related(cluster.EndpointSlices.Resource)
+	if !visible {
+		return workload.Unseen.Because("cannot wait: you may not list EndpointSlices")
+	}
+	countEndpoints(ports, endpoints)
+	if s, _ := readSubject(seen.Object); s.ended != "" {
+		return workload.Failed.Because("it %s", s.ended)
+	}
+	if i := slices.IndexFunc(ports, func(port Port) bool { return *port.Endpoints == 0 }); i >= 0 {
+		return workload.Pending.Because("service/%s has no ready endpoint", ports[i].Service)
+	}
+	return workload.Done.Because("every Service has a ready endpoint")
+}
+
+func countEndpoints(ports []Port, endpointSlices []cluster.Object) {
+	ready := workload.ReadyEndpoints(endpointSlices)
+	for i, port := range ports {
+		count := ready[port.Service]
+		ports[i].Endpoints = &count
+	}
+}
+
+// portsOf lists the ways in that objects offer, Services first. They are our own, so they decode.
+func portsOf(objects []cluster.Object) (ports []Port) {
+	objects = slices.SortedFunc(slices.Values(objects), func(a, b cluster.Object) int {
+		return cmp.Or(strings.Compare(b.GetKind(), a.GetKind()), cmp.Compare(len(a.GetName()), len(b.GetName())), strings.Compare(a.GetName(), b.GetName()))
+	})
+	for _, object := range objects {
+		switch {
+		case object.Is(cluster.Services):
+			ports = append(ports, servicePorts(object)...)
+		case object.Is(ingresses):
+			ports = append(ports, ingressPorts(object)...)
+		case object.Is(httpRoutes):
+			ports = append(ports, routePorts(object)...)
+		}
+	}
+	for i, port := range ports {
+		behind := slices.IndexFunc(ports, func(p Port) bool {
+			return p.Service == port.Service && p.Port == port.Port && p.Protocol == port.Protocol
+		})
+		ports[i].Name = ports[behind].Name
+	}
+	return ports
+}
+
+func servicePorts(object cluster.Object) (ports []Port) {
+	service, _ := cluster.Decode[corev1.Service](object)
+	base := Port{Type: string(service.Spec.Type), Object: object.Ref(), Service: service.Name, Address: service.Name + "." + service.Namespace + ".svc"}
+	if service.Spec.ClusterIP == corev1.ClusterIPNone {
+		base.Type = string(Headless)
+	}
+	for _, declared := range service.Spec.Ports {
+		port := base
+		port.Name, port.Port, port.Protocol, port.NodePort = declared.Name, declared.Port, string(declared.Protocol), declared.NodePort
+		switch balancers := service.Status.LoadBalancer.Ingress; {
+		case service.Spec.Type == corev1.ServiceTypeClusterIP:
+			port.Address = fmt.Sprint(base.Address, ":", port.Port)
+		case len(balancers) > 0:
+			port.Address = net.JoinHostPort(cmp.Or(balancers[0].Hostname, balancers[0].IP), fmt.Sprint(port.Port))
+		default:
+			port.Address = ""
+		}
+		ports = append(ports, port)
+	}
+	if len(ports) == 0 {
+		return []Port{base}
+	}
+	return ports
+}
+
+func ingressPorts(object cluster.Object) (ports []Port) {
+	spec, _ := cluster.Decode[networkingv1.IngressSpec](object, "spec")
+	for _, rule := range spec.Rules {
+		if rule.HTTP != nil && len(rule.HTTP.Paths) > 0 && rule.HTTP.Paths[0].Backend.Service != nil {
+			backend := rule.HTTP.Paths[0].Backend.Service
+			ports = append(ports, hostPort(object, rule.Host, len(spec.TLS) > 0, backend.Name, backend.Port.Number))
+		}
+	}
+	return ports
+}
+
+func routePorts(object cluster.Object) []Port {
+	spec, _ := cluster.Decode[routeSpec](object, "spec")
+	if len(spec.Hostnames) == 0 || len(spec.Rules) == 0 || len(spec.Rules[0].BackendRefs) == 0 {
+		return nil
+	}
+	backend := spec.Rules[0].BackendRefs[0]
+	return []Port{hostPort(object, spec.Hostnames[0], object.GetAnnotations()[schemeAnnotation] == "https", backend.Name, backend.Port)}
+}
+
+func hostPort(object cluster.Object, host string, secure bool, service string, number int32) Port {
+	scheme := "http://"
+	if secure {
+		scheme = "https://"
+	}
+	return Port{Port: number, Protocol: string(corev1.ProtocolTCP), Type: object.GetKind(), Object: object.Ref(), Service: service, Address: scheme + host}
+}

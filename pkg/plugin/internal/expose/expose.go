@@ -1,0 +1,76 @@
+// Package expose keeps Services, Ingresses and HTTPRoutes for the ports of a Job or Pod.
+package expose
+
+import (
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// Our labels and annotations stay readable in every release.
+const (
+	// SpecAnnotation, on a Job or Pod, holds a spec.
+	SpecAnnotation = "kubectl-deploy/expose"
+
+	ownPrefix = "expose.kubectl-deploy/"
+	// ownerLabel holds the UID of the Job or Pod: on what was made for it, and on an exposed Pod itself.
+	ownerLabel = ownPrefix + "owner-uid"
+	// keysAnnotation lists the annotations that came from a spec, so that they can be taken away again.
+	keysAnnotation = ownPrefix + "annotations"
+	// schemeAnnotation says "https" on an HTTPRoute whose spec asked for TLS, which the route itself cannot show.
+	schemeAnnotation = ownPrefix + "scheme"
+)
+
+var (
+	ingresses      = cluster.NewType("networking.k8s.io/v1", "Ingress", "ingresses")
+	ingressClasses = cluster.NewType("networking.k8s.io/v1", "IngressClass", "ingressclasses")
+	httpRoutes     = cluster.NewType("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes")
+	gateways       = cluster.NewType("gateway.networking.k8s.io/v1", "Gateway", "gateways")
+
+	// Made are the kinds that the verb makes.
+	Made = []cluster.Type{cluster.Services, ingresses, httpRoutes}
+)
+
+// Options is what the user asked for.
+type Options struct {
+	// Spec comes from the flags and --spec. What it leaves open comes from the annotation.
+	Spec Spec
+	// Settings apply to every ingress entry, wherever it came from.
+	Settings IngressSettings
+	Delete   bool
+	// Searched says that the targets were found by --all or -l, so one without ports is no mistake.
+	Searched bool
+	// OnlyAnnotated leaves a running Job as it is, unless it or Spec says what to expose.
+	OnlyAnnotated bool
+}
+
+// Plan is the engine's, with this verb's details.
+type Plan = reconcile.Plan[Details]
+
+// Result is the engine's, with this verb's details.
+type Result = reconcile.Result[Details]
+
+// Details is the verb's part of a report.
+type Details struct {
+	Ports []Port `json:"ports,omitempty"`
+	// Wait is how --wait ended.
+	Wait workload.State `json:"wait,omitempty"`
+
+	target cluster.Object
+}
+
+// Port is one way to reach one port.
+type Port struct {
+	Name     string `json:"name,omitempty"`
+	Port     int32  `json:"port,omitempty"`
+	Protocol string `json:"protocol,omitempty"`
+	// Type is a ServiceType, Ingress or HTTPRoute.
+	Type   string      `json:"type"`
+	Object cluster.Ref `json:"object"`
+	// Service is the one that the traffic goes through.
+	Service  string `json:"service"`
+	Address  string `json:"address,omitempty"`
+	NodePort int32  `json:"nodePort,omitempty"`
+	// Endpoints counts the ready ones. It is left out if they could not be read.
+	Endpoints *int `json:"endpoints,omitempty"`
+}

@@ -1,0 +1,116 @@
+package expose
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	networkingv1 "k8s.io/api/networking/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+// Planner returns the engine's planning step.
+func Planner(options Options) reconcile.Planner[Details] {
+	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
+		s, err := readSubject(target)
+		if err != nil {
+			return Plan{}.Fail(reconcile.Error("NotAJob", target.Ref(), "%s", err))
+		}
+		o := observation{intent: intend(s, options)}
+		existing, remarks := make([][]cluster.Object, len(Made)), make([][]reconcile.Finding, len(Made))
+		var reading sync.WaitGroup
+		for i, kind := range Made {
+			reading.Go(func() { existing[i], remarks[i] = readExisting(ctx, reads, o.intent, kind) })
+		}
+		surroundings := checkSurroundings(ctx, reads, o.intent)
+		reading.Wait()
+		o.existing, o.remarks = slices.Concat(existing...), append(slices.Concat(remarks...), surroundings...)
+		return plan(o, options)
+	}
+}
+
+// labelled returns the query for the objects that carry a subject's label.
+func labelled(kind cluster.Type, target cluster.Object) cluster.Query {
+	return cluster.Query{Resource: kind.Resource, Namespace: target.GetNamespace(), Labels: labels.SelectorFromSet(labels.Set{ownerLabel: string(target.GetUID())})}
+}
+
+func readExisting(ctx context.Context, reads *cluster.Reader, in intent, kind cluster.Type) (existing []cluster.Object, remarks []reconcile.Finding) {
+	wanted := slices.DeleteFunc(slices.Clone(in.objects), func(object cluster.Object) bool { return !object.Is(kind) })
+	served, err := true, error(nil)
+	if kind == httpRoutes {
+		served, err = reads.Serves(ctx, kind)
+	}
+	if served {
+		existing, err = reads.List(ctx, labelled(kind, in.Object))
+	}
+	switch {
+	case err == nil && !served && len(wanted) > 0:
+		return nil, []reconcile.Finding{reconcile.Error("NoGatewayAPI", in.Ref(), "this cluster does not serve HTTPRoutes").WithHint("install Gateway API, or use an Ingress")}
+	case apierrors.IsForbidden(err) && (kind != cluster.Services || !in.release):
+		// Who may not list a kind has hardly made any of it, and the wanted names are still checked.
+		remarks = append(remarks, reconcile.NotChecked(kind.Ref(in.GetNamespace(), ""), "for any that are left over", err))
+	case err != nil:
+		return nil, []reconcile.Finding{reconcile.Failure(in.Ref(), err)}
+	}
+	for _, object := range wanted {
+		if slices.ContainsFunc(existing, sameAs(object)) {
+			continue
+		}
+		if live, err := reads.Get(ctx, kind.Resource, in.GetNamespace(), object.GetName()); err == nil {
+			existing = append(existing, live)
+		} else if !apierrors.IsNotFound(err) {
+			return nil, []reconcile.Finding{reconcile.Failure(object.Ref(), err)}
+		}
+	}
+	return existing, remarks
+}
+
+// checkSurroundings warns of what the host names need and the cluster lacks.
+func checkSurroundings(ctx context.Context, reads *cluster.Reader, in intent) (findings []reconcile.Finding) {
+	if len(in.objects) == 0 {
+		return nil
+	}
+	need := func(code string, kind cluster.Type, namespace, name, consequence string) {
+		if _, err := reads.GetAlone(ctx, kind.Resource, namespace, name); apierrors.IsNotFound(err) {
+			findings = append(findings, reconcile.Warning(code, kind.Ref(namespace, name), "it does not exist, so %s", consequence))
+		} else if err != nil {
+			findings = append(findings, reconcile.NotChecked(kind.Ref(namespace, name), "that it exists", err))
+		}
+	}
+	spec := in.layout.spec
+	for _, group := range in.layout.groups {
+		switch {
+		case spec.Gateway != "":
+			namespace, name := splitGateway(spec.Gateway, in.GetNamespace())
+			need("NoSuchGateway", gateways, namespace, name, "nothing will serve the routes")
+			continue
+		case spec.IngressClass != "":
+			need("NoSuchIngressClass", ingressClasses, "", spec.IngressClass, "nothing may serve the Ingress")
+		case group.Annotations["kubernetes.io/ingress.class"] == "":
+			findings = append(findings, checkDefaultClass(ctx, reads)...)
+		}
+		if group.TLS {
+			need("NoSuchSecret", cluster.Secrets, in.GetNamespace(), group.CertName, "the hosts will not have their certificate")
+		}
+	}
+	return findings
+}
+
+func checkDefaultClass(ctx context.Context, reads *cluster.Reader) []reconcile.Finding {
+	classes, err := reads.List(ctx, cluster.Query{Resource: ingressClasses.Resource})
+	if err != nil {
+		return []reconcile.Finding{reconcile.NotChecked(ingressClasses.Ref("", ""), "for a default", err)}
+	}
+	if slices.ContainsFunc(classes, func(class cluster.Object) bool {
+		return class.GetAnnotations()[networkingv1.AnnotationIsDefaultIngressClass] == "true"
+	}) {
+		return nil
+	}
+	return []reconcile.Finding{
+		reconcile.Warning("NoSuchIngressClass", ingressClasses.Ref("", ""), "the cluster has no default, so nothing may serve the Ingress").WithHint("pass --ingress-class"),
+	}
+}

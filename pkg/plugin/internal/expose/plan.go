@@ -1,0 +1,163 @@
+package expose
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+// intent is what should become of a subject, before anything around it is read.
+type intent struct {
+	subject
+	layout  layout
+	objects []cluster.Object
+	// release and keep mean that there is no layout: what exists is to go, or to stay as it is.
+	release, keep bool
+	findings      []reconcile.Finding
+}
+
+func intend(s subject, options Options) intent {
+	in := intent{subject: s, release: options.Delete || s.ended != ""}
+	_, annotated := s.GetAnnotations()[SpecAnnotation]
+	if in.keep = !in.release && options.OnlyAnnotated && !annotated && !options.Spec.ListsPorts(); in.keep || in.release {
+		return in
+	}
+	spec, err := specFor(s, options)
+	if err != nil {
+		in.findings = append(in.findings, reconcile.Error("InvalidSpec", s.Ref(), "%s", err))
+		return in
+	}
+	in.layout = layOut(s, spec)
+	in.findings = in.layout.findings
+	if _, broken := reconcile.FirstError(in.findings); !broken {
+		in.objects = in.layout.objects()
+	}
+	return in
+}
+
+func specFor(s subject, options Options) (Spec, error) {
+	own, err := ParseSpec(strings.NewReader(s.GetAnnotations()[SpecAnnotation]))
+	if err != nil && !errors.Is(err, errEmptySpec) && !options.Spec.ListsPorts() {
+		return Spec{}, fmt.Errorf("annotation %s: %w", SpecAnnotation, err)
+	}
+	if err != nil {
+		own = Spec{} // The flags say what to expose, so a broken annotation need not stand in the way.
+	}
+	spec := options.Spec.Over(own)
+	spec.Ingress = slices.Clone(spec.Ingress)
+	for i, entry := range spec.Ingress {
+		spec.Ingress[i].IngressSettings = options.Settings.over(entry.IngressSettings)
+	}
+	if settings := options.Settings; len(spec.Ingress) == 0 && (settings.TLS || len(settings.Annotations) > 0) {
+		return Spec{}, errors.New("--tls, --tls-secret and --annotation need a port from --ingress or the spec")
+	}
+	return spec, nil
+}
+
+// observation is everything that a plan is made from.
+type observation struct {
+	intent
+	// existing are the objects that carry the subject's label or have a name that is wanted.
+	existing []cluster.Object
+	// remarks are about what was read: missing surroundings, and reads that failed.
+	remarks []reconcile.Finding
+}
+
+// plan decides what to write for one Job or Pod.
+func plan(o observation, options Options) Plan {
+	p := Plan{Findings: slices.Concat(o.findings, o.remarks), Rehearse: true, Details: Details{target: o.Object}}
+	p.Shown = slices.DeleteFunc(append([]cluster.Object{}, o.existing...), func(object cluster.Object) bool { return !o.owns(object) })
+	if reason, broken := reconcile.FirstError(p.Findings); broken && reason.Code == nothingToExpose && options.Searched {
+		p.Findings = nil
+		return p.Skip(reason.As(reconcile.SeverityNote))
+	} else if broken {
+		return p.Fail()
+	}
+	if o.keep {
+		p.Declined, p.Message = reconcile.Skipped, "it has no "+SpecAnnotation+" annotation"
+		return p
+	}
+	if !o.release {
+		p.Changes = o.labelPod(true)
+	}
+	for i, wanted := range o.objects {
+		if slices.ContainsFunc(o.objects[:i], sameAs(wanted)) {
+			p.Add(reconcile.Error("InvalidSpec", o.Ref(), "the name %s is needed for two Services", wanted.GetName()))
+		}
+		o.planObject(&p, wanted)
+	}
+	if _, broken := reconcile.FirstError(p.Findings); broken {
+		return p.Fail()
+	}
+	// Routes go before the Services behind them.
+	for _, live := range slices.Backward(p.Shown) {
+		if !slices.ContainsFunc(o.objects, sameAs(live)) && live.GetDeletionTimestamp() == nil {
+			p.Changes = append(p.Changes, reconcile.Change{Action: reconcile.Delete, Object: live})
+		}
+	}
+	return o.conclude(p, options)
+}
+
+func (o observation) planObject(p *Plan, wanted cluster.Object) {
+	i := slices.IndexFunc(o.existing, sameAs(wanted))
+	if i < 0 {
+		p.Changes = append(p.Changes, reconcile.Change{Action: reconcile.Create, Object: wanted})
+		return
+	}
+	if !o.owns(o.existing[i]) {
+		p.Add(reconcile.Error("NameTaken", wanted.Ref(), "it exists, and was not made for this %s", o.Ref()).WithHint("delete it, or choose another name or type"))
+		return
+	}
+	changes, err := update(o.existing[i], wanted)
+	if p.Changes = append(p.Changes, changes...); err != nil {
+		p.Add(reconcile.Failure(wanted.Ref(), err))
+	}
+}
+
+func (o observation) conclude(p Plan, options Options) Plan {
+	if !o.release {
+		p.Message = "exposed"
+		return p
+	}
+	p.Changes = append(p.Changes, o.labelPod(false)...)
+	if p.Message = "not exposed"; options.Delete {
+		return p
+	}
+	finished := reconcile.Note("Finished", o.Ref(), "it %s, so it is not exposed", o.ended)
+	if len(p.Changes) > 0 {
+		p.Add(finished)
+	} else if p.Declined = reconcile.Skipped; !options.Searched {
+		p.Add(finished)
+	}
+	p.Message = finished.Message
+	return p
+}
+
+// labelPod gives a Pod the label that selects it alone, or takes that away.
+func (s subject) labelPod(wanted bool) []reconcile.Change {
+	uid, value := string(s.GetUID()), new(string)
+	if !s.Is(cluster.Pods) || wanted == (s.GetLabels()[ownerLabel] == uid) {
+		return nil
+	}
+	if *value = uid; !wanted {
+		value = nil
+	}
+	patch := reconcile.FieldPatch(value, "metadata", "labels", ownerLabel)
+	return []reconcile.Change{{Action: reconcile.Patch, Object: s.Object, Patch: patch, Guard: reconcile.SameObject}}
+}
+
+// owns asks for both marks: a label can be copied, and others may give a Job objects of their own.
+func (s subject) owns(object cluster.Object) bool {
+	return object.GetLabels()[ownerLabel] == string(s.GetUID()) && metav1.IsControlledBy(object, s)
+}
+
+func sameAs(object cluster.Object) func(cluster.Object) bool {
+	name := object.GetName()
+	return func(other cluster.Object) bool { return other.Resource == object.Resource && other.GetName() == name }
+}

@@ -1,0 +1,119 @@
+package expose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+)
+
+// subject is a Job or a Pod, as far as exposing it goes.
+type subject struct {
+	cluster.Object
+	ports    []declaredPort
+	selector map[string]string
+	// approximate is set when the selector could also match pods that the Job's own would not.
+	approximate bool
+	// indexes is the number of completions of an Indexed Job, and otherwise zero.
+	indexes int32
+	// ended says why it will run no more, if so.
+	ended string
+}
+
+type declaredPort struct {
+	container string
+	// name is the pod's own name for the port, and serviceName ours.
+	name, serviceName string
+	number            int32
+	protocol          corev1.Protocol
+	onHost            bool
+}
+
+func (p declaredPort) String() string {
+	text := fmt.Sprintf("%d/%s", p.number, p.protocol)
+	if p.name != "" {
+		text += " (" + p.name + ")"
+	}
+	return text
+}
+
+func (p declaredPort) answersTo(wanted intstr.IntOrString) bool {
+	return wanted.Type == intstr.Int && wanted.IntVal == p.number || wanted.Type == intstr.String && wanted.StrVal == p.name
+}
+
+func readSubject(object cluster.Object) (s subject, err error) {
+	switch {
+	case object.Is(cluster.Jobs):
+		s, err = jobSubject(object)
+	case object.Is(cluster.Pods):
+		s, err = podSubject(object)
+	default:
+		err = fmt.Errorf("only a Job or a Pod can be exposed, not a %s", object.GetKind())
+	}
+	if object.GetDeletionTimestamp() != nil {
+		s.ended = "is being deleted"
+	}
+	return s, err
+}
+
+func jobSubject(object cluster.Object) (subject, error) {
+	job, err := cluster.Decode[batchv1.Job](object)
+	s := subject{Object: object, ports: declaredPorts(job.Spec.Template.Spec, false)}
+	var inexpressible error
+	if s.selector, inexpressible = metav1.LabelSelectorAsMap(job.Spec.Selector); inexpressible != nil || len(s.selector) == 0 {
+		// A Service has no expressions. The template's labels are the closest it can come.
+		s.selector, s.approximate = job.Spec.Template.Labels, true
+	}
+	if ptr.Deref(job.Spec.CompletionMode, "") == batchv1.IndexedCompletion {
+		s.indexes = ptr.Deref(job.Spec.Completions, 0)
+	}
+	for _, condition := range job.Status.Conditions {
+		if (condition.Type == batchv1.JobComplete || condition.Type == batchv1.JobFailed) && condition.Status == corev1.ConditionTrue {
+			s.ended = "has finished"
+		}
+	}
+	return s, err
+}
+
+// podSubject selects by a label of our own: any that the pod has, a later pod can have too.
+func podSubject(object cluster.Object) (subject, error) {
+	pod, err := cluster.Decode[corev1.Pod](object)
+	s := subject{Object: object, ports: declaredPorts(pod.Spec, pod.Spec.HostNetwork), selector: map[string]string{ownerLabel: string(pod.UID)}}
+	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+		s.ended = "has finished"
+	}
+	return s, err
+}
+
+// declaredPorts lists the ports of containers and native sidecars. hostPortsFilledIn
+// says that the server has set every hostPort, as it does on a live pod with hostNetwork.
+func declaredPorts(pod corev1.PodSpec, hostPortsFilledIn bool) []declaredPort {
+	sidecars := slices.DeleteFunc(slices.Clone(pod.InitContainers), func(c corev1.Container) bool {
+		return ptr.Deref(c.RestartPolicy, "") != corev1.ContainerRestartPolicyAlways
+	})
+	var ports []declaredPort
+	for _, container := range slices.Concat(pod.Containers, sidecars) {
+		for _, port := range container.Ports {
+			protocol, suffix := cmp.Or(port.Protocol, corev1.ProtocolTCP), fmt.Sprint("-", port.ContainerPort)
+			shared := slices.ContainsFunc(container.Ports, func(other corev1.ContainerPort) bool {
+				return other.ContainerPort == port.ContainerPort && cmp.Or(other.Protocol, corev1.ProtocolTCP) != protocol
+			})
+			if shared && protocol != corev1.ProtocolTCP {
+				suffix += "-" + strings.ToLower(string(protocol))
+			}
+			ports = append(ports, declaredPort{
+				container: container.Name, name: port.Name, serviceName: dnsLabel(container.Name, suffix),
+				number: port.ContainerPort, protocol: protocol, onHost: port.HostPort != 0 && !hostPortsFilledIn,
+			})
+		}
+	}
+	return ports
+}

@@ -1,0 +1,81 @@
+package expose
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
+)
+
+// View has a row per way to reach a port, and one per object that was removed.
+var View = render.View[Details]{
+	Noun: "job",
+	Columns: []render.Column{
+		{Header: "JOB"}, {Header: "PORT"}, {Header: "TYPE"}, {Header: "ADDRESS"}, {Header: "ENDPOINTS"}, {Header: "OBJECT", Wide: true}, {Header: "RESULT"},
+	},
+	Rows: rows,
+}
+
+func rows(result Result, _ bool) (rows []render.Row) {
+	job := result.Target.String()
+	for _, port := range result.Details.Ports {
+		cells := render.Texts(job, port.label(), port.Type, port.Where(), "", port.Object.String())
+		if port.Endpoints != nil {
+			cells[4].Text = fmt.Sprint(*port.Endpoints)
+		}
+		rows = append(rows, append(cells, resultCell(result, port.Object)))
+	}
+	for _, applied := range result.Applied {
+		ref := applied.Object.Ref()
+		if applied.Action == reconcile.Delete && !slices.ContainsFunc(result.Details.Ports, func(port Port) bool { return port.Object == ref }) {
+			rows = append(rows, append(render.Texts(job, "", ref.Kind, ref.Name, "", ref.String()), resultCell(result, ref)))
+		}
+	}
+	if len(rows) == 0 || result.Outcome == reconcile.Failed && result.Details.Wait == "" {
+		rows = append(rows, append(render.Texts(job, "", "", "", "", ""), render.OutcomeCell(result.Outcome, string(result.Outcome))))
+	}
+	return rows
+}
+
+func (p Port) label() string {
+	if p.Port == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%s", p.Port, p.Protocol)
+}
+
+// Where returns the address to use, as a table shows it.
+func (p Port) Where() string {
+	switch {
+	case p.Address != "":
+		return p.Address
+	case p.Type == string(NodePort) && p.NodePort != 0:
+		return fmt.Sprint("<node>:", p.NodePort)
+	default:
+		return "<pending>"
+	}
+}
+
+func resultCell(result Result, object cluster.Ref) render.Cell {
+	var actions string
+	for _, applied := range result.Applied {
+		if applied.Object.Ref() == object {
+			actions += string(applied.Action)
+		}
+	}
+	verb, touched := map[string]struct{ planned, done string }{
+		"create": {"would create", "created"}, "patch": {"would update", "updated"},
+		"delete": {"would delete", "deleted"}, "deletecreate": {"would replace", "replaced"},
+	}[actions]
+	switch ending := wait.Ending(result.Details.Wait); {
+	case !touched:
+		return render.Cell{Text: string(reconcile.Unchanged) + ending}
+	case result.Outcome == reconcile.Planned:
+		return render.OutcomeCell(result.Outcome, verb.planned)
+	default:
+		return render.OutcomeCell(result.Outcome, verb.done+ending)
+	}
+}
