@@ -25,6 +25,8 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"kubectl":    kubectl,
 	"exits":      exits,
 	"apply":      apply,
+	"load":       load,
+	"capture":    capture,
 	"expand":     expand,
 	"expect":     expect,
 	"eventually": eventually,
@@ -72,6 +74,18 @@ func expand(ts *testscript.TestScript, _ bool, args []string) {
 func apply(ts *testscript.TestScript, _ bool, args []string) {
 	expand(ts, false, []string{args[0], "applied.yaml"})
 	kubectl(ts, false, append([]string{"apply", "--validate=false", "-f", "applied.yaml"}, args[1:]...))
+}
+
+// load FILE is apply for objects whose status, which no controller here would write, is in the file too.
+func load(ts *testscript.TestScript, _ bool, args []string) {
+	w := worldOf(ts)
+	expand(ts, false, []string{args[0], "loaded.yaml"})
+	ts.Check(w.box.Load(context.Background(), w.namespace, ts.ReadFile("loaded.yaml")))
+}
+
+// capture VARIABLE keeps the last command's output.
+func capture(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 }
 
 // expect OBJECT JSONPATH VALUE checks a field of a live object now.

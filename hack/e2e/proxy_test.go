@@ -26,7 +26,7 @@ type hold struct {
 //	proxy writes N                            counts those that could store something
 //	proxy await PATTERN                       waits for a request
 //	proxy fault FAULT PATTERN [TIMES [SKIP]]  FAULT is a status code, hang or cut, or lost:FAULT once the request has taken effect
-//	proxy hold PATTERN                        keeps the next such request waiting; held waits for it, and release lets it go
+//	proxy hold PATTERN [SKIP]                 keeps the next such request waiting; held waits for it, and release lets it go
 //	proxy drop-watches
 func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	w := worldOf(ts)
@@ -48,7 +48,7 @@ func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 		counts := append(slices.Clone(args[3:]), []string{"1", "0"}[len(args)-3:]...)
 		w.proxy.Inject(proxy.Rule{Fault: faultNamed(ts, args[1]), Match: regexp.MustCompile(args[2]), Times: number(ts, counts[0]), Skip: number(ts, counts[1])})
 	case "hold":
-		w.holdNext(regexp.MustCompile(args[1]))
+		w.holdNext(regexp.MustCompile(args[1]), number(ts, append(args, "0")[2]))
 	case "held":
 		select {
 		case <-w.hold.arrived:
@@ -64,10 +64,10 @@ func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func (w *world) holdNext(match *regexp.Regexp) {
+func (w *world) holdNext(match *regexp.Regexp, skip int) {
 	arrived, released := make(chan struct{}), make(chan struct{})
 	w.hold = &hold{arrived: arrived, release: sync.OnceFunc(func() { close(released) })}
-	w.proxy.Inject(proxy.Rule{Match: match, Times: 1, Fault: proxy.Before(func() {
+	w.proxy.Inject(proxy.Rule{Match: match, Skip: skip, Times: 1, Fault: proxy.Before(func() {
 		close(arrived)
 		<-released
 	})})

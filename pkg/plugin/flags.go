@@ -57,6 +57,22 @@ func (f *commonFlags) addOutputFlags(command *cobra.Command) {
 	flags.IntVar(&f.concurrency, "concurrency", 32, "How many objects to work on at once")
 }
 
+// selectAmong is for a verb that acts on these types alone: its arguments are names, and
+// without any it takes everything. It returns args without a leading type, which narrows the types.
+func (f *commonFlags) selectAmong(types []cluster.Type, args []string) []string {
+	for _, t := range types {
+		words := []string{strings.ToLower(t.Kind), t.Resource.Resource, t.Resource.GroupResource().String()}
+		if len(args) > 0 && slices.Contains(words, strings.ToLower(args[0])) && (len(args) > 1 || f.selection.Searches() || f.selection.AllNamespaces) {
+			types, args = []cluster.Type{t}, args[1:]
+			break
+		}
+	}
+	s := &f.selection
+	s.DefaultTypes, s.BareNameTypes, s.OnlyNames = types, types, true
+	s.All = s.All || len(args) == 0 && s.Selector == "" && !s.HasFiles()
+	return args
+}
+
 func (f *commonFlags) format() string { return *f.print.OutputFormat }
 
 // toSession checks the flags and connects. It sends no request.

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -30,6 +31,20 @@ func (s *session) targets(ctx context.Context) ([]cluster.Target, error) {
 		s.printer.Notice("No resources found in %s namespace.", s.client.Namespace)
 	}
 	return targets, err
+}
+
+// serves reports whether the cluster has an add-on's type, and says in one line if it has not.
+// That is an error only if objects were named.
+func (s *session) serves(ctx context.Context, t cluster.Type, addOn string) (bool, error) {
+	served, err := s.client.Serves(ctx, t)
+	if served || err != nil {
+		return served, err
+	}
+	if !s.selection.Searches() {
+		return false, fmt.Errorf("this cluster does not have %s", addOn)
+	}
+	s.printer.Notice("This cluster does not have %s.", addOn)
+	return false, render.Results(s.printer, render.View[struct{}]{}, nil)
 }
 
 // newWaiter returns a Waiter whose watches end with ctx.

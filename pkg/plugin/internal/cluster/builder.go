@@ -90,8 +90,6 @@ func (c *Client) typeNamed(name string) (*meta.RESTMapping, error) {
 }
 
 func stubFor(mapping *meta.RESTMapping, namespace, name string) Object {
-	if mapping.Scope.Name() != meta.RESTScopeNameNamespace {
-		namespace = ""
-	}
-	return Type{Resource: mapping.Resource, Kind: mapping.GroupVersionKind.Kind}.Stub(namespace, name)
+	clusterScoped := mapping.Scope.Name() != meta.RESTScopeNameNamespace
+	return Type{Resource: mapping.Resource, Kind: mapping.GroupVersionKind.Kind, ClusterScoped: clusterScoped}.Stub(namespace, name)
 }

@@ -73,12 +73,6 @@ func (c *Client) listAt(ctx context.Context, query Query) ([]Object, string, err
 	return collect(ctx, c, query, func(object Object) (Object, error) { return object, nil })
 }
 
-// ListAs is List for large sets: it keeps each object only as a T, one page at a time.
-func ListAs[T any](ctx context.Context, c *Client, query Query) ([]T, error) {
-	decoded, _, err := collect(ctx, c, query, func(object Object) (T, error) { return Decode[T](object) })
-	return decoded, err
-}
-
 var errListExpired = errors.New("the list kept expiring before its last page was read")
 
 func collect[T any](ctx context.Context, c *Client, query Query, keep func(Object) (T, error)) ([]T, string, error) {

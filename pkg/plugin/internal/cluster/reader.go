@@ -25,14 +25,14 @@ type Reader struct {
 }
 
 // breadth says how much is worth reading at once.
-type breadth struct{ manyTargets, manyNamespaces bool }
+type breadth struct{ manyTargets, severalNamespaces, manyNamespaces bool }
 
 func breadthOf(targets []Target) breadth {
 	namespaces := sets.New[string]()
 	for _, target := range targets {
 		namespaces.Insert(target.GetNamespace())
 	}
-	return breadth{manyTargets: len(targets) > few, manyNamespaces: namespaces.Len() > few}
+	return breadth{manyTargets: len(targets) > few, severalNamespaces: namespaces.Len() > 1, manyNamespaces: namespaces.Len() > few}
 }
 
 // widenings returns the requests that can answer query, widest first. The last is query itself.
@@ -102,6 +102,15 @@ func (r *Reader) List(ctx context.Context, query Query) (objects []Object, err e
 	}
 	return nil, err
 }
+
+// ListAs is List for large sets: it keeps each object only as a T, one page at a time, and remembers nothing.
+func ListAs[T any](ctx context.Context, r *Reader, query Query) ([]T, error) {
+	decoded, _, err := collect(ctx, r.Client, query, func(object Object) (T, error) { return Decode[T](object) })
+	return decoded, err
+}
+
+// SpansNamespaces reports whether the targets are not all in one namespace. The cluster's scope counts as one.
+func (r *Reader) SpansNamespaces() bool { return r.severalNamespaces }
 
 func (r *Reader) listing(ctx context.Context, query Query) (*listing, error) {
 	return r.listings.Do(query.scope(), func() (*listing, error) {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ type Selection struct {
 	DefaultTypes []Type
 	// BareNameTypes are tried in turn for a lone NAME.
 	BareNameTypes []Type
+	// OnlyNames makes every argument such a NAME, for a verb that acts on no other types.
+	OnlyNames bool
 }
 
 // Target is one selected object. If it could not be read, Err says why and Object is only its name.
@@ -50,7 +53,7 @@ func (s Selection) Validate() error {
 	if _, err := labels.Parse(s.Selector); err != nil {
 		return fmt.Errorf("invalid selector %q: %w", s.Selector, err)
 	}
-	named := len(s.Args) > 1 || slices.ContainsFunc(s.Args, func(arg string) bool { return strings.Contains(arg, "/") })
+	named := len(s.Args) > 1 || s.OnlyNames && len(s.Args) > 0 || slices.ContainsFunc(s.Args, hasType)
 	switch {
 	case s.Selector != "" && strings.TrimSpace(s.Selector) == "":
 		return errors.New("the selector is blank; use --all to select everything")
@@ -82,25 +85,34 @@ func (t Target) reached() bool {
 	return !errors.As(t.Err, &transport) && !apierrors.IsUnauthorized(t.Err)
 }
 
+func hasType(arg string) bool { return strings.Contains(arg, "/") }
+
 func (c *Client) read(ctx context.Context, s Selection) ([]Target, error) {
-	if !s.HasFiles() && !s.Searches() && len(s.Args) == 1 && !strings.Contains(s.Args[0], "/") {
-		return c.selectBareName(ctx, s.Args[0], s.BareNameTypes)
+	if bare := len(s.Args) > 0 && !s.Searches() && !slices.ContainsFunc(s.Args, hasType); bare && (len(s.Args) == 1 || s.OnlyNames) {
+		return gather(ctx, s.Args, func(name string) ([]Target, error) { return c.selectBareName(ctx, name, s) })
 	}
 	stubs, err := c.resolve(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	found := make([][]Target, len(stubs))
+	return gather(ctx, stubs, func(stub Object) ([]Target, error) { return c.fetch(ctx, stub, s), nil })
+}
+
+// gather reads for each item side by side, and keeps their order.
+func gather[T any](ctx context.Context, items []T, read func(T) ([]Target, error)) ([]Target, error) {
+	found := make([][]Target, len(items))
 	var reads errgroup.Group
 	reads.SetLimit(parallelReads)
-	for i, stub := range stubs {
-		reads.Go(func() error {
-			found[i] = c.fetch(ctx, stub, s)
-			return nil
+	for i, item := range items {
+		reads.Go(func() (err error) {
+			found[i], err = read(item)
+			return err
 		})
 	}
-	_ = reads.Wait() // Each failure is kept with its target.
-	return distinct(slices.Concat(found...)), ctx.Err()
+	if err := cmp.Or(reads.Wait(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	return distinct(slices.Concat(found...)), nil
 }
 
 // fetch reads the object that stub names, or every selected object of its type if it has no name.
@@ -133,9 +145,9 @@ func (c *Client) fetch(ctx context.Context, stub Object, s Selection) []Target {
 	return targets
 }
 
-func (c *Client) selectBareName(ctx context.Context, name string, types []Type) ([]Target, error) {
+func (c *Client) selectBareName(ctx context.Context, name string, s Selection) ([]Target, error) {
 	var missing []Target
-	for _, t := range types {
+	for _, t := range s.BareNameTypes {
 		served, err := c.Serves(ctx, t)
 		if err != nil {
 			return nil, err
@@ -147,6 +159,9 @@ func (c *Client) selectBareName(ctx context.Context, name string, types []Type) 
 		if missing = c.fetch(ctx, t.Stub(c.Namespace, name), Selection{}); !apierrors.IsNotFound(missing[0].Err) {
 			return missing, nil
 		}
+	}
+	if s.OnlyNames {
+		return missing, nil
 	}
 	if _, err := c.typeNamed(name); err == nil || missing == nil {
 		return nil, fmt.Errorf("%q alone selects nothing: give TYPE/NAME, or a type with -l or --all", name)

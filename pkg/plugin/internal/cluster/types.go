@@ -9,6 +9,8 @@ import (
 type Type struct {
 	Resource schema.GroupVersionResource
 	Kind     string
+	// ClusterScoped is set for a kind whose objects have no namespace.
+	ClusterScoped bool
 }
 
 // NewType returns the type that apiVersion serves as resource.
@@ -36,6 +38,12 @@ var (
 	KnativeServices        = NewType("serving.knative.dev/v1", "Service", "services")
 )
 
+// WithoutNamespace returns the type as a cluster-scoped one.
+func (t Type) WithoutNamespace() Type {
+	t.ClusterScoped = true
+	return t
+}
+
 // GroupKind returns the type without its version.
 func (t Type) GroupKind() schema.GroupKind {
 	return schema.GroupKind{Group: t.Resource.Group, Kind: t.Kind}
@@ -50,7 +58,9 @@ func (t Type) Ref(namespace, name string) Ref {
 func (t Type) Stub(namespace, name string) Object {
 	stub := &unstructured.Unstructured{}
 	stub.SetGroupVersionKind(t.Resource.GroupVersion().WithKind(t.Kind))
-	stub.SetNamespace(namespace)
+	if !t.ClusterScoped {
+		stub.SetNamespace(namespace)
+	}
 	stub.SetName(name)
 	return Object{Unstructured: stub, Resource: t.Resource}
 }

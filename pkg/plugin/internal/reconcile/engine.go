@@ -57,6 +57,9 @@ func NewEngine(client *cluster.Client, dryRun DryRun, concurrency int) *Engine {
 	return &Engine{client: client, dryRun: dryRun, slots: make(chan struct{}, concurrency)}
 }
 
+// Previewing returns an engine like e that sends no write.
+func (e *Engine) Previewing() *Engine { return NewEngine(e.client, ClientDryRun, cap(e.slots)) }
+
 // Run plans and applies for every target, and returns the results in the targets' order.
 // Once ctx ends, it starts nothing new.
 func Run[D any](ctx context.Context, e *Engine, targets []cluster.Target, steps Steps[D]) []Result[D] {
@@ -121,6 +124,9 @@ func converge[D any](ctx context.Context, e *Engine, reads *cluster.Reader, targ
 				result.Record(Applied{Change: culprit})
 				err = nil
 			}
+		}
+		if err != nil && plan.OnFailure != nil && e.dryRun == NoDryRun {
+			_, _ = apply(finishing, e, Plan[D]{Changes: []Change{plan.OnFailure(culprit, err)}}, result) // It is optional.
 		}
 		result.conclude(plan, e.dryRun, culprit, err)
 		return

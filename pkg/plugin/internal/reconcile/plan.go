@@ -26,10 +26,12 @@ type Plan[D any] struct {
 	Findings []Finding
 	Message  string
 	Details  D
-	// Declined is Skipped or Failed when the target is to be left as it is.
+	// Declined is Skipped or Failed when the verb will not do what was asked. Any Changes are still made.
 	Declined Outcome
 	// Rehearse has the server check every change before the first is made.
 	Rehearse bool
+	// OnFailure, if set, returns an optional change that records the failure of another.
+	OnFailure func(culprit Change, err error) Change
 	// Shown are the existing objects that -o prints, beside any that are created. Nil means the target.
 	Shown []cluster.Object
 }

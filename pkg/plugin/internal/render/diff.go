@@ -64,7 +64,12 @@ func diffText(object cluster.Object) (string, error) {
 	for _, field := range []string{"managedFields", "resourceVersion", "generation"} {
 		unstructured.RemoveNestedField(trimmed.Object, "metadata", field)
 	}
-	text, err := yaml.Marshal(trimmed.Object)
+	return YAML(trimmed)
+}
+
+// YAML encodes an object directly. Going through JSON, as kubectl does, fails on some control characters.
+func YAML(object cluster.Object) (string, error) {
+	text, err := yaml.Marshal(object.Object)
 	return string(text), err
 }
 

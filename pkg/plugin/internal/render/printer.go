@@ -1,14 +1,17 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/cli-runtime/pkg/printers"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -59,7 +62,7 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D]) err
 	}
 	Findings(p, results)
 	if p.Tabular() && !p.NoHeaders && len(results) > 0 {
-		_, err = fmt.Fprintln(p.Out, summary(view.Noun, results, p.DryRun))
+		_, err = fmt.Fprintln(p.Out, summary(view, results, p.DryRun))
 	}
 	return err
 }
@@ -93,10 +96,8 @@ var severityColours = map[reconcile.Severity]Colour{
 
 func (p *Printer) writeFinding(text *strings.Builder, finding reconcile.Finding, targets int) {
 	line := finding.Message
-	if object := finding.Object; p.Namespaces && object.Namespace != "" {
-		line = fmt.Sprintf("%s in %s: %s", object, object.Namespace, line)
-	} else if object.Kind != "" {
-		line = fmt.Sprintf("%s: %s", object, line)
+	if finding.Object.Kind != "" {
+		line = p.name(finding.Object) + ": " + line
 	}
 	if targets > 1 {
 		line += fmt.Sprintf(" (affects %d)", targets)
@@ -114,16 +115,29 @@ func (p *Printer) text(text string) string {
 	return Escape(text)
 }
 
-func summary[D any](noun string, results []reconcile.Result[D], dryRun reconcile.DryRun) string {
-	counts := map[reconcile.Outcome]int{}
-	for _, result := range results {
-		counts[result.Outcome]++
+// name says the namespace too, where a run spans several.
+func (p *Printer) name(object cluster.Ref) string {
+	if p.Namespaces && object.Namespace != "" {
+		return fmt.Sprintf("%s in %s", object, object.Namespace)
 	}
+	return object.String()
+}
+
+func summary[D any](view View[D], results []reconcile.Result[D], dryRun reconcile.DryRun) string {
+	counts := map[string]int{}
+	for _, result := range results {
+		if view.Tally != nil {
+			counts[view.Tally(result)]++
+		} else {
+			counts[string(result.Outcome)]++
+		}
+	}
+	order := []reconcile.Outcome{reconcile.Changed, reconcile.Planned, reconcile.Unchanged, reconcile.Skipped, reconcile.Failed}
+	rank := func(word string) int { return slices.Index(order, reconcile.Outcome(word)) }
 	var parts []string
-	outcomes := []reconcile.Outcome{reconcile.Changed, reconcile.Planned, reconcile.Unchanged, reconcile.Skipped, reconcile.Failed}
-	for _, outcome := range slices.DeleteFunc(outcomes, func(o reconcile.Outcome) bool { return counts[o] == 0 }) {
-		parts = append(parts, fmt.Sprintf("%d %s", counts[outcome], outcome))
+	for _, word := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) }) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
 	}
 	suffixes := map[reconcile.DryRun]string{reconcile.ClientDryRun: " (dry run)", reconcile.ServerDryRun: " (server dry run)"}
-	return fmt.Sprintf("%s: %s%s", Count(len(results), noun), strings.Join(parts, ", "), suffixes[dryRun])
+	return fmt.Sprintf("%s: %s%s", Count(len(results), view.Noun), strings.Join(parts, ", "), suffixes[dryRun])
 }

@@ -19,9 +19,9 @@ const maxLiveLines = 12
 
 // Progress shows what is being waited for, on stderr: redrawn in place on a terminal, as plain lines elsewhere.
 type Progress struct {
-	out        io.Writer
-	live       bool
-	namespaces bool
+	out  io.Writer
+	live bool
+	name func(cluster.Ref) string
 
 	mu      sync.Mutex
 	waiting []cluster.Ref
@@ -32,16 +32,12 @@ type Progress struct {
 // NewProgress returns an empty Progress.
 func (p *Printer) NewProgress() *Progress {
 	live := printers.IsTerminal(p.ErrOut) && os.Getenv("TERM") != "dumb"
-	return &Progress{out: p.ErrOut, live: live, namespaces: p.Namespaces, lines: map[cluster.Ref]string{}}
+	return &Progress{out: p.ErrOut, live: live, name: p.name, lines: map[cluster.Ref]string{}}
 }
 
 // Update says what a target is now waiting for.
 func (p *Progress) Update(target cluster.Ref, message string) {
-	line := fmt.Sprintf("%s: %s", target, message)
-	if p.namespaces && target.Namespace != "" {
-		line = fmt.Sprintf("%s in %s: %s", target, target.Namespace, message)
-	}
-	line = Escape(ShortenDigests(line))
+	line := Escape(ShortenDigests(p.name(target) + ": " + message))
 
 	p.mu.Lock()
 	defer p.mu.Unlock()

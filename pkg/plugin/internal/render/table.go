@@ -57,6 +57,10 @@ type View[D any] struct {
 	Noun    string
 	Columns []Column
 	Rows    func(result reconcile.Result[D], wide bool) []Row
+	// Tree, if set, adds a tree under the table for each result that has branches.
+	Tree func(result reconcile.Result[D]) []Branch
+	// Tally, if set, names what a result counts as in the summary, in place of its outcome.
+	Tally func(result reconcile.Result[D]) string
 }
 
 func printTable[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
@@ -73,7 +77,10 @@ func printTable[D any](p *Printer, view View[D], results []reconcile.Result[D]) 
 			lines = append(lines, p.line(result.Target.Namespace, view.Columns, row))
 		}
 	}
-	return writeAligned(p.Out, lines)
+	if err := writeAligned(p.Out, lines); err != nil {
+		return err
+	}
+	return printTrees(p, view, results)
 }
 
 func (p *Printer) line(namespace string, columns []Column, row Row) []string {

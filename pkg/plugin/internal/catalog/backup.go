@@ -1,0 +1,36 @@
+package catalog
+
+import (
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+)
+
+// WriteBackup stores objects in a new file that kubectl apply takes back. It never overwrites
+// an earlier backup, and the file is on disk, whole, before it returns.
+func WriteBackup(name string, objects []cluster.Object) error {
+	var documents strings.Builder
+	for _, object := range objects {
+		object = object.Copy()
+		for _, assigned := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"} {
+			object.Set(nil, "metadata", assigned)
+		}
+		text, err := render.YAML(object)
+		if err != nil {
+			return err
+		}
+		documents.WriteString("---\n" + text)
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(documents.String())
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(name))
+	}
+	return nil
+}

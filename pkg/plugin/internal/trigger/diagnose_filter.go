@@ -1,0 +1,79 @@
+package trigger
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+func (d *diagnosis) checkFilter() {
+	legacy, inForce := filter{Exact: d.spec.Filter.Attributes}, filter{All: d.spec.Filters}
+	if len(d.spec.Filters) == 0 {
+		inForce = legacy
+	}
+	if inForce.String() == "" {
+		d.step("Filter", "", "none")
+		d.hint("NoFilter", "it has no filter, so any event that the subscriber replies with comes back to it, up to 255 times")
+		return
+	}
+	d.step("Filter", "", "%s", inForce)
+	if len(d.spec.Filters) > 0 && len(legacy.Exact) > 0 {
+		d.found(reconcile.Warning("FilterOverridden", d.Ref(), "filters is set, so filter is ignored; in force is %s", inForce).WithHint("move what filter says into filters"))
+	}
+	d.checkExpression(inForce, reconcile.SeverityError)
+}
+
+// checkExpression gives severity to a term that every event must meet. Under any or not, others can still pass.
+func (d *diagnosis) checkExpression(f filter, severity reconcile.Severity) {
+	for _, terms := range []map[string]string{f.Exact, f.Prefix, f.Suffix} {
+		for _, attribute := range slices.Sorted(maps.Keys(terms)) {
+			if strings.Contains(terms[attribute], "*") {
+				d.found(reconcile.Error("LiteralWildcard", d.Ref(), "its filter on %s is %q, where * matches only a *", attribute, terms[attribute]).As(severity).
+					WithHint("leave the attribute out to take every value, or use a prefix or suffix under filters"))
+			}
+		}
+	}
+	for _, attribute := range slices.Sorted(maps.Keys(f.Exact)) {
+		if f.Exact[attribute] == "" && len(d.spec.Filters) > 0 {
+			d.found(reconcile.Warning("EmptyFilterValue", d.Ref(), "its exact filter on %s has no value, so it is skipped and lets events through", attribute).WithHint("give it a value"))
+		}
+	}
+	for _, part := range f.All {
+		d.checkExpression(part, severity)
+	}
+	for _, part := range f.Any {
+		d.checkExpression(part, reconcile.SeverityWarning)
+	}
+	if f.Not != nil {
+		d.checkExpression(*f.Not, reconcile.SeverityWarning)
+	}
+}
+
+func (f filter) String() string {
+	var parts []string
+	for i, terms := range []map[string]string{f.Exact, f.Prefix, f.Suffix} {
+		for _, attribute := range slices.Sorted(maps.Keys(terms)) {
+			parts = append(parts, fmt.Sprintf("%s %s %q", attribute, []string{"is", "starts with", "ends with"}[i], terms[attribute]))
+		}
+	}
+	for _, part := range f.All {
+		parts = append(parts, part.String())
+	}
+	var alternatives []string
+	for _, part := range f.Any {
+		alternatives = append(alternatives, part.String())
+	}
+	if len(alternatives) > 0 {
+		parts = append(parts, "("+strings.Join(alternatives, " or ")+")")
+	}
+	if f.Not != nil {
+		parts = append(parts, "not ("+f.Not.String()+")")
+	}
+	if f.CESQL != "" {
+		parts = append(parts, "("+f.CESQL+")")
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " and ")
+}

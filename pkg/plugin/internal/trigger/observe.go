@@ -1,0 +1,171 @@
+package trigger
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// observation is everything that a plan is made from.
+type observation struct {
+	cluster.Object
+	now    time.Time
+	spec   triggerSpec
+	stored triggerStatus
+	broker *broker
+
+	subscriber, deadLetterSink sink
+	subscription, account      lookup
+	// siblings are the other Subscriptions that appear to serve a Trigger of this name.
+	siblings    []cluster.Object
+	siblingsErr error
+	// confirmed says that the Trigger was still this one after the Subscriptions were read.
+	confirmed bool
+
+	dependency    *lookup
+	dependencyErr error
+	// group and dispatcher are read for a Kafka Broker.
+	group, dispatcher lookup
+}
+
+// sink is a destination, and what stands behind it.
+type sink struct {
+	destination
+	target lookup
+	// endpoints counts the ready ones of a core Service.
+	endpoints    int
+	endpointsErr error
+	namesakes    []cluster.Object
+}
+
+type worldKey struct{}
+
+// Planner returns the engine's planning step.
+func Planner(options Options) reconcile.Planner[Details] {
+	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
+		w, _ := cluster.Derive(reads, worldKey{}, func() (*world, error) { return &world{source: reads}, nil })
+		o, err := w.observe(ctx, target, options)
+		if err != nil {
+			return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
+		}
+		// Were the Trigger replaced meanwhile, its successor's Subscription would look like a leftover.
+		if options.Prune && len(o.siblings) > 0 {
+			live, err := reads.Refresh(ctx, target)
+			o.confirmed = err == nil && live.GetUID() == target.GetUID()
+		}
+		return plan(o, options)
+	}
+}
+
+func (w *world) observe(ctx context.Context, target cluster.Object, options Options) (o observation, err error) {
+	o.Object, o.now = target, options.Now()
+	if o.spec, err = cluster.Decode[triggerSpec](target, "spec"); err != nil {
+		return o, err
+	}
+	if o.stored, err = cluster.Decode[triggerStatus](target, "status"); err != nil {
+		return o, err
+	}
+	namespace := target.GetNamespace()
+	o.spec.Subscriber.defaultNamespace(namespace)
+	o.spec.Delivery.deadLetterSink().defaultNamespace(namespace)
+	o.broker = w.broker(ctx, o.spec.brokerRef(namespace))
+	o.subscriber = w.sink(ctx, o.spec.Subscriber)
+	if sink := o.deadLetterSinkInForce(); sink != nil {
+		o.deadLetterSink = w.sink(ctx, *sink)
+	}
+	if o.otherClass() {
+		w.observeKafka(ctx, &o)
+		return o, nil
+	}
+	w.observeSubscriptions(ctx, &o)
+	if o.broker.features.oidc || o.stored.Auth != nil {
+		o.account = w.find(ctx, cluster.ServiceAccounts.Ref(namespace, accountName(target.GetName())))
+	}
+	if text, depends := target.GetAnnotations()[dependencyAnnotation]; depends {
+		var ref corev1.ObjectReference
+		if o.dependencyErr = json.Unmarshal([]byte(text), &ref); o.dependencyErr == nil {
+			o.dependency = new(w.find(ctx, cluster.Ref{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: namespace, Name: ref.Name}))
+		}
+	}
+	return o, nil
+}
+
+// otherClass reports whether another controller is in charge. Once its Broker is gone, the Trigger's own marks tell.
+func (o observation) otherClass() bool {
+	if o.broker.Exists() {
+		return o.broker.class() != channelBasedClass
+	}
+	return o.consumerGroup() != "" || slices.ContainsFunc(o.GetFinalizers(), func(name string) bool { return strings.HasSuffix(name, "triggers.eventing.knative.dev") })
+}
+
+func (o observation) consumerGroup() string {
+	annotations, _ := cluster.Decode[map[string]string](o.Object, "status", "annotations")
+	return annotations["group.id"]
+}
+
+// deadLetterSinkInForce falls back on the Broker's, which reaches the Trigger through the channel.
+func (o observation) deadLetterSinkInForce() *destination {
+	if own := o.spec.Delivery.deadLetterSink(); own != nil {
+		return own
+	}
+	return o.broker.delivery.deadLetterSink()
+}
+
+func (w *world) sink(ctx context.Context, to destination) sink {
+	s := sink{destination: to}
+	if to.Ref == nil {
+		return s
+	}
+	ref := to.Ref.ref()
+	switch s.target = w.find(ctx, ref); {
+	case s.target.missing():
+		kinds := []cluster.Type{typeOf(ref)}
+		if ref.Kind == "Service" {
+			kinds = []cluster.Type{cluster.Services, cluster.KnativeServices}
+		}
+		for _, kind := range kinds {
+			if ref.Name != "" && (!s.target.notServed || ref.Kind == "Service") {
+				s.namesakes = append(s.namesakes, w.namesakes(ctx, kind, ref.Namespace, ref.Name)...)
+			}
+		}
+	case s.target.Exists() && s.target.Is(cluster.Services):
+		selector := labels.SelectorFromSet(labels.Set{discoveryv1.LabelServiceName: ref.Name})
+		endpoints, err := w.List(ctx, cluster.Query{Resource: cluster.EndpointSlices.Resource, Namespace: ref.Namespace, Labels: selector})
+		s.endpoints, s.endpointsErr = workload.ReadyEndpoints(endpoints)[ref.Name], err
+	}
+	return s
+}
+
+func (w *world) observeSubscriptions(ctx context.Context, o *observation) {
+	ref := subscriptions.Ref(o.GetNamespace(), subscriptionName(o.broker.ref.Name, o.GetName(), string(o.GetUID())))
+	index := w.subscriptionsIn(ctx, ref.Namespace)
+	if o.siblingsErr = index.err; index.err != nil {
+		o.subscription = w.find(ctx, ref)
+		return
+	}
+	if o.subscription = (lookup{ref: ref, Object: index.byName[ref.Name]}); o.subscription.Exists() {
+		o.subscription.status, _ = cluster.Decode[duckStatus](o.subscription.Object, "status") // Its schema is Knative's own.
+	}
+	o.siblings = slices.DeleteFunc(slices.Clone(index.byTrigger[o.GetName()]), func(other cluster.Object) bool {
+		return other.GetName() == ref.Name || other.GetDeletionTimestamp() != nil
+	})
+}
+
+func (w *world) observeKafka(ctx context.Context, o *observation) {
+	if name := o.consumerGroup(); name != "" {
+		o.group = w.find(ctx, consumerGroups.Ref(o.GetNamespace(), name))
+	}
+	if o.group.Exists() && !o.group.ready().holds() {
+		o.dispatcher = w.find(ctx, cluster.StatefulSets.Ref(o.broker.system, "kafka-broker-dispatcher"))
+	}
+}

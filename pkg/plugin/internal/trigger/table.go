@@ -1,0 +1,97 @@
+package trigger
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+)
+
+// View has a row per Trigger, and a tree for each that is explained. With fix it also says what was written.
+func View(fix bool) render.View[Details] {
+	view := render.View[Details]{
+		Noun: "trigger", Rows: rows, Tree: tree,
+		Columns: []render.Column{
+			{Header: "NAME"}, {Header: "BROKER"}, {Header: "CLASS", Wide: true}, {Header: "SUBSCRIBER"}, {Header: "URI", Wide: true},
+			{Header: "STORED"}, {Header: "COMPUTED"}, {Header: "CAUSE"},
+		},
+	}
+	if fix {
+		view.Columns = append(view.Columns, render.Column{Header: "RESULT"})
+		view.Rows = func(result Result, wide bool) []render.Row {
+			return []render.Row{append(rows(result, wide)[0], repairCell(result))}
+		}
+	} else {
+		view.Tally = tally
+	}
+	return view
+}
+
+func rows(result Result, _ bool) []render.Row {
+	d := result.Details
+	cause := render.Cell{Text: d.Cause, Colour: render.Yellow}
+	if finding, broken := reconcile.FirstError(result.Findings); broken {
+		cause = render.Cell{Text: finding.Code, Colour: render.Red}
+	}
+	return []render.Row{append(render.Texts(result.Target.Name, d.Broker, d.Class, d.Subscriber, d.SubscriberURI, d.StoredReady, d.ComputedReady), cause)}
+}
+
+func repairCell(result Result) render.Cell {
+	var parts []string
+	for _, applied := range result.Applied {
+		part := strings.ToLower(applied.Object.GetKind())
+		if applied.Subresource != "" {
+			part = applied.Subresource
+		}
+		if applied.Optional == nil && !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	written := strings.Join(parts, ", ")
+	switch {
+	case written == "" && result.Outcome == reconcile.Failed:
+		return render.UnwrittenCell(result.Findings)
+	case written == "":
+		return render.OutcomeCell(result.Outcome, string(result.Outcome))
+	case result.Outcome == reconcile.Planned:
+		return render.OutcomeCell(result.Outcome, "would write "+written)
+	case result.Outcome == reconcile.Failed:
+		return render.OutcomeCell(result.Outcome, "failed, apart from "+written)
+	default:
+		return render.OutcomeCell(result.Outcome, "wrote "+written)
+	}
+}
+
+func tally(result Result) string {
+	_, broken := reconcile.FirstError(result.Findings)
+	switch {
+	case result.Outcome == reconcile.Failed || result.Outcome == reconcile.Skipped:
+		return string(result.Outcome)
+	case broken:
+		return "broken"
+	case result.Details.Cause != "":
+		return "with warnings"
+	case slices.ContainsFunc(result.Findings, func(f reconcile.Finding) bool { return f.Code == "NotChecked" }):
+		return "partly checked"
+	default:
+		return "healthy"
+	}
+}
+
+var stateColours = map[string]render.Colour{"ok": render.Green, "warning": render.Yellow, "broken": render.Red, "unknown": render.Cyan}
+
+func tree(result Result) []render.Branch { return branchesUnder(result.Details.Path, "") }
+
+func branchesUnder(path []Step, parent string) (branches []render.Branch) {
+	for _, step := range path {
+		if step.Under == parent {
+			branches = append(branches, render.Branch{
+				State: render.Cell{Text: step.State, Colour: stateColours[step.State]},
+				Text:  fmt.Sprintf("%s: %s", step.Name, step.Detail), Branches: branchesUnder(path, step.Name),
+			})
+		}
+	}
+	return branches
+}
