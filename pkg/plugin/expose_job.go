@@ -17,6 +17,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/expose"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/watch"
 )
 
 type exposeFlags struct {
@@ -58,7 +59,7 @@ What no flag says comes from the annotation kubectl-deploy/expose, if there is o
   # Use the services and ingress of an Armada job file
   kubectl deploy expose-job job/spark --spec job.yaml --domain jobs.example.com`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := f.toOptions(env, args)
+			options, err := f.toOptions(env, command, args)
 			if err != nil {
 				return err
 			}
@@ -71,6 +72,7 @@ What no flag says comes from the annotation kubectl-deploy/expose, if there is o
 
 func (f *exposeFlags) addTo(command *cobra.Command) {
 	f.commonFlags.addTo(command)
+	f.watch.addTo(command)
 	flags := command.Flags()
 	flags.StringSliceVar(&f.ports, "port", nil, "Put this `PORT`, by number or name, on the Service (repeatable)")
 	flags.StringVar(&f.serviceType, "type", "", "The Service's `TYPE`: ClusterIP (the default), NodePort, Headless or LoadBalancer")
@@ -88,13 +90,13 @@ func (f *exposeFlags) addTo(command *cobra.Command) {
 	f.wait.addTo(flags, "every Service has a ready endpoint")
 }
 
-func (f *exposeFlags) toOptions(env environment, args []string) (*exposeOptions, error) {
-	o := &exposeOptions{request: expose.Options{Delete: f.delete, Searched: f.selection.Searches()}}
+func (f *exposeFlags) toOptions(env environment, command *cobra.Command, args []string) (*exposeOptions, error) {
+	o := &exposeOptions{request: expose.Options{Delete: f.delete, Searched: f.selection.Searches(), OnlyAnnotated: f.watch.enabled && f.selection.Searches()}}
 	var specErr, settingsErr, waitErr error
 	o.request.Spec, specErr = f.toSpec(env.In)
 	o.request.Settings, settingsErr = f.toSettings()
 	o.timeout, waitErr = f.wait.toTimeout()
-	err := cmp.Or(specErr, settingsErr, waitErr)
+	err := cmp.Or(specErr, settingsErr, waitErr, f.watch.validate(command, "delete"))
 	if err != nil {
 		return nil, err
 	}
@@ -170,18 +172,32 @@ func (f *exposeFlags) toSettings() (expose.IngressSettings, error) {
 	return settings, settings.Validate()
 }
 
+func (o *exposeOptions) steps(batch []cluster.Target, _ func() []cluster.Target) reconcile.Steps[expose.Details] {
+	steps := reconcile.Steps[expose.Details]{Plan: expose.Planner(o.request)}
+	if o.timeout > 0 {
+		waiter := o.newWaiter(batch, o.timeout)
+		steps.Await, steps.Close = expose.Awaiter(waiter), waiter.Feeds.Close
+	}
+	return steps
+}
+
 func (o *exposeOptions) run(ctx context.Context) error {
+	if o.watch.enabled {
+		return keepWatching(ctx, o.session, expose.View, watch.Verb[expose.Details]{
+			Steps: o.steps,
+			Finish: func(ctx context.Context, reads *cluster.Reader, result *expose.Result) bool {
+				expose.Describe(ctx, reads, result)
+				return expose.Concerns(*result)
+			},
+		})
+	}
 	targets, err := o.targets(ctx)
 	if err != nil {
 		return err
 	}
-	steps := reconcile.Steps[expose.Details]{Plan: expose.Planner(o.request)}
-	if o.timeout > 0 {
-		watches, stop := context.WithCancel(ctx)
-		defer stop()
-		steps.Await = expose.Awaiter(o.newWaiter(watches, targets, o.timeout))
+	results, reads := reconcile.Run(ctx, o.engine, targets, o.steps(targets, nil)), o.client.NewReader(targets)
+	for i := range results {
+		expose.Describe(ctx, reads, &results[i])
 	}
-	results := reconcile.Run(ctx, o.engine, targets, steps)
-	expose.Describe(ctx, o.client.NewReader(targets), results)
 	return finish(ctx, o.session, expose.View, results)
 }

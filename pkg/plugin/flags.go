@@ -24,11 +24,14 @@ type commonFlags struct {
 	diff        bool
 	exitCode    bool
 	concurrency int
+	// watch is bound only on the verbs that can keep running.
+	watch watchFlags
 	// ownFormats are the verb's own values of -o, which it prints itself.
 	ownFormats []string
 }
 
 func (f *commonFlags) addTo(command *cobra.Command) {
+	f.addScopeFlags(command.Flags())
 	f.addSelectionFlags(command.Flags())
 	f.addOutputFlags(command)
 	flags := command.Flags()
@@ -37,10 +40,13 @@ func (f *commonFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.diff, "diff", false, "Also print a unified diff of each change; add --dry-run to only look")
 }
 
-func (f *commonFlags) addSelectionFlags(flags *pflag.FlagSet) {
+func (f *commonFlags) addScopeFlags(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.selection.Selector, "selector", "l", "", "Select by label, such as app=web,tier!=cache")
-	flags.BoolVar(&f.selection.All, "all", false, "Select everything in the namespace")
 	flags.BoolVarP(&f.selection.AllNamespaces, "all-namespaces", "A", false, "Search every namespace")
+}
+
+func (f *commonFlags) addSelectionFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.selection.All, "all", false, "Select everything in the namespace")
 	flags.StringSliceVarP(&f.selection.Files.Filenames, "filename", "f", nil, "Select the live objects that a file, directory or URL names; - is stdin")
 	flags.StringVarP(&f.selection.Files.Kustomize, "kustomize", "k", "", "Select the live objects that a kustomization directory names")
 	flags.BoolVarP(&f.selection.Files.Recursive, "recursive", "R", false, "Read the directories of -f recursively")
@@ -96,7 +102,7 @@ func (f *commonFlags) toSession(env environment, args []string) (*session, error
 	client.KeepManagedFields = f.print.JSONYamlPrintFlags.ShowManagedFields
 	return &session{
 		client: client, selection: selection, printer: render.NewPrinter(env.IOStreams, output),
-		engine: reconcile.NewEngine(client, output.DryRun, f.concurrency), exitCode: f.exitCode,
+		engine: reconcile.NewEngine(client, output.DryRun, f.concurrency), exitCode: f.exitCode, watch: f.watch,
 	}, nil
 }
 
@@ -109,7 +115,7 @@ func (f *commonFlags) outputOptions() (render.Options, error) {
 	if !known {
 		return render.Options{}, fmt.Errorf("--dry-run must be none, client or server, not %q", f.dryRun)
 	}
-	options := render.Options{NoHeaders: f.noHeaders, Namespaces: f.selection.AllNamespaces, Diff: f.diff, DryRun: dryRun}
+	options := render.Options{NoHeaders: f.noHeaders, Namespaces: f.selection.AllNamespaces, Diff: f.diff, DryRun: dryRun, Streaming: f.watch.enabled}
 	var err error
 	switch format := f.format(); {
 	case format == "wide":

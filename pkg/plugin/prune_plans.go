@@ -15,6 +15,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/watch"
 )
 
 type pruneFlags struct {
@@ -49,7 +50,7 @@ On a terminal it asks before it deletes. Elsewhere it needs --yes.`,
   # Clean up after one broker, emptied classes too, and keep a copy
   kubectl deploy prune-plans --broker acme --classes --backup pruned.yaml --yes`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := f.toOptions(env, args)
+			options, err := f.toOptions(env, command, args)
 			if err != nil {
 				return err
 			}
@@ -62,6 +63,7 @@ On a terminal it asks before it deletes. Elsewhere it needs --yes.`,
 
 func (f *pruneFlags) addTo(command *cobra.Command) {
 	f.commonFlags.addTo(command)
+	f.watch.addTo(command)
 	flags := command.Flags()
 	flags.StringVar(&f.filter.Broker, "broker", "", "Look only at what the broker of this `NAME` offered")
 	flags.StringVar(&f.filter.Class, "class", "", "Look only at the class of this `NAME` or external name")
@@ -70,7 +72,16 @@ func (f *pruneFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.backup, "backup", "", "First write what will be deleted to this new `FILE`, for kubectl apply")
 }
 
-func (f *pruneFlags) toOptions(env environment, args []string) (*pruneOptions, error) {
+func (f *pruneFlags) toOptions(env environment, command *cobra.Command, args []string) (*pruneOptions, error) {
+	if err := f.watch.validate(command, "backup"); err != nil {
+		return nil, err
+	}
+	if f.watch.enabled && !f.yes && f.dryRun == "none" {
+		return nil, errors.New("--watch cannot ask, so it needs --yes or --dry-run")
+	}
+	if f.watch.enabled && f.classes && (len(args) > 0 || f.selection.HasFiles()) {
+		return nil, errors.New("--watch --classes cannot be combined with names")
+	}
 	if _, err := os.Lstat(f.backup); f.backup != "" && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("--backup: %s exists, and a backup is never overwritten", f.backup)
 	}
@@ -84,6 +95,9 @@ func (f *pruneFlags) toOptions(env environment, args []string) (*pruneOptions, e
 func (o *pruneOptions) run(ctx context.Context) error {
 	if served, err := o.serves(ctx, catalog.Instances, "Service Catalog"); !served {
 		return err
+	}
+	if o.watch.enabled {
+		return o.keepPruning(ctx)
 	}
 	targets, err := o.withdrawn(ctx)
 	if err != nil {
@@ -108,6 +122,19 @@ func (o *pruneOptions) run(ctx context.Context) error {
 		}
 	}
 	return finish(ctx, o.session, catalog.View, results)
+}
+
+// keepPruning needs no order: a class is woken when its last plan goes.
+func (o *pruneOptions) keepPruning(ctx context.Context) error {
+	if o.classes {
+		o.selection.DefaultTypes = slices.Concat(catalog.PlanTypes, catalog.ClassTypes)
+	}
+	return keepWatching(ctx, o.session, catalog.View, watch.Verb[catalog.Details]{
+		Narrow: o.filter.Apply,
+		Steps: func(batch []cluster.Target, _ func() []cluster.Target) reconcile.Steps[catalog.Details] {
+			return reconcile.Steps[catalog.Details]{Plan: catalog.Planner(batch, nil)}
+		},
+	})
 }
 
 // deleteApproved asks, backs up, and puts the outcome of each delete in place of its preview.

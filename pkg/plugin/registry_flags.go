@@ -2,28 +2,45 @@ package plugin
 
 import (
 	"errors"
+	"fmt"
+	"path"
+	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/spf13/pflag"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 )
 
 // registryFlags say how registries are reached.
-type registryFlags struct{ registry.Options }
+type registryFlags struct {
+	registry.Options
+	allowed []string
+}
 
 func (f *registryFlags) addTo(flags *pflag.FlagSet, timeout time.Duration) {
 	flags.StringSliceVar(&f.Insecure, "insecure-registry", nil, "Let this `HOST[:PORT]` use plain HTTP or an unverified certificate (repeatable)")
 	flags.StringArrayVar(&f.CAFiles, "registry-ca", nil, "Also trust the certificate authorities in this PEM `FILE` (repeatable)")
+	flags.StringSliceVar(&f.allowed, "allow-registry", nil, "Ask only registries whose `HOST[:PORT]` matches this glob (repeatable)")
 	flags.DurationVar(&f.Timeout, "registry-timeout", timeout, "How long one registry look-up may take, retries included")
 }
 
-func (f *registryFlags) toClient() (*registry.Client, error) {
+func (f *registryFlags) toAnswers() (*rollout.Answers, error) {
+	for _, glob := range f.allowed {
+		if _, err := path.Match(glob, ""); err != nil || glob == "" || strings.Contains(glob, "/") {
+			return nil, fmt.Errorf("--allow-registry takes a host or a glob such as *.example.com, not %q", glob)
+		}
+	}
+	if f.allowed != nil && len(f.allowed) == 0 {
+		return nil, errors.New("--allow-registry is empty")
+	}
 	if f.Timeout <= 0 {
 		return nil, errors.New("--registry-timeout must be positive")
 	}
 	options := f.Options
 	options.UserAgent, options.Keychain = userAgent(), authn.DefaultKeychain
-	return registry.NewClient(options)
+	client, err := registry.NewClient(options)
+	return rollout.NewAnswers(client), err
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/watch"
 )
 
 const revisionFormat = "revision"
@@ -32,7 +32,7 @@ type rolloutFlags struct {
 type rolloutOptions struct {
 	*session
 	request        rollout.Options
-	registries     *registry.Client
+	answers        *rollout.Answers
 	rollback       bool
 	timeout, grace time.Duration
 	printRevision  bool
@@ -73,6 +73,7 @@ track.kubectl-deploy/CONTAINER, or --track, gives it another policy.`,
 
 func (f *rolloutFlags) addTo(command *cobra.Command) {
 	f.commonFlags.addTo(command)
+	f.watch.addTo(command)
 	flags := command.Flags()
 	f.registry.addTo(flags, 30*time.Second)
 	flags.StringSliceVarP(&f.request.Containers, "container", "c", nil, "Look only at the container of this `NAME` (repeatable)")
@@ -93,7 +94,10 @@ func (f *rolloutFlags) toOptions(env environment, command *cobra.Command, args [
 	if o.timeout, err = f.wait.toTimeout(); err != nil {
 		return nil, err
 	}
-	o.request.Wait, o.request.Now = o.timeout > 0, time.Now()
+	o.request.Wait, o.request.Now, o.request.AllowedRegistries = o.timeout > 0, time.Now(), f.registry.allowed
+	if err := f.watch.validate(command, "force", "again"); err != nil {
+		return nil, err
+	}
 	if command.Flags().Changed("track") {
 		policy, err := image.ParsePolicy(f.track)
 		if err != nil {
@@ -104,10 +108,12 @@ func (f *rolloutFlags) toOptions(env environment, command *cobra.Command, args [
 	switch {
 	case o.request.Again && (o.request.Track != nil || o.request.Pin):
 		return nil, errors.New("--again looks nothing up, so it cannot be combined with --track or --pin")
+	case o.printRevision && f.watch.enabled:
+		return nil, errors.New("-o revision cannot be combined with --watch")
 	case f.grace < 0:
 		return nil, errors.New("--failure-grace cannot be negative")
 	}
-	if o.registries, err = f.registry.toClient(); err != nil {
+	if o.answers, err = f.registry.toAnswers(); err != nil {
 		return nil, err
 	}
 	f.selection.DefaultTypes = rollout.Types
@@ -116,7 +122,19 @@ func (f *rolloutFlags) toOptions(env environment, command *cobra.Command, args [
 	return o, err
 }
 
+func (o *rolloutOptions) steps(batch []cluster.Target, all func() []cluster.Target) reconcile.Steps[rollout.Details] {
+	steps := reconcile.Steps[rollout.Details]{Plan: rollout.Planner(o.answers, o.request, all())}
+	if o.request.Wait {
+		waiter := o.newWaiter(batch, o.timeout)
+		steps.Await, steps.Close = rollout.Follower{Waiter: waiter, Engine: o.engine, Grace: o.grace, Rollback: o.rollback}.Await, waiter.Feeds.Close
+	}
+	return steps
+}
+
 func (o *rolloutOptions) run(ctx context.Context) error {
+	if o.watch.enabled {
+		return keepWatching(ctx, o.session, rollout.View, watch.Verb[rollout.Details]{Steps: o.steps, Refresh: o.answers.Forget, IgnoresStatus: true})
+	}
 	targets, err := o.targets(ctx)
 	if err != nil {
 		return err
@@ -127,13 +145,7 @@ func (o *rolloutOptions) run(ctx context.Context) error {
 	if err := rollout.CheckContainers(o.request.Containers, targets); err != nil {
 		return err
 	}
-	steps := reconcile.Steps[rollout.Details]{Plan: rollout.Planner(o.registries, o.request, targets)}
-	if o.request.Wait {
-		watches, stop := context.WithCancel(ctx)
-		defer stop()
-		steps.Await = rollout.Follower{Waiter: o.newWaiter(watches, targets, o.timeout), Engine: o.engine, Grace: o.grace, Rollback: o.rollback}.Await
-	}
-	results := reconcile.Run(ctx, o.engine, targets, steps)
+	results := reconcile.Run(ctx, o.engine, targets, o.steps(targets, func() []cluster.Target { return targets }))
 	if o.printRevision {
 		return o.printRevisions(ctx, results)
 	}

@@ -48,6 +48,6 @@ patches the result back, with your own rights and nothing installed in the clust
 	})
 	env.config.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().IntVarP(&verbosity, "v", "v", 0, "Log level; 6 shows each request")
-	root.AddCommand(newRolloutLatestCommand(env), newTriggerStatusCommand(env), newScaleCommand(env), newExposeJobCommand(env), newPrunePlansCommand(env))
+	root.AddCommand(newStatusCommand(env), newRolloutLatestCommand(env), newTriggerStatusCommand(env), newScaleCommand(env), newExposeJobCommand(env), newPrunePlansCommand(env))
 	return root
 }

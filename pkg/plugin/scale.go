@@ -149,9 +149,8 @@ func (o *scaleOptions) run(ctx context.Context) error {
 	}
 	steps := reconcile.Steps[scale.Details]{Plan: scale.Planner(o.request)}
 	if o.timeout > 0 {
-		watches, stop := context.WithCancel(ctx)
-		defer stop()
-		steps.Await = scale.Follower{Waiter: o.newWaiter(watches, targets, o.timeout), Client: o.client}.Await
+		waiter := o.newWaiter(targets, o.timeout)
+		steps.Await, steps.Close = scale.Follower{Waiter: waiter, Client: o.client}.Await, waiter.Feeds.Close
 	}
 	return finish(ctx, o.session, scale.View, reconcile.Run(ctx, o.engine, targets, steps))
 }

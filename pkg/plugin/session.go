@@ -18,19 +18,24 @@ type session struct {
 	engine    *reconcile.Engine
 	printer   *render.Printer
 	exitCode  bool
+	watch     watchFlags
 }
 
 // targets reads the selected objects, and says so if there are none.
 func (s *session) targets(ctx context.Context) ([]cluster.Target, error) {
 	targets, err := s.client.Select(ctx, s.selection)
-	switch {
-	case err != nil || len(targets) > 0:
-	case s.selection.AllNamespaces || s.selection.HasFiles():
-		s.printer.Notice("No resources found")
-	default:
-		s.printer.Notice("No resources found in %s namespace.", s.client.Namespace)
+	if err == nil && len(targets) == 0 {
+		s.sayNothingFound()
 	}
 	return targets, err
+}
+
+func (s *session) sayNothingFound() {
+	if s.selection.AllNamespaces || s.selection.HasFiles() {
+		s.printer.Notice("No resources found")
+	} else {
+		s.printer.Notice("No resources found in %s namespace.", s.client.Namespace)
+	}
 }
 
 // serves reports whether the cluster has an add-on's type, and says in one line if it has not.
@@ -40,16 +45,16 @@ func (s *session) serves(ctx context.Context, t cluster.Type, addOn string) (boo
 	if served || err != nil {
 		return served, err
 	}
-	if !s.selection.Searches() {
+	if !s.selection.Searches() || s.watch.enabled {
 		return false, fmt.Errorf("this cluster does not have %s", addOn)
 	}
 	s.printer.Notice("This cluster does not have %s.", addOn)
 	return false, render.Results(s.printer, render.View[struct{}]{}, nil)
 }
 
-// newWaiter returns a Waiter whose watches end with ctx.
-func (s *session) newWaiter(ctx context.Context, targets []cluster.Target, timeout time.Duration) *wait.Waiter {
-	return &wait.Waiter{Feeds: s.client.NewFeeds(ctx, targets), Timeout: timeout, Reporter: s.printer.NewProgress()}
+// newWaiter returns a Waiter suited to the number of targets.
+func (s *session) newWaiter(targets []cluster.Target, timeout time.Duration) *wait.Waiter {
+	return &wait.Waiter{Feeds: s.client.NewFeeds(targets), Timeout: timeout, Reporter: s.printer.NewProgress()}
 }
 
 // finish prints the results and returns the command's error.

@@ -5,13 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/trigger"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/watch"
 )
 
 type triggerFlags struct {
@@ -29,13 +32,15 @@ type triggerOptions struct {
 func newTriggerStatusCommand(env environment) *cobra.Command {
 	f := &triggerFlags{}
 	command := &cobra.Command{
-		Use:   "trigger-status [NAME... | -l SELECTOR | -A]",
+		Use:   "trigger-status [NAME... | -l SELECTOR | -A | WORKLOAD...]",
 		Short: "Say why a Knative Trigger does not deliver, and repair it",
 		Long: `Work out from the live objects whether each Trigger can deliver, whatever its
 stored status says. Without --fix it never writes.
 
 With --fix it writes what the channel-based Broker's controller would: the
-Subscription, and the status that broker-filter routes events by.`,
+Subscription, and the status that broker-filter routes events by.
+
+Given workloads, it shows their OpenShift image triggers and whether each is behind.`,
 		Example: `  # Check every Trigger in the namespace
   kubectl deploy trigger-status
 
@@ -43,9 +48,12 @@ Subscription, and the status that broker-filter routes events by.`,
   kubectl deploy trigger-status orders
 
   # Preview the repair of one Broker's Triggers, leftovers included
-  kubectl deploy trigger-status --broker default --fix --prune --dry-run --diff`,
+  kubectl deploy trigger-status --broker default --fix --prune --dry-run --diff
+
+  # See whether a DeploymentConfig is behind its image streams
+  kubectl deploy trigger-status dc/web`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := f.toOptions(env, args)
+			options, err := f.toOptions(env, command, args)
 			if err != nil {
 				return err
 			}
@@ -58,6 +66,7 @@ Subscription, and the status that broker-filter routes events by.`,
 
 func (f *triggerFlags) addTo(command *cobra.Command) {
 	f.commonFlags.addTo(command)
+	f.watch.addTo(command)
 	flags := command.Flags()
 	flags.StringVar(&f.broker, "broker", "", "Look only at the Triggers of the Broker of this `NAME`")
 	flags.BoolVar(&f.request.Explain, "explain", false, "Draw each Trigger's path as a tree, as is done for a single name")
@@ -65,36 +74,65 @@ func (f *triggerFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.request.Prune, "prune", false, "With --fix, also delete surplus Subscriptions and replace one that holds removed settings")
 }
 
-func (f *triggerFlags) toOptions(env environment, args []string) (*triggerOptions, error) {
+func (f *triggerFlags) toOptions(env environment, command *cobra.Command, args []string) (*triggerOptions, error) {
 	if f.request.Prune && !f.request.Fix {
 		return nil, errors.New("--prune needs --fix")
 	}
+	if err := f.watch.validate(command); err != nil {
+		return nil, err
+	}
 	args = f.selectAmong([]cluster.Type{trigger.Triggers}, args)
 	o := &triggerOptions{request: f.request, broker: f.broker}
-	o.request.Now, o.request.Explain = time.Now, f.request.Explain || len(args) == 1 && !f.request.Fix
+	o.request.Now, o.request.Explain = time.Now, f.request.Explain || len(args) == 1 && !f.request.Fix && !f.watch.enabled
 	var err error
 	o.session, err = f.toSession(env, args)
 	return o, err
 }
 
 func (o *triggerOptions) run(ctx context.Context) error {
-	if served, err := o.serves(ctx, trigger.Triggers, "Knative Eventing"); !served {
-		return err
+	if mayBeWorkloads := o.selection.HasFiles() || strings.Contains(strings.Join(o.selection.Args, ""), "/"); !mayBeWorkloads {
+		if served, err := o.serves(ctx, trigger.Triggers, "Knative Eventing"); !served {
+			return err
+		}
 	}
-	targets, err := o.targets(ctx)
+	isTrigger := func(t cluster.Target) bool { return t.Is(trigger.Triggers) }
+	steps, view := reconcile.Steps[trigger.Details]{Plan: trigger.Planner(o.request)}, trigger.View(o.request.Fix)
+	if o.watch.enabled {
+		return keepWatching(ctx, o.session, view, watch.Verb[trigger.Details]{
+			Steps: func([]cluster.Target, func() []cluster.Target) reconcile.Steps[trigger.Details] { return steps },
+			Narrow: func(_ context.Context, _ *cluster.Reader, targets []cluster.Target) []cluster.Target {
+				return o.narrow(targets)
+			},
+		})
+	}
+	found, err := o.targets(ctx)
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(targets, func(t cluster.Target) bool { return !t.Is(trigger.Triggers) }); i >= 0 {
-		return fmt.Errorf("%s is not a Trigger", targets[i].Ref())
+	if len(found) > 0 && !slices.ContainsFunc(found, isTrigger) {
+		return o.showImageTriggers(ctx, found)
 	}
-	found := len(targets)
-	targets = slices.DeleteFunc(targets, func(t cluster.Target) bool {
-		return t.Err == nil && o.broker != "" && trigger.BrokerOf(t.Object) != o.broker
-	})
-	if found > 0 && len(targets) == 0 {
+	if i := slices.IndexFunc(found, func(t cluster.Target) bool { return !isTrigger(t) }); i >= 0 && !o.selection.HasFiles() {
+		return fmt.Errorf("%s is not a Trigger; ask about workloads in a call of their own", found[i].Ref())
+	}
+	targets := o.narrow(found)
+	if len(found) > 0 && len(targets) == 0 {
 		o.printer.Notice("No Trigger uses broker %s.", o.broker)
 	}
-	results := reconcile.Run(ctx, o.engine, targets, reconcile.Steps[trigger.Details]{Plan: trigger.Planner(o.request)})
-	return finish(ctx, o.session, trigger.View(o.request.Fix), results)
+	return finish(ctx, o.session, view, reconcile.Run(ctx, o.engine, targets, steps))
+}
+
+func (o *triggerOptions) narrow(targets []cluster.Target) []cluster.Target {
+	return slices.DeleteFunc(slices.Clone(targets), func(t cluster.Target) bool {
+		return !t.Is(trigger.Triggers) || t.Err == nil && o.broker != "" && trigger.BrokerOf(t.Object) != o.broker
+	})
+}
+
+// showImageTriggers previews rollout-latest for the containers that follow a stream.
+func (o *triggerOptions) showImageTriggers(ctx context.Context, targets []cluster.Target) error {
+	if o.request.Fix {
+		return errors.New("--fix is for Knative Triggers; rollout-latest fires a workload's image triggers")
+	}
+	planner := rollout.Planner(rollout.NewAnswers(nil), rollout.Options{NoRegistry: true, Inspect: true}, nil)
+	return finish(ctx, o.session, rollout.TriggerView, reconcile.Run(ctx, o.engine.Previewing(), targets, reconcile.Steps[rollout.Details]{Plan: planner}))
 }

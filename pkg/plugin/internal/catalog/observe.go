@@ -105,6 +105,9 @@ func Planner(targets []cluster.Target, leaving sets.Set[cluster.Ref]) reconcile.
 		if err != nil {
 			return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
 		}
+		if !IsPlan(target) && !slices.ContainsFunc(ClassTypes, target.Is) {
+			return Plan{}.Fail(reconcile.Error("NotAPlan", target.Ref(), "it is neither a plan nor a class"))
+		}
 		version, shown := versions[target.Ref()]
 		o := observation{Object: target, entry: subject, leaving: leaving, changed: shown && version != target.GetResourceVersion()}
 		if subject.Status.Withdrawn && !o.changed {

@@ -28,6 +28,9 @@ type observation struct {
 func plan(o observation) Plan {
 	e, ref := o.entry, o.Ref()
 	p := Plan{Details: Details{Plan: e.Spec.ExternalName, Class: e.className(), Broker: e.broker()}}
+	for _, kind := range []cluster.Type{Instances, scopeOf(ref.Namespace).plans} {
+		p.DependsOn = append(p.DependsOn, cluster.Query{Resource: kind.Resource, Namespace: ref.Namespace})
+	}
 	if e.isClass() {
 		p.Details.Plan, p.Details.Class = "", e.Spec.ExternalName
 	}

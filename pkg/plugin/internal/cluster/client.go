@@ -28,6 +28,8 @@ type Client struct {
 	Namespace string
 	// KeepManagedFields stops objects from losing managedFields, their largest part, as they are read.
 	KeepManagedFields bool
+	// Config is for the libraries that want a client of their own.
+	Config *rest.Config
 
 	flags             *genericclioptions.ConfigFlags
 	namespaceExplicit bool
@@ -56,7 +58,7 @@ func Connect(flags *genericclioptions.ConfigFlags, userAgent string, warnings re
 	if err != nil {
 		return nil, err
 	}
-	client := &Client{flags: flags}
+	client := &Client{flags: flags, Config: config}
 	if client.Namespace, client.namespaceExplicit, err = flags.ToRawKubeConfigLoader().Namespace(); err != nil {
 		return nil, err
 	}

@@ -56,3 +56,6 @@ func (c *Client) discover(ctx context.Context, version schema.GroupVersion) ([]m
 		return list.APIResources, err
 	})
 }
+
+// ForgetDiscovery has the next question about a type go to the server, for a process that runs for long.
+func (c *Client) ForgetDiscovery() { c.resources.Clear() }

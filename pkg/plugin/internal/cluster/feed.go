@@ -25,15 +25,20 @@ const relistPause = time.Second
 // Feeds keeps sets of objects current by watching them. Many targets share one watch per resource.
 type Feeds struct {
 	ctx    context.Context
+	stop   context.CancelFunc
 	client *Client
 	breadth
 	feeds once.Map[scope, *feed]
 }
 
-// NewFeeds returns Feeds suited to the number of targets. Its watches end with ctx.
-func (c *Client) NewFeeds(ctx context.Context, targets []Target) *Feeds {
-	return &Feeds{ctx: ctx, client: c, breadth: breadthOf(targets)}
+// NewFeeds returns Feeds suited to the number of targets.
+func (c *Client) NewFeeds(targets []Target) *Feeds {
+	ctx, stop := context.WithCancel(context.Background())
+	return &Feeds{ctx: ctx, stop: stop, client: c, breadth: breadthOf(targets)}
 }
+
+// Close ends every watch.
+func (f *Feeds) Close() { f.stop() }
 
 // Follow returns a live view of the objects that query describes, and signals wake when it changes.
 // The error is a refusal to let the user see them.
@@ -81,7 +86,7 @@ func (v *View) Close() {
 
 func (v *View) reset() {
 	v.objects = maps.Clone(v.feed.objects)
-	maps.DeleteFunc(v.objects, func(_ objectKey, object Object) bool { return !v.query.matches(object) })
+	maps.DeleteFunc(v.objects, func(_ objectKey, object Object) bool { return !v.query.Matches(object) })
 	v.signal()
 }
 
@@ -190,7 +195,7 @@ func (f *feed) apply(object Object, deleted bool) {
 		f.objects[key] = object
 	}
 	for view := range f.views {
-		if !deleted && view.query.matches(object) {
+		if !deleted && view.query.Matches(object) {
 			view.objects[key] = object
 			view.signal()
 		} else if _, held := view.objects[key]; held {

@@ -67,6 +67,11 @@ func (o Object) Ref() Ref {
 	return Ref{APIVersion: o.GetAPIVersion(), Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}
 }
 
+// Query returns the query for this one object.
+func (o Object) Query() Query {
+	return Query{Resource: o.Resource, Namespace: o.GetNamespace(), Name: o.GetName()}
+}
+
 // Is reports whether the object is of the given type, in any version.
 func (o Object) Is(t Type) bool { return o.GroupVersionKind().GroupKind() == t.GroupKind() }
 

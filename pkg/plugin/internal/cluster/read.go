@@ -43,8 +43,8 @@ func (q Query) listOptions() metav1.ListOptions {
 	return options
 }
 
-// matches applies the parts of the query that the client can judge.
-func (q Query) matches(object Object) bool {
+// Matches applies the query's namespace, name and labels to an object of its resource.
+func (q Query) Matches(object Object) bool {
 	return (q.Namespace == "" || q.Namespace == object.GetNamespace()) &&
 		(q.Name == "" || q.Name == object.GetName()) &&
 		(q.Labels == nil || q.Labels.Matches(labels.Set(object.GetLabels())))

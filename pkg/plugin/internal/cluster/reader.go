@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
@@ -18,7 +19,11 @@ const few = 8
 // For many targets it lists; for few, or where listing is forbidden, it gets.
 type Reader struct {
 	*Client
+	// Created is a moment after the targets were read, and before anything around them was.
+	Created time.Time
 	breadth
+	// cache, if set, answers all but GetAlone.
+	cache    *Cache
 	objects  once.Map[scope, Object]
 	listings once.Map[scope, *listing]
 	derived  once.Map[any, any]
@@ -60,13 +65,16 @@ func (q Query) scope() scope {
 
 // NewReader returns an empty Reader suited to the number of targets.
 func (c *Client) NewReader(targets []Target) *Reader {
-	return &Reader{Client: c, breadth: breadthOf(targets)}
+	return &Reader{Client: c, Created: time.Now(), breadth: breadthOf(targets)}
 }
 
 // Get returns one object.
 func (r *Reader) Get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (Object, error) {
 	queries := r.widenings(Query{Resource: resource, Namespace: namespace, Name: name})
-	for _, wider := range queries[:len(queries)-1] {
+	if r.cache == nil {
+		queries = queries[:len(queries)-1]
+	}
+	for _, wider := range queries {
 		all, err := r.listing(ctx, wider)
 		if apierrors.IsForbidden(err) {
 			continue
@@ -105,6 +113,13 @@ func (r *Reader) List(ctx context.Context, query Query) (objects []Object, err e
 
 // ListAs is List for large sets: it keeps each object only as a T, one page at a time, and remembers nothing.
 func ListAs[T any](ctx context.Context, r *Reader, query Query) ([]T, error) {
+	if r.cache != nil {
+		objects, err := r.cache.List(query)
+		if err != nil {
+			return nil, err
+		}
+		return DecodeAll[T](objects)
+	}
 	decoded, _, err := collect(ctx, r.Client, query, func(object Object) (T, error) { return Decode[T](object) })
 	return decoded, err
 }
@@ -114,6 +129,10 @@ func (r *Reader) SpansNamespaces() bool { return r.severalNamespaces }
 
 func (r *Reader) listing(ctx context.Context, query Query) (*listing, error) {
 	return r.listings.Do(query.scope(), func() (*listing, error) {
+		if r.cache != nil {
+			objects, err := r.cache.List(query)
+			return newListing(objects), err
+		}
 		objects, err := r.Client.List(ctx, query)
 		return newListing(objects), err
 	})
@@ -150,7 +169,7 @@ func newListing(objects []Object) *listing {
 func (l *listing) matching(query Query) []Object {
 	var matched []Object
 	for _, object := range l.candidates(query) {
-		if query.matches(object) {
+		if query.Matches(object) {
 			matched = append(matched, object)
 		}
 	}

@@ -182,3 +182,31 @@ func distinct(targets []Target) []Target {
 		return repeated
 	})
 }
+
+// Queries returns what to watch in order to keep a selection current. A named object need not exist yet.
+func (c *Client) Queries(ctx context.Context, s Selection) (queries []Query, err error) {
+	if !s.Searches() || s.HasFiles() {
+		targets, err := c.Select(ctx, s)
+		for _, target := range targets {
+			queries = append(queries, target.Query())
+		}
+		return queries, err
+	}
+	stubs, err := c.resolve(ctx, s)
+	for _, stub := range stubs {
+		served, err := c.Serves(ctx, Type{Resource: stub.Resource})
+		if err != nil {
+			return nil, err
+		}
+		query := stub.Query()
+		if query.Labels, _ = labels.Parse(s.Selector); served {
+			queries = append(queries, query)
+		}
+	}
+	return queries, err
+}
+
+// Reread returns the targets as they are now.
+func (c *Client) Reread(ctx context.Context, targets []Target) ([]Target, error) {
+	return gather(ctx, targets, func(target Target) ([]Target, error) { return c.fetch(ctx, target.Object, Selection{}), nil })
+}

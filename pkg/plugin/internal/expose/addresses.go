@@ -17,20 +17,17 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
-// Describe fills in each result's ports. It runs after the writes, which allocate node ports and addresses.
-func Describe(ctx context.Context, reads *cluster.Reader, results []Result) {
-	for i := range results {
-		result := &results[i]
-		if result.Details.Ports != nil || len(result.Objects) == 0 || !result.Details.target.Exists() {
-			continue
-		}
-		result.Details.Ports = portsOf(result.Objects)
-		// EndpointSlices take over their Service's labels.
-		if endpoints, err := reads.List(ctx, labelled(cluster.EndpointSlices, result.Details.target)); err == nil {
-			countEndpoints(result.Details.Ports, endpoints)
-		} else {
-			result.Add(reconcile.NotChecked(cluster.EndpointSlices.Ref(result.Target.Namespace, ""), "for ready endpoints", err))
-		}
+// Describe fills in a result's ports. It runs after the writes, which allocate node ports and addresses.
+func Describe(ctx context.Context, reads *cluster.Reader, result *Result) {
+	if result.Details.Ports != nil || len(result.Objects) == 0 || !result.Details.target.Exists() {
+		return
+	}
+	result.Details.Ports = portsOf(result.Objects)
+	// EndpointSlices take over their Service's labels.
+	if endpoints, err := reads.List(ctx, labelled(cluster.EndpointSlices, result.Details.target)); err == nil {
+		countEndpoints(result.Details.Ports, endpoints)
+	} else if ctx.Err() == nil {
+		result.Add(reconcile.NotChecked(cluster.EndpointSlices.Ref(result.Target.Namespace, ""), "for ready endpoints", err))
 	}
 }
 
@@ -149,4 +146,9 @@ func hostPort(object cluster.Object, host string, secure bool, service string, n
 		scheme = "https://"
 	}
 	return Port{Port: number, Protocol: string(corev1.ProtocolTCP), Type: object.GetKind(), Object: object.Ref(), Service: service, Address: scheme + host}
+}
+
+// Concerns reports whether a described result is about a Job that is, was or should be exposed.
+func Concerns(result Result) bool {
+	return len(result.Details.Ports) > 0 || result.Outcome != reconcile.Skipped && result.Outcome != reconcile.Unchanged
 }

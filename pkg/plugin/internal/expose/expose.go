@@ -15,6 +15,8 @@ const (
 	ownPrefix = "expose.kubectl-deploy/"
 	// ownerLabel holds the UID of the Job or Pod: on what was made for it, and on an exposed Pod itself.
 	ownerLabel = ownPrefix + "owner-uid"
+	// ExposedPods is the selector of the Pods that have been exposed.
+	ExposedPods = ownerLabel
 	// keysAnnotation lists the annotations that came from a spec, so that they can be taken away again.
 	keysAnnotation = ownPrefix + "annotations"
 	// schemeAnnotation says "https" on an HTTPRoute whose spec asked for TLS, which the route itself cannot show.

@@ -72,6 +72,12 @@ type observation struct {
 // plan decides what to write for one Job or Pod.
 func plan(o observation, options Options) Plan {
 	p := Plan{Findings: slices.Concat(o.findings, o.remarks), Rehearse: true, Details: Details{target: o.Object}}
+	for _, kind := range append(slices.Clip(Made), cluster.EndpointSlices) {
+		p.DependsOn = append(p.DependsOn, labelled(kind, o.Object))
+	}
+	for _, wanted := range o.objects {
+		p.DependsOn = append(p.DependsOn, wanted.Query())
+	}
 	p.Shown = slices.DeleteFunc(append([]cluster.Object{}, o.existing...), func(object cluster.Object) bool { return !o.owns(object) })
 	if reason, broken := reconcile.FirstError(p.Findings); broken && reason.Code == nothingToExpose && options.Searched {
 		p.Findings = nil

@@ -45,6 +45,15 @@ func (r Reference) String() string {
 	return text
 }
 
+// Host returns the registry that the reference names. Docker Hub is docker.io.
+func (r Reference) Host() string {
+	host, _, hasPath := strings.Cut(strings.ToLower(r.Repository), "/")
+	if !hasPath || host == "index.docker.io" || host != "localhost" && !strings.ContainsAny(host, ".:") {
+		return "docker.io"
+	}
+	return host
+}
+
 // FollowedTag returns the tag that the reference follows: its own, latest if it has
 // neither tag nor digest, and none if it has only a digest.
 func (r Reference) FollowedTag() string {

@@ -13,3 +13,6 @@ func (m *Map[K, V]) Do(key K, compute func() (V, error)) (V, error) {
 	call, _ := m.calls.LoadOrStore(key, sync.OnceValues(compute))
 	return call.(func() (V, error))()
 }
+
+// Clear forgets every result.
+func (m *Map[K, V]) Clear() { m.calls.Clear() }

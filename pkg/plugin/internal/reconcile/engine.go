@@ -43,6 +43,10 @@ type Steps[D any] struct {
 	// Await, if set, follows up on a target that did not fail. It is not called in a dry run,
 	// and does not count against the concurrency, so a slow one holds up no other target.
 	Await func(ctx context.Context, result *Result[D])
+	// Close, if set, is called when the run is over, to end what Await has started.
+	Close func()
+	// Done, if set, is given each result as soon as it is final, from any goroutine.
+	Done func(target cluster.Target, result Result[D])
 }
 
 // Engine applies plans.
@@ -63,14 +67,25 @@ func (e *Engine) Previewing() *Engine { return NewEngine(e.client, ClientDryRun,
 // Run plans and applies for every target, and returns the results in the targets' order.
 // Once ctx ends, it starts nothing new.
 func Run[D any](ctx context.Context, e *Engine, targets []cluster.Target, steps Steps[D]) []Result[D] {
+	return RunWith(ctx, e, e.client.NewReader(targets), targets, steps)
+}
+
+// RunWith is Run with the Reader that the first plans are made through.
+func RunWith[D any](ctx context.Context, e *Engine, reads *cluster.Reader, targets []cluster.Target, steps Steps[D]) []Result[D] {
+	if steps.Close != nil {
+		defer steps.Close()
+	}
+	if steps.Done == nil {
+		steps.Done = func(cluster.Target, Result[D]) {}
+	}
 	results := make([]Result[D], len(targets))
-	reads := e.client.NewReader(targets)
 	var running sync.WaitGroup
 	for i, target := range targets {
 		result := &results[i]
 		result.Target = target.Ref()
 		if target.Err != nil {
 			result.Fail(Failure(target.Ref(), target.Err))
+			steps.Done(target, *result)
 			continue
 		}
 		e.slots <- struct{}{}
@@ -80,6 +95,7 @@ func Run[D any](ctx context.Context, e *Engine, targets []cluster.Target, steps 
 			if steps.Await != nil && e.dryRun == NoDryRun && (result.Outcome == Changed || result.Outcome == Unchanged) {
 				steps.Await(ctx, result)
 			}
+			steps.Done(target, *result)
 		})
 	}
 	running.Wait()

@@ -32,6 +32,8 @@ type Plan[D any] struct {
 	Rehearse bool
 	// OnFailure, if set, returns an optional change that records the failure of another.
 	OnFailure func(culprit Change, err error) Change
+	// DependsOn are the objects, beside the target, whose change should lead to a new plan.
+	DependsOn []cluster.Query
 	// Shown are the existing objects that -o prints, beside any that are created. Nil means the target.
 	Shown []cluster.Object
 }

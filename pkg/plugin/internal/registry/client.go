@@ -3,8 +3,10 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
@@ -32,6 +34,8 @@ type Options struct {
 type Client struct {
 	options    Options
 	transports transports
+	// answered and silent hold the hosts that have, and have not, answered in time.
+	answered, silent sync.Map
 
 	logins    once.Map[request, http.RoundTripper]
 	own       once.Map[string, credential]
@@ -54,6 +58,9 @@ func NewClient(options Options) (*Client, error) {
 	}
 	return &Client{options: options, transports: transports}, nil
 }
+
+// Renewed returns a Client that shares c's connections, and none of its answers.
+func (c *Client) Renewed() *Client { return &Client{options: c.options, transports: c.transports} }
 
 // Session is a Client that acts for one workload.
 type Session struct {
@@ -101,7 +108,7 @@ func withCredentials[T any](ctx context.Context, s Session, ref image.Reference,
 		if credential.unusable {
 			continue
 		}
-		answer, err := ask(access{client: s.client, repository: repository, secret: credential.secret})
+		answer, err := askUnlessSilent(access{client: s.client, repository: repository, secret: credential.secret}, ask)
 		if err == nil {
 			return answer, nil
 		}
@@ -115,6 +122,21 @@ func withCredentials[T any](ctx context.Context, s Session, ref image.Reference,
 		}
 	}
 	return none, failure.afterTrying(slices.Concat(s.keyring.Problems, tried))
+}
+
+// askUnlessSilent spares a run from sitting out the timeout for every image of a registry that has never answered.
+func askUnlessSilent[T any](a access, ask func(access) (T, error)) (answer T, err error) {
+	host := a.repository.RegistryStr()
+	_, answered := a.client.answered.Load(host)
+	if _, silent := a.client.silent.Load(host); silent && !answered {
+		return answer, context.DeadlineExceeded
+	}
+	if answer, err = ask(a); errors.Is(err, context.DeadlineExceeded) {
+		a.client.silent.Store(host, true)
+	} else {
+		a.client.answered.Store(host, true)
+	}
+	return answer, err
 }
 
 func (c *Client) repository(ref image.Reference) (name.Repository, error) {

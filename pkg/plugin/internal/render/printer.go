@@ -25,7 +25,9 @@ type Options struct {
 	NoHeaders  bool
 	Namespaces bool
 	Diff       bool
-	DryRun     reconcile.DryRun
+	// Streaming says that rows come while others are still waited for, so nothing can be redrawn.
+	Streaming bool
+	DryRun    reconcile.DryRun
 }
 
 // Printer writes results to stdout, and findings to stderr.
@@ -33,6 +35,7 @@ type Printer struct {
 	Options
 	genericiooptions.IOStreams
 	outPainter, errPainter painter
+	headed                 bool
 }
 
 // NewPrinter returns a Printer for the streams.
@@ -54,8 +57,8 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D]) err
 		err = printReport(p.Out, results)
 	case p.Objects != nil:
 		err = printObjects(p, results)
-	case len(results) > 0:
-		err = printTable(p, view, results)
+	default:
+		err = Table(p, view, results)
 	}
 	if err != nil {
 		return err
@@ -65,6 +68,21 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D]) err
 		_, err = fmt.Fprintln(p.Out, summary(view, results, p.DryRun))
 	}
 	return err
+}
+
+// Heading starts a part of a page on stdout.
+func (p *Printer) Heading(title string) {
+	if p.headed {
+		p.Line("")
+	}
+	if p.headed = true; !p.NoHeaders {
+		_, _ = fmt.Fprintln(p.Out, p.outPainter.paint(bold, title+":"))
+	}
+}
+
+// Line prints one line to stdout.
+func (p *Printer) Line(format string, args ...any) {
+	_, _ = fmt.Fprintln(p.Out, Escape(fmt.Sprintf(format, args...)))
 }
 
 // Notice prints one line to stderr.

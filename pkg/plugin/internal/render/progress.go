@@ -31,7 +31,7 @@ type Progress struct {
 
 // NewProgress returns an empty Progress.
 func (p *Printer) NewProgress() *Progress {
-	live := printers.IsTerminal(p.ErrOut) && os.Getenv("TERM") != "dumb"
+	live := !p.Streaming && printers.IsTerminal(p.ErrOut) && os.Getenv("TERM") != "dumb"
 	return &Progress{out: p.ErrOut, live: live, name: p.name, lines: map[cluster.Ref]string{}}
 }
 

@@ -63,9 +63,19 @@ type View[D any] struct {
 	Tally func(result reconcile.Result[D]) string
 }
 
-func printTable[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
-	var lines [][]string
-	if !p.NoHeaders {
+// Table prints only the table of results, and nothing if there are none.
+func Table[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
+	if len(results) == 0 {
+		return nil
+	}
+	if err := writeAligned(p.Out, tableLines(p, view, results, true)); err != nil {
+		return err
+	}
+	return printTrees(p, view, results)
+}
+
+func tableLines[D any](p *Printer, view View[D], results []reconcile.Result[D], withHeaders bool) (lines [][]string) {
+	if withHeaders && !p.NoHeaders {
 		headers := make(Row, len(view.Columns))
 		for i, column := range view.Columns {
 			headers[i].Text = column.Header
@@ -77,10 +87,7 @@ func printTable[D any](p *Printer, view View[D], results []reconcile.Result[D]) 
 			lines = append(lines, p.line(result.Target.Namespace, view.Columns, row))
 		}
 	}
-	if err := writeAligned(p.Out, lines); err != nil {
-		return err
-	}
-	return printTrees(p, view, results)
+	return lines
 }
 
 func (p *Printer) line(namespace string, columns []Column, row Row) []string {
@@ -103,6 +110,8 @@ func (p *Printer) cell(cell Cell) string {
 	return p.outPainter.paint(cell.Colour, p.text(cell.Text))
 }
 
+const columnGap = 3
+
 // writeAligned prints lines in kubectl's style: left-aligned, three spaces apart, no borders.
 func writeAligned(out io.Writer, lines [][]string) error {
 	var aligned bytes.Buffer
@@ -118,7 +127,7 @@ func writeAligned(out io.Writer, lines [][]string) error {
 	)
 	for _, line := range lines {
 		for i := range line {
-			line[i] += "  "
+			line[i] += strings.Repeat(" ", columnGap-1) // The padding is the last.
 		}
 		if err := table.Append(line); err != nil {
 			return err

@@ -59,6 +59,7 @@ const (
 	Green  Colour = "32"
 	Yellow Colour = "33"
 	Cyan   Colour = "36"
+	bold   Colour = "1"
 )
 
 // painter colours text, if its stream is a terminal that wants colour.

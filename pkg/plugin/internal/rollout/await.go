@@ -79,10 +79,10 @@ func (j *rolloutJudge) queries() []cluster.Query {
 	selector := w.PodSelector()
 	if w.Is(cluster.DeploymentConfigs) {
 		selector = labels.SelectorFromSet(labels.Set{"deployment": workload.VersionName(w.Object)})
-		queries = append(queries, cluster.Query{Resource: cluster.ReplicationControllers.Resource, Namespace: namespace, Name: workload.VersionName(w.Object)})
+		queries = append(queries, workload.VersionQuery(w.Object))
 	}
 	if j.refersToTemplate() {
-		queries = append(queries, cluster.Query{Resource: w.Holder.Resource, Namespace: namespace, Name: w.Holder.GetName()})
+		queries = append(queries, w.Holder.Query())
 	}
 	if selector != nil {
 		queries = append(queries, workload.PodQuery(w.Object, selector))

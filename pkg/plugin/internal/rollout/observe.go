@@ -54,17 +54,22 @@ type images interface {
 }
 
 // Planner returns the engine's planning step for these targets.
-func Planner(registries *registry.Client, options Options, targets []cluster.Target) reconcile.Planner[Details] {
+func Planner(answers *Answers, options Options, targets []cluster.Target) reconcile.Planner[Details] {
 	referrers := templateReferrers(targets)
 	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
-		if plan, declined := screen(target, referrers); declined {
+		if plan, declined := screen(target, referrers, options); declined {
 			return plan
 		}
 		w, failure := readWorkload(ctx, reads, target)
 		if failure != nil {
 			return Plan{}.Fail(*failure)
 		}
-		return plan(observe(ctx, reads, registries, w, options), options)
+		registries, fresh := answers.about(w, reads.Created)
+		p := plan(observe(ctx, reads, registries, w, options), options)
+		if !fresh && (len(p.Changes) > 0 || p.Declined == reconcile.Failed) {
+			p = plan(observe(ctx, reads, answers.renewFor(w), w, options), options)
+		}
+		return p
 	}
 }
 

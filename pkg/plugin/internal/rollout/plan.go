@@ -11,7 +11,7 @@ import (
 )
 
 // screen declines the targets that need no look-up to be judged.
-func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref) (Plan, bool) {
+func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, options Options) (Plan, bool) {
 	ref := target.Ref()
 	if owner, controlled := target.Controller(); controlled {
 		return Plan{}.Skip(reconcile.Note("ControlledByOwner", ref, "controlled by %s", owner)), true
@@ -22,7 +22,7 @@ func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref) (Plan,
 	if target.GetDeletionTimestamp() != nil {
 		return Plan{}.Skip(reconcile.Note("BeingDeleted", ref, "it is being deleted")), true
 	}
-	if target.Is(cluster.DeploymentConfigs) && workload.Paused(target) {
+	if target.Is(cluster.DeploymentConfigs) && workload.Paused(target) && !options.Inspect {
 		return Plan{}.Fail(reconcile.Error("Paused", ref, "it is paused").WithHint("oc rollout resume %s", ref.Args())), true
 	}
 	return Plan{}, false
@@ -31,7 +31,7 @@ func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref) (Plan,
 // plan decides what to write to one workload.
 func plan(o observation, options Options) Plan {
 	w := o.workload
-	p := Plan{Findings: slices.Clone(o.findings), Shown: []cluster.Object{w.Holder}, Details: Details{workload: w}}
+	p := Plan{Findings: slices.Clone(o.findings), Shown: []cluster.Object{w.Holder}, Details: Details{workload: w, Before: o.lastRollout().State}, DependsOn: o.dependencies()}
 	if len(o.sources) == 0 {
 		return Plan{}.Skip(reconcile.Note("NoSuchContainer", w.Ref(), "it has no container named %s", strings.Join(options.Containers, " or ")))
 	}
@@ -48,7 +48,7 @@ func plan(o observation, options Options) Plan {
 	if !moves && !firstVersion && !options.Force && !options.Again {
 		return leave(p, o, options)
 	}
-	if refusals := refuseRollout(&p, o); len(refusals) > 0 {
+	if refusals := refuseRollout(&p, o); len(refusals) > 0 && !options.Inspect {
 		return p.Fail(refusals...)
 	}
 	p.Details.Restart = !moves
@@ -82,6 +82,19 @@ func leave(p Plan, o observation, options Options) Plan {
 		p.Add(reconcile.Warning("LastRolloutUnfinished", o.workload.Ref(), "nothing to change, but its last rollout is not complete: %s", last.Message))
 	}
 	return p
+}
+
+func (o observation) dependencies() (queries []cluster.Query) {
+	for stream := range o.streams {
+		queries = append(queries, imageStreams.Stub(stream.namespace, stream.name).Query())
+	}
+	if o.workload.Is(cluster.DeploymentConfigs) {
+		queries = append(queries, workload.VersionQuery(o.workload.Object))
+	}
+	if o.workload.Holder.Ref() != o.workload.Ref() {
+		queries = append(queries, o.workload.Holder.Query())
+	}
+	return queries
 }
 
 func (o observation) lastRollout() workload.Progress {

@@ -26,9 +26,6 @@ func resolveTriggers(p *Plan, o observation) resolvedTriggers {
 		} else if image := resolveTrigger(p, o, t); image != "" {
 			resolved[t.index] = image
 		}
-		if t.automatic {
-			p.Details.automatic = append(p.Details.automatic, t.containers...)
-		}
 	}
 	return resolved
 }
@@ -66,6 +63,7 @@ func fromTriggers(p *Plan, o observation, s source, c Container, resolved resolv
 		c.State = Current
 	}
 	for _, t := range s.triggers {
+		c.Automatic = c.Automatic || t.automatic
 		image, works := resolved[t.index]
 		if !works {
 			c.State, c.Reason = Unresolved, "broken trigger"

@@ -70,7 +70,7 @@ func planRollback(live, failed workload.Workload, details Details) Plan {
 		if !exact {
 			p.Add(reconcile.Warning("RestoredMovingTag", live.Ref(), "no pod said what container %s ran, so %s is restored as a tag, which may have moved", c.Name, previous))
 		}
-		if slices.Contains(details.automatic, c.Name) {
+		if c.Automatic {
 			p.Add(reconcile.Warning("TriggerWillUndoRollback", live.Ref(), "the automatic trigger on %s will put the failed image back in container %s", c.Stream, c.Name).
 				WithHint("point the tag at a good image, or run oc set triggers %s --manual", live.Ref().Args()))
 		}

@@ -34,6 +34,11 @@ type Options struct {
 	AllowDowngrade bool
 	// Force rolls out even if no image moved. Again does so without looking anything up.
 	Force, Again bool
+	// AllowedRegistries, if any, are globs for the only hosts to ask. NoRegistry asks none.
+	AllowedRegistries []string
+	NoRegistry        bool
+	// Inspect is for a plan that will only be shown: what would refuse a rollout is then no failure.
+	Inspect bool
 	// Wait says that the user cares whether an unchanged workload has finished its last rollout.
 	Wait bool
 	// Now stamps a restart.
@@ -55,13 +60,14 @@ type Details struct {
 	Revision int64 `json:"revision,omitempty"`
 	// Restart is set when pods are replaced although no image moved.
 	Restart bool `json:"restart,omitempty"`
+	// Before is how far the workload's last rollout had got.
+	Before workload.State `json:"before,omitempty"`
 	// Rollout is how --wait ended.
 	Rollout    workload.State `json:"rollout,omitempty"`
 	RolledBack bool           `json:"rolledBack,omitempty"`
 
-	// What a wait and a rollback need to know of the workload as it was.
-	workload  workload.Workload
-	automatic []string
+	// workload is as it was before the write, for a wait and a rollback.
+	workload workload.Workload
 }
 
 // State says how a container stands against its source.
@@ -89,7 +95,9 @@ type Container struct {
 	// Policy is set for a container that follows a registry, and Stream for one that follows a trigger.
 	Policy string `json:"policy,omitempty"`
 	Stream string `json:"stream,omitempty"`
-	State  State  `json:"state"`
+	// Automatic says that the cluster itself fires the container's trigger.
+	Automatic bool  `json:"automatic,omitempty"`
+	State     State `json:"state"`
 	// Reason says in a few words why the container is untracked or unresolved.
 	Reason string `json:"reason,omitempty"`
 }

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
@@ -86,4 +87,46 @@ func resultCell(result Result, c Container) render.Cell {
 		return render.OutcomeCell(result.Outcome, "would "+cmp.Or(verb[0], "restart"))
 	}
 	return render.OutcomeCell(result.Outcome, cmp.Or(verb[1], "restarted")+wait.Ending(details.Rollout))
+}
+
+// Standing says how a container stands against its source, for a table that only looks.
+func (c Container) Standing() render.Cell {
+	return map[State]render.Cell{
+		Current: {Text: "up to date"}, Behind: {Text: "newer waits", Colour: render.Cyan}, Unpinned: {Text: "not pinned", Colour: render.Cyan},
+		Rejected: {Text: "newer was rolled back", Colour: render.Yellow}, Untracked: {Text: c.Reason},
+		Unresolved: {Text: "unknown: " + c.Reason, Colour: render.Red},
+	}[c.State]
+}
+
+// TriggerView has a row per container that follows an image trigger.
+var TriggerView = render.View[Details]{
+	Noun:    "workload",
+	Columns: []render.Column{{Header: "WORKLOAD"}, {Header: "CONTAINER"}, {Header: "TRIGGER"}, {Header: "FIRES"}, {Header: "CURRENT"}, {Header: "LATEST"}, {Header: "STATE"}},
+	Rows: func(result Result, wide bool) (rows []render.Row) {
+		for _, c := range result.Details.Containers {
+			if c.Stream != "" {
+				current, latest := imageCells(c, wide)
+				fires := map[bool]string{true: "automatically", false: "manually"}[c.Automatic]
+				rows = append(rows, append(render.Texts(result.Target.String(), c.Name, sourceCell(c, result.Target.Namespace), fires, current, latest), c.Standing()))
+			}
+		}
+		if len(rows) == 0 {
+			return []render.Row{render.Texts(result.Target.String(), "", "", "", "", "", triggerTally(result))}
+		}
+		return rows
+	},
+	Tally: triggerTally,
+}
+
+func triggerTally(result Result) string {
+	switch {
+	case result.Outcome == reconcile.Failed:
+		return "failed"
+	case !slices.ContainsFunc(result.Details.Containers, func(c Container) bool { return c.Stream != "" }):
+		return "without image triggers"
+	case slices.ContainsFunc(result.Details.Containers, func(c Container) bool { return c.State == Behind || c.State == Rejected }):
+		return "behind"
+	default:
+		return "up to date"
+	}
 }

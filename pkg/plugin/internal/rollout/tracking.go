@@ -3,6 +3,7 @@ package rollout
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -42,6 +43,13 @@ func (s source) untracked(reason string) source {
 
 func (o Options) selects(container string) bool {
 	return len(o.Containers) == 0 || slices.Contains(o.Containers, container)
+}
+
+func (o Options) allows(host string) bool {
+	return len(o.AllowedRegistries) == 0 || slices.ContainsFunc(o.AllowedRegistries, func(glob string) bool {
+		matched, _ := path.Match(strings.ToLower(glob), host)
+		return matched
+	})
 }
 
 func track(w workload.Workload, options Options) tracking {
@@ -100,6 +108,13 @@ func (t *tracking) sourceFor(w workload.Workload, container workload.Container, 
 	if s.ref.FollowedTag() == "" {
 		t.add(reconcile.Note("DigestOnly", w.Ref(), "container %s is left alone: its image has a digest and no tag to follow", s.Name))
 		return s.untracked("digest only")
+	}
+	if options.NoRegistry {
+		return s.untracked("not looked up")
+	}
+	if !options.allows(s.ref.Host()) {
+		t.add(reconcile.Note("RegistryNotAllowed", w.Ref(), "container %s is left alone: --allow-registry does not cover %s", s.Name, s.ref.Host()))
+		return s.untracked("registry not allowed")
 	}
 	return s
 }

@@ -3,6 +3,7 @@ package scale
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -13,6 +14,13 @@ import (
 // plan decides what to write to one object.
 func plan(o observation, options Options) Plan {
 	p := Plan{Details: Details{From: o.wanted, Ready: o.ready, mode: options.Mode, layout: o.layout}}
+	p.Details.Parked, _ = parkedCount(o.target) // Only a restore minds an annotation that is not a count.
+	if scalers := slices.Concat(o.scaledObjects[o.key()], o.autoscalers[o.key()]); len(scalers) > 0 {
+		p.Details.Autoscaler = scalers[0].Ref().String()
+	}
+	if options.Mode == Inspect {
+		return p
+	}
 	if refusal, refused := checkPreconditions(o, options); refused {
 		return p.Fail(refusal)
 	}

@@ -25,8 +25,8 @@ const (
 	kedaPause = "autoscaling.keda.sh/paused-replicas"
 )
 
-// Parked returns the count that a parked object will be restored to, or nil if it is not parked.
-func Parked(object cluster.Object) (*int32, error) {
+// parkedCount returns the count that a parked object will be restored to, or nil if it is not parked.
+func parkedCount(object cluster.Object) (*int32, error) {
 	text, parked := object.GetAnnotations()[parkedReplicas]
 	if !parked {
 		return nil, nil
@@ -57,7 +57,7 @@ func planPark(p Plan, o observation, options Options) Plan {
 		return p.Fail(loss.As(reconcile.SeverityError).WithHint("pass --force to park it all the same"))
 	}
 	scaler, pausedByUs := o.scaledObject()
-	remembered, _ := Parked(o.target)
+	remembered := p.Details.Parked
 	// A count that someone has set since is newer than the remembered one. KEDA's way down to zero is not.
 	if running := *o.wanted > 0; remembered == nil && (running || scaler.Exists()) || running && !pausedByUs {
 		remembered = o.wanted
@@ -84,7 +84,7 @@ func planPark(p Plan, o observation, options Options) Plan {
 // planRestore forgets the count last, and only if nothing has changed since it was put back.
 func planRestore(p Plan, o observation, options Options) Plan {
 	ref := o.target.Ref()
-	remembered, err := Parked(o.target)
+	remembered, err := parkedCount(o.target)
 	if err != nil {
 		return p.Fail(reconcile.Error("InvalidAnnotation", ref, "%s", err))
 	}
@@ -101,11 +101,10 @@ func planRestore(p Plan, o observation, options Options) Plan {
 	case moved && scaler.Exists() && !pausedByUs:
 		to = *o.wanted // KEDA is back in charge, and has chosen this count.
 	case moved && !options.Force:
-		p.Details.Parked = remembered
 		return p.Skip(reconcile.Warning("ScaledSinceParked", ref, "it was parked at %d but has since been scaled to %d, so it is left as it is", to, *o.wanted).
 			WithHint("pass --force to restore it all the same"))
 	}
-	if pausedByUs {
+	if p.Details.Parked = nil; pausedByUs {
 		p.Changes = append(p.Changes, resume(scaler))
 	}
 	p = o.scaleTo(p, to, options)

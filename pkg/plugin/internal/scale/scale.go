@@ -16,12 +16,14 @@ var Types = []cluster.Type{
 // Mode is the way in which the new count is given.
 type Mode int
 
-// The modes, one per flag.
+// The modes.
 const (
 	Set Mode = iota
 	By
 	Park
 	Restore
+	// Inspect changes nothing, and only fills in the details.
+	Inspect
 )
 
 // Options is what the user asked for.
@@ -51,6 +53,8 @@ type Details struct {
 	Ready *int32 `json:"ready,omitempty"`
 	// Parked is the count that is remembered afterwards.
 	Parked *int32 `json:"parked,omitempty"`
+	// Autoscaler names the HorizontalPodAutoscaler or ScaledObject that sets the count.
+	Autoscaler string `json:"autoscaler,omitempty"`
 	// Wait is how --wait ended.
 	Wait workload.State `json:"wait,omitempty"`
 

@@ -16,10 +16,10 @@ type diagnosis struct {
 	observation
 	options Options
 	// run is nil for other Broker classes.
-	run      *pass
-	steps    []Step
-	findings []reconcile.Finding
-	fixable  bool
+	run               *pass
+	steps             []Step
+	findings          []reconcile.Finding
+	fixable, prunable bool
 }
 
 func diagnose(o observation, run *pass, options Options) *diagnosis {
@@ -63,7 +63,8 @@ func (d *diagnosis) repairable(finding reconcile.Finding, reached, needsPrune bo
 	if needsPrune {
 		command += " --prune"
 	}
-	switch d.fixable = d.fixable || reached; {
+	d.fixable, d.prunable = d.fixable || reached && !needsPrune, d.prunable || reached && needsPrune
+	switch {
 	case !reached:
 		d.found(finding.WithHint("it follows from the Trigger's other findings; mend those first"))
 	case d.options.Fix && (d.options.Prune || !needsPrune) && len(d.run.unread) == 0 && d.GetDeletionTimestamp() == nil:
@@ -192,7 +193,7 @@ func (d *diagnosis) details() Details {
 	cause, _ := d.firstCause()
 	details := Details{
 		Broker: d.broker.ref.Name, Class: d.broker.class(), Subscriber: d.spec.Subscriber.String(),
-		StoredReady: string(d.stored.Conditions.get(ready).Status), Cause: cause.Code, Fixable: d.fixable,
+		StoredReady: string(d.stored.Conditions.get(ready).Status), Cause: cause.Code, Fixable: d.fixable, Prunable: d.prunable,
 	}
 	if d.broker.ref.Namespace != d.GetNamespace() {
 		details.Broker = d.broker.ref.Namespace + "/" + details.Broker

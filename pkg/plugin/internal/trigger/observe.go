@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
@@ -100,6 +101,30 @@ func (w *world) observe(ctx context.Context, target cluster.Object, options Opti
 	return o, nil
 }
 
+// dependencies leaves out Knative's own ConfigMap and Secret, which are read alone and so never watched.
+func (o observation) dependencies() []cluster.Query {
+	own := labels.SelectorFromSet(labels.Set{triggerLabel: o.GetName()})
+	queries := []cluster.Query{{Resource: subscriptions.Resource, Namespace: o.GetNamespace(), Labels: own}}
+	for _, read := range []lookup{
+		o.broker.lookup, o.broker.channel, o.subscription, o.account, o.subscriber.target, o.deadLetterSink.target, ptr.Deref(o.dependency, lookup{}), o.group,
+	} {
+		if read.ref.Name != "" {
+			queries = append(queries, typeOf(read.ref).Stub(read.ref.Namespace, read.ref.Name).Query())
+		}
+	}
+	for _, s := range []sink{o.subscriber, o.deadLetterSink} {
+		if s.isCoreService() {
+			queries = append(queries, endpointsOf(s.target.ref))
+		}
+	}
+	return queries
+}
+
+func endpointsOf(service cluster.Ref) cluster.Query {
+	selector := labels.SelectorFromSet(labels.Set{discoveryv1.LabelServiceName: service.Name})
+	return cluster.Query{Resource: cluster.EndpointSlices.Resource, Namespace: service.Namespace, Labels: selector}
+}
+
 // otherClass reports whether another controller is in charge. Once its Broker is gone, the Trigger's own marks tell.
 func (o observation) otherClass() bool {
 	if o.broker.Exists() {
@@ -139,8 +164,7 @@ func (w *world) sink(ctx context.Context, to destination) sink {
 			}
 		}
 	case s.target.Exists() && s.target.Is(cluster.Services):
-		selector := labels.SelectorFromSet(labels.Set{discoveryv1.LabelServiceName: ref.Name})
-		endpoints, err := w.List(ctx, cluster.Query{Resource: cluster.EndpointSlices.Resource, Namespace: ref.Namespace, Labels: selector})
+		endpoints, err := w.List(ctx, endpointsOf(ref))
 		s.endpoints, s.endpointsErr = workload.ReadyEndpoints(endpoints)[ref.Name], err
 	}
 	return s

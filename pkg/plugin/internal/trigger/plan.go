@@ -21,7 +21,7 @@ func plan(o observation, options Options) Plan {
 		run = settle(o, options.Prune)
 	}
 	d := diagnose(o, run, options)
-	p := Plan{Findings: d.findings, Details: d.details(), Message: d.verdict()}
+	p := Plan{Findings: d.findings, Details: d.details(), Message: d.verdict(), DependsOn: o.dependencies()}
 	switch {
 	case !options.Fix:
 		return p

@@ -48,8 +48,10 @@ type Details struct {
 	// Cause is the code of the first error, or else of the first warning.
 	Cause string `json:"cause,omitempty"`
 	// Fixable says that --fix has something to do.
-	Fixable bool   `json:"fixable,omitempty"`
-	Path    []Step `json:"path,omitempty"`
+	Fixable bool `json:"fixable,omitempty"`
+	// Prunable says that --fix --prune has more.
+	Prunable bool   `json:"prunable,omitempty"`
+	Path     []Step `json:"path,omitempty"`
 }
 
 // Step is one stage on an event's way from the Broker to the subscriber.

@@ -73,7 +73,7 @@ var unheard = workload.Pending.Because("the cluster has not shown the change yet
 func (w *Waiter) follow(ctx context.Context, subject Subject) workload.Progress {
 	wake := make(chan struct{}, 1)
 	object := subject.Object
-	own, err := w.Feeds.Follow(ctx, cluster.Query{Resource: object.Resource, Namespace: object.GetNamespace(), Name: object.GetName()}, wake)
+	own, err := w.Feeds.Follow(ctx, object.Query(), wake)
 	if ctx.Err() != nil {
 		return unheard
 	}

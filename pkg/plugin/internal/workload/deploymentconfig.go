@@ -20,6 +20,11 @@ func VersionName(config cluster.Object) string {
 	return fmt.Sprintf("%s-%d", config.GetName(), LatestVersion(config))
 }
 
+// VersionQuery returns the query for that ReplicationController.
+func VersionQuery(config cluster.Object) cluster.Query {
+	return cluster.ReplicationControllers.Stub(config.GetNamespace(), VersionName(config)).Query()
+}
+
 // VersionProgress judges one rollout of a DeploymentConfig by its ReplicationController.
 // The DeploymentConfig's own conditions can still describe the rollout before.
 func VersionProgress(controller cluster.Object) Progress {

@@ -3,6 +3,7 @@ package workload
 import (
 	"fmt"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -66,4 +67,10 @@ func Holdup(object cluster.Object, pods []corev1.Pod) string {
 		}
 	}
 	return ""
+}
+
+// DaemonCounts returns how many of a DaemonSet's pods are ready, and how many there should be.
+func DaemonCounts(daemonSet cluster.Object) (ready, desired *int32) {
+	status, _ := cluster.Decode[appsv1.DaemonSetStatus](daemonSet, "status")
+	return &status.NumberReady, &status.DesiredNumberScheduled
 }

@@ -1,0 +1,93 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/watch"
+)
+
+// watchFlags keep a verb running.
+type watchFlags struct {
+	enabled, leaderElect bool
+	interval             time.Duration
+	lease, listen        string
+	verb                 string
+}
+
+func (f *watchFlags) addTo(command *cobra.Command) {
+	f.verb = command.Name()
+	flags := command.Flags()
+	flags.BoolVarP(&f.enabled, "watch", "w", false, "Keep running, and plan again whenever something changes")
+	flags.DurationVar(&f.interval, "interval", 5*time.Minute, "With --watch, how often to look at what cannot be watched, such as registries")
+	flags.BoolVar(&f.leaderElect, "leader-elect", false, "With --watch, work only while holding a Lease")
+	flags.StringVar(&f.lease, "lease", "", "The Lease's `[NAMESPACE/]NAME`, if not kubectl-deploy-"+f.verb)
+	flags.StringVar(&f.listen, "listen", "", "With --watch, serve /healthz and /metrics on this `ADDRESS`, such as :8080")
+}
+
+// validate refuses the flags that need --watch without it, and with it those in once, which make sense only once.
+func (f *watchFlags) validate(command *cobra.Command, once ...string) error {
+	given := func(name string) bool {
+		flag := command.Flags().Lookup(name)
+		return flag.Changed && flag.Value.String() != "false"
+	}
+	for _, name := range []string{"interval", "leader-elect", "listen"} {
+		if given(name) && !f.enabled {
+			return fmt.Errorf("--%s needs --watch", name)
+		}
+	}
+	for _, name := range append(once, "exit-code") {
+		if given(name) && f.enabled {
+			return fmt.Errorf("--%s cannot be combined with --watch", name)
+		}
+	}
+	switch {
+	case f.lease != "" && !f.leaderElect:
+		return errors.New("--lease needs --leader-elect")
+	case f.leaderElect && given("dry-run") && command.Flag("dry-run").Value.String() != "none":
+		return errors.New("--leader-elect writes a Lease, so it cannot be combined with --dry-run")
+	case f.interval < time.Second:
+		return errors.New("--interval must be at least 1s")
+	default:
+		return nil
+	}
+}
+
+// keepWatching runs a verb until ctx ends, which is then no failure.
+func keepWatching[D any](ctx context.Context, s *session, view render.View[D], verb watch.Verb[D]) error {
+	f := s.watch
+	queries, err := s.client.Queries(ctx, s.selection)
+	if err != nil {
+		return err
+	}
+	loop := watch.Loop[D]{
+		Verb: verb, Client: s.client, Engine: s.engine, Queries: queries, AllNamespaces: s.selection.AllNamespaces,
+		Interval: f.interval, Sink: render.NewStream(s.printer, view), Metrics: watch.NewMetrics(f.verb),
+	}
+	if f.listen != "" {
+		listener, err := net.Listen("tcp", f.listen)
+		if err != nil {
+			return fmt.Errorf("--listen: %w", err)
+		}
+		server := loop.Metrics.Server()
+		go func() { _ = server.Serve(listener) }() // It ends only by being closed.
+		defer func() { _ = server.Close() }()
+		s.printer.Notice("Serving /healthz and /metrics on %s.", listener.Addr())
+	}
+	if !f.leaderElect {
+		return loop.Run(ctx)
+	}
+	election := watch.Election{Config: s.client.Config, Namespace: s.client.Namespace, Name: cmp.Or(f.lease, "kubectl-deploy-"+f.verb), Notice: s.printer.Notice}
+	if namespace, name, qualified := strings.Cut(f.lease, "/"); qualified {
+		election.Namespace, election.Name = namespace, name
+	}
+	return election.Lead(ctx, loop.Run)
+}
