@@ -22,19 +22,25 @@ import (
 const patience = 90 * time.Second
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){
-	"kubectl":    kubectl,
-	"exits":      exits,
-	"apply":      apply,
-	"load":       load,
-	"capture":    capture,
-	"expand":     expand,
-	"expect":     expect,
-	"eventually": eventually,
-	"settle":     settle,
-	"grant":      grant,
-	"push":       push,
-	"registry":   registryCommand,
-	"proxy":      proxyCommand,
+	"kubectl":            kubectl,
+	"exits":              exits,
+	"apply":              apply,
+	"load":               load,
+	"capture":            capture,
+	"expand":             expand,
+	"expect":             expect,
+	"eventually":         eventually,
+	"settle":             settle,
+	"grant":              grant,
+	"push":               push,
+	"registry":           registryCommand,
+	"start":              start,
+	"stop":               stop,
+	"logged":             logged,
+	"fetch":              fetch,
+	"shipped-roles":      shippedRoles,
+	"restart-api-server": restartAPIServer,
+	"proxy":              proxyCommand,
 }
 
 func worldOf(ts *testscript.TestScript) *world { return ts.Value(worldKey{}).(*world) }

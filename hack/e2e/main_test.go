@@ -71,32 +71,29 @@ func fullSandbox(t *testing.T) *sandbox.Sandbox {
 	return box
 }
 
-// TestPlainCluster runs on a cluster that serves no custom resources.
-func TestPlainCluster(t *testing.T) {
-	box, err := sandbox.Start(t.Context(), sandbox.Options{Plain: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := box.Stop(); err != nil {
-			t.Error(err)
-		}
-	})
-	runScripts(t, box, "plain")
+// ownSandboxes are for the directories whose scripts cannot share the full one.
+var ownSandboxes = map[string]sandbox.Options{"plain": {Plain: true}, "restart": {Plain: true, NoControllers: true}}
+
+func startSandbox(t *testing.T, options sandbox.Options) *sandbox.Sandbox {
+	t.Helper()
+	box, err := sandbox.Start(t.Context(), options)
+	must(t, err)
+	t.Cleanup(func() { must(t, box.Stop()) })
+	return box
 }
 
 func TestScripts(t *testing.T) {
 	dirs, err := os.ReadDir("testdata")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	for _, dir := range dirs {
-		if dir.Name() != "plain" {
-			t.Run(dir.Name(), func(t *testing.T) {
-				t.Parallel()
+		t.Run(dir.Name(), func(t *testing.T) {
+			t.Parallel()
+			if options, own := ownSandboxes[dir.Name()]; own {
+				runScripts(t, startSandbox(t, options), dir.Name())
+			} else {
 				runScripts(t, fullSandbox(t), dir.Name())
-			})
-		}
+			}
+		})
 	}
 }
 

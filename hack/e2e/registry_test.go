@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 
@@ -36,12 +37,13 @@ func push(ts *testscript.TestScript, _ bool, args []string) {
 	digest, err := w.registries[host].Push(name, image)
 	ts.Check(err)
 	ts.Setenv(args[0], digest)
-	ts.Setenv(args[0]+"_SHORT", digest[:len("sha256:")+12])
+	ts.Setenv(args[0]+"_SHORT", strings.TrimPrefix(digest, "sha256:")[:12])
 }
 
 // registry start VARIABLE [tls|token|login=USER:PASSWORD|page=N]... starts another registry; a TLS one writes ca.pem.
 // registry reset forgets the requests to $REGISTRY.
-// registry requests N PATTERN counts them.
+// registry requests N PATTERN counts them, and registry await N TEXT waits for that many.
+// registry stall stops it answering.
 func registryCommand(ts *testscript.TestScript, _ bool, args []string) {
 	w := worldOf(ts)
 	switch args[0] {
@@ -55,6 +57,18 @@ func registryCommand(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	case "reset":
 		w.registry.Reset()
+	case "stall":
+		w.registry.Intercept(func(_ http.ResponseWriter, request *http.Request) bool {
+			<-request.Context().Done()
+			return true
+		})
+	case "await":
+		await(ts, func() error {
+			if got := strings.Count(strings.Join(w.registry.Requests(), "\n"), args[2]); got < number(ts, args[1]) {
+				return fmt.Errorf("only %d requests hold %q", got, args[2])
+			}
+			return nil
+		})
 	case "requests":
 		checkCount(ts, w.registry.Requests(), args[1], args[2])
 	default:

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -24,6 +25,7 @@ type world struct {
 	registries map[string]*registry.Registry
 	pushes     int
 	hold       *hold
+	daemons    map[string]*exec.Cmd
 }
 
 type worldKey struct{}
@@ -34,7 +36,7 @@ func newWorld(box *sandbox.Sandbox, home string) (*world, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &world{box: box, home: home, namespace: namespace.Name, registry: box.NewRegistry(registry.Options{})}
+	w := &world{daemons: map[string]*exec.Cmd{}, box: box, home: home, namespace: namespace.Name, registry: box.NewRegistry(registry.Options{})}
 	w.registries = map[string]*registry.Registry{w.registry.Host: w.registry}
 	w.proxy, err = box.NewProxy(filepath.Join(home, "kubeconfig"), w.namespace)
 	return w, err
@@ -43,7 +45,9 @@ func newWorld(box *sandbox.Sandbox, home string) (*world, error) {
 // environment hides the user's own kubeconfig and Docker config, and sends any
 // request for a host beyond loopback to a closed port.
 func (w *world) environment() []string {
+	hack, _ := filepath.Abs("..")
 	return []string{
+		"HACK=" + hack,
 		"HOME=" + w.home,
 		"KUBECONFIG=" + filepath.Join(w.home, "kubeconfig"),
 		"PATH=" + strings.Join([]string{pluginDir, w.box.Bin(), os.Getenv("PATH")}, string(os.PathListSeparator)),

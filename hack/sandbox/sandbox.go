@@ -11,8 +11,10 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -113,6 +115,20 @@ func (s *Sandbox) Stop() error {
 	s.cancel()
 	s.running.Wait()
 	return s.controlPlane.stop()
+}
+
+// RestartAPIServer stops the API server, and returns once a new one is ready at the same address.
+func (s *Sandbox) RestartAPIServer(ctx context.Context) error {
+	server := s.controlPlane.environment.ControlPlane.APIServer
+	if err := server.Stop(); err != nil {
+		return err
+	}
+	if err := server.Start(); err != nil {
+		return err
+	}
+	return wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, startTimeout, true, func(ctx context.Context) (bool, error) {
+		return s.Client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() == nil, nil
+	})
 }
 
 // Bin returns the directory to put first on PATH.

@@ -92,6 +92,9 @@ func (f *exposeFlags) addTo(command *cobra.Command) {
 
 func (f *exposeFlags) toOptions(env environment, command *cobra.Command, args []string) (*exposeOptions, error) {
 	o := &exposeOptions{request: expose.Options{Delete: f.delete, Searched: f.selection.Searches(), OnlyAnnotated: f.watch.enabled && f.selection.Searches()}}
+	off := func(name string, value bool) bool { return command.Flags().Changed(name) && !value }
+	o.request.Off.TLS, o.request.Off.PerIndex = off("tls", f.settings.TLS), off("per-index", f.spec.PerIndex)
+	o.request.Off.PublishNotReady = off("publish-not-ready", f.spec.PublishNotReady)
 	var specErr, settingsErr, waitErr error
 	o.request.Spec, specErr = f.toSpec(env.In)
 	o.request.Settings, settingsErr = f.toSettings()

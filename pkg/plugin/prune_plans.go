@@ -127,7 +127,7 @@ func (o *pruneOptions) run(ctx context.Context) error {
 // keepPruning needs no order: a class is woken when its last plan goes.
 func (o *pruneOptions) keepPruning(ctx context.Context) error {
 	if o.classes {
-		o.selection.DefaultTypes = slices.Concat(catalog.PlanTypes, catalog.ClassTypes)
+		o.selection.DefaultTypes = slices.Concat(o.selection.DefaultTypes, catalog.ClassTypesOf(o.selection.DefaultTypes))
 	}
 	return keepWatching(ctx, o.session, catalog.View, watch.Verb[catalog.Details]{
 		Narrow: o.filter.Apply,
@@ -179,14 +179,14 @@ func (o *pruneOptions) withdrawn(ctx context.Context) ([]cluster.Target, error) 
 func (o *pruneOptions) classesFor(ctx context.Context, plans []cluster.Target) ([]cluster.Target, error) {
 	selection := o.selection
 	if selection.Searches() && !selection.HasFiles() {
-		selection.DefaultTypes = catalog.ClassTypes
+		selection.DefaultTypes = catalog.ClassTypesOf(selection.DefaultTypes)
 		return o.client.Select(ctx, selection)
 	}
 	wanted := sets.New[cluster.Ref]()
 	for _, plan := range plans {
 		wanted.Insert(catalog.ClassOf(plan.Object).Ref())
 	}
-	classes, err := o.client.Select(ctx, cluster.Selection{All: true, DefaultTypes: catalog.ClassTypes})
+	classes, err := o.client.Select(ctx, cluster.Selection{All: true, DefaultTypes: catalog.ClassTypesOf(selection.DefaultTypes)})
 	return slices.DeleteFunc(classes, func(t cluster.Target) bool { return t.Err == nil && !wanted.Has(t.Ref()) }), err
 }
 

@@ -24,7 +24,6 @@ type rolloutFlags struct {
 	registry registryFlags
 	request  rollout.Options
 	track    string
-	rollback bool
 	wait     waitFlags
 	grace    time.Duration
 }
@@ -33,7 +32,6 @@ type rolloutOptions struct {
 	*session
 	request        rollout.Options
 	answers        *rollout.Answers
-	rollback       bool
 	timeout, grace time.Duration
 	printRevision  bool
 }
@@ -83,13 +81,13 @@ func (f *rolloutFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.request.Force, "force", false, "Roll out even if nothing changed, or the image was rolled back before")
 	flags.BoolVar(&f.request.Again, "again", false, "Roll out the current images again, without looking anything up")
 	f.wait.addTo(flags, "each rollout has finished, and fail early if its pods cannot start")
-	flags.BoolVar(&f.rollback, "rollback-on-failure", false, "Wait, and restore the earlier images if the rollout fails")
-	flags.DurationVar(&f.grace, "failure-grace", 20*time.Second, "How long a new pod may be unable to start before the rollout fails")
+	flags.BoolVar(&f.request.Rollback, "rollback-on-failure", false, "Wait, and restore the earlier images if the rollout fails")
+	flags.DurationVar(&f.grace, "failure-grace", 20*time.Second, "How long a new pod may be unable to start; a third restart fails the rollout sooner")
 }
 
 func (f *rolloutFlags) toOptions(env environment, command *cobra.Command, args []string) (*rolloutOptions, error) {
-	o := &rolloutOptions{request: f.request, rollback: f.rollback, grace: f.grace, printRevision: f.format() == revisionFormat}
-	f.wait.wait = f.wait.wait || f.rollback
+	o := &rolloutOptions{request: f.request, grace: f.grace, printRevision: f.format() == revisionFormat}
+	f.wait.wait = f.wait.wait || f.request.Rollback
 	var err error
 	if o.timeout, err = f.wait.toTimeout(); err != nil {
 		return nil, err
@@ -126,7 +124,7 @@ func (o *rolloutOptions) steps(batch []cluster.Target, all func() []cluster.Targ
 	steps := reconcile.Steps[rollout.Details]{Plan: rollout.Planner(o.answers, o.request, all())}
 	if o.request.Wait {
 		waiter := o.newWaiter(batch, o.timeout)
-		steps.Await, steps.Close = rollout.Follower{Waiter: waiter, Engine: o.engine, Grace: o.grace, Rollback: o.rollback}.Await, waiter.Feeds.Close
+		steps.Await, steps.Close = rollout.Follower{Waiter: waiter, Engine: o.engine, Grace: o.grace, Rollback: o.request.Rollback}.Await, waiter.Feeds.Close
 	}
 	return steps
 }

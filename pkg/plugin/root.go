@@ -3,6 +3,7 @@ package plugin
 
 import (
 	"fmt"
+	"regexp"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
@@ -24,6 +25,9 @@ func (e environment) connect() (*cluster.Client, error) {
 	return cluster.Connect(e.config, userAgent(), rest.NewWarningWriter(e.ErrOut, options))
 }
 
+// parserName is the part of a flag's error that speaks of Go rather than of the flag.
+var parserName = regexp.MustCompile(`strconv\.\w+: parsing ".*": `)
+
 // NewCommand returns the root command with every verb. Run it with [Execute].
 func NewCommand(streams genericiooptions.IOStreams) *cobra.Command {
 	env := environment{IOStreams: streams, config: genericclioptions.NewConfigFlags(true).WithDiscoveryQPS(50)}
@@ -44,7 +48,7 @@ patches the result back, with your own rights and nothing installed in the clust
 	root.SetOut(streams.Out)
 	root.SetErr(streams.ErrOut)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nSee '%s --help' for usage", err, command.CommandPath())
+		return fmt.Errorf("%s\nSee '%s --help' for usage", parserName.ReplaceAllString(err.Error(), ""), command.CommandPath())
 	})
 	env.config.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().IntVarP(&verbosity, "v", "v", 0, "Log level; 6 shows each request")

@@ -112,6 +112,8 @@ func (f *scaleFlags) toRequest(flags *pflag.FlagSet) (scale.Options, error) {
 		return request, errors.New("give exactly one of --replicas, --by, --park and --restore")
 	case f.replicas < 0 || f.min < 0 || f.max < 0 || f.currentReplicas < -1:
 		return request, errors.New("a count cannot be negative")
+	case f.resourceVersion != "" && (f.park || f.restore):
+		return request, errors.New("--resource-version guards one write, and --park and --restore make several")
 	case f.min > f.max:
 		return request, errors.New("--min is above --max")
 	case request.Mode != scale.By && (flags.Changed("min") || flags.Changed("max")):
@@ -129,7 +131,7 @@ func (f *scaleFlags) toRequest(flags *pflag.FlagSet) (scale.Options, error) {
 }
 
 func (o *scaleOptions) run(ctx context.Context) error {
-	targets, err := o.targets(ctx)
+	targets, err := o.client.Select(ctx, o.selection)
 	if err != nil {
 		return err
 	}
@@ -144,6 +146,8 @@ func (o *scaleOptions) run(ctx context.Context) error {
 	switch {
 	case len(targets) == 0 && !parking:
 		return errors.New("no objects passed to scale")
+	case len(targets) == 0:
+		o.sayNothingFound()
 	case len(targets) > 1 && o.request.ResourceVersion != "":
 		return errors.New("--resource-version needs exactly one object")
 	}
@@ -152,5 +156,11 @@ func (o *scaleOptions) run(ctx context.Context) error {
 		waiter := o.newWaiter(targets, o.timeout)
 		steps.Await, steps.Close = scale.Follower{Waiter: waiter, Client: o.client}.Await, waiter.Feeds.Close
 	}
-	return finish(ctx, o.session, scale.View, reconcile.Run(ctx, o.engine, targets, steps))
+	results := reconcile.Run(ctx, o.engine, targets, steps)
+	for i := range results {
+		if o.printer.Objects != nil || o.printer.Diff {
+			scale.ShowEffect(ctx, o.client, &results[i])
+		}
+	}
+	return finish(ctx, o.session, scale.View, results)
 }

@@ -30,8 +30,6 @@ var (
 
 	// PlanTypes are the kinds of plan.
 	PlanTypes = []cluster.Type{clusterScope.plans, namespaceScope.plans}
-	// ClassTypes are the kinds of class.
-	ClassTypes = []cluster.Type{clusterScope.classes, namespaceScope.classes}
 )
 
 func scopeOf(namespace string) scope {

@@ -105,7 +105,7 @@ func Planner(targets []cluster.Target, leaving sets.Set[cluster.Ref]) reconcile.
 		if err != nil {
 			return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
 		}
-		if !IsPlan(target) && !slices.ContainsFunc(ClassTypes, target.Is) {
+		if !IsPlan(target) && !slices.ContainsFunc(ClassTypesOf(PlanTypes), target.Is) {
 			return Plan{}.Fail(reconcile.Error("NotAPlan", target.Ref(), "it is neither a plan nor a class"))
 		}
 		version, shown := versions[target.Ref()]
@@ -153,6 +153,16 @@ func (f Filter) Apply(ctx context.Context, reads *cluster.Reader, targets []clus
 func ClassOf(plan cluster.Object) cluster.Object {
 	e, _ := cluster.Decode[entry](plan) // Without a class the name is empty, and names nothing.
 	return scopeOf(plan.GetNamespace()).classes.Stub(plan.GetNamespace(), e.className())
+}
+
+// ClassTypesOf returns the kinds of class that go with kinds of plan.
+func ClassTypesOf(plans []cluster.Type) (classes []cluster.Type) {
+	for _, s := range []scope{clusterScope, namespaceScope} {
+		if slices.Contains(plans, s.plans) {
+			classes = append(classes, s.classes)
+		}
+	}
+	return classes
 }
 
 // IsPlan reports whether object is a plan of either scope.

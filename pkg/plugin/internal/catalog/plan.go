@@ -61,7 +61,8 @@ func plan(o observation) Plan {
 }
 
 func keep(p Plan, reason string, finding reconcile.Finding) Plan {
-	p.Details.Kept = reason
+	// -o name may be piped into a delete, so it leaves out what is kept.
+	p.Details.Kept, p.Shown = reason, []cluster.Object{}
 	return p.Skip(finding)
 }
 

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -21,6 +22,9 @@ import (
 // relistPause separates the end of a watch from the next list.
 // For a role that may not watch, it is the polling interval.
 const relistPause = time.Second
+
+// slowList is how long a follower waits for a first list before it goes on without.
+const slowList = 3 * time.Second
 
 // Feeds keeps sets of objects current by watching them. Many targets share one watch per resource.
 type Feeds struct {
@@ -46,7 +50,7 @@ func (f *Feeds) Follow(ctx context.Context, query Query, wake chan<- struct{}) (
 	var refusal error
 	for _, wider := range f.widenings(query) {
 		shared, _ := f.feeds.Do(wider.scope(), func() (*feed, error) {
-			started := &feed{client: f.client, query: wider, settled: make(chan struct{}), views: map[*View]bool{}}
+			started := &feed{client: f.client, query: wider, settled: make(chan struct{}), views: map[*View]bool{}, err: errNotListed}
 			go started.run(f.ctx)
 			return started, nil
 		})
@@ -54,8 +58,9 @@ func (f *Feeds) Follow(ctx context.Context, query Query, wake chan<- struct{}) (
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-shared.settled:
+		case <-time.After(slowList):
 		}
-		if refusal = shared.refusal; refusal == nil {
+		if refusal = shared.failure(); !apierrors.IsForbidden(refusal) {
 			return shared.open(query, wake), nil
 		}
 	}
@@ -70,11 +75,13 @@ type View struct {
 	objects map[objectKey]Object
 }
 
-// Objects returns the objects as last seen, by name.
-func (v *View) Objects() []Object {
+var errNotListed = errors.New("the cluster has not answered yet")
+
+// Objects returns the objects as last seen, by name. With an error they are not known to be current.
+func (v *View) Objects() ([]Object, error) {
 	v.feed.mu.Lock()
 	defer v.feed.mu.Unlock()
-	return slices.SortedFunc(maps.Values(v.objects), func(a, b Object) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return slices.SortedFunc(maps.Values(v.objects), func(a, b Object) int { return strings.Compare(a.GetName(), b.GetName()) }), v.feed.err
 }
 
 // Close stops the view from being updated.
@@ -101,11 +108,12 @@ func (v *View) signal() {
 type feed struct {
 	client *Client
 	query  Query
-	// settled closes once the first list has come, or has been refused.
+	// settled closes once the first list has come, or has failed.
 	settled chan struct{}
-	refusal error
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// err is that of the latest list.
+	err     error
 	objects map[objectKey]Object
 	views   map[*View]bool
 }
@@ -119,22 +127,21 @@ func (f *feed) open(query Query, wake chan<- struct{}) *View {
 	return view
 }
 
+func (f *feed) failure() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.err
+}
+
 func (f *feed) run(ctx context.Context) {
 	settle := sync.OnceFunc(func() { close(f.settled) })
-	for listed := false; ; {
+	for {
 		objects, version, err := f.list(ctx)
-		if !listed && apierrors.IsForbidden(err) {
-			f.refusal = err
-			settle()
-			return
-		}
-		if err == nil {
-			listed = true
-			f.replace(objects)
-			settle()
+		f.replace(objects, err)
+		if settle(); err == nil {
 			f.watch(ctx, version)
 		}
-		if !Sleep(ctx, relistPause) {
+		if apierrors.IsForbidden(err) || !Sleep(ctx, relistPause) {
 			return
 		}
 	}
@@ -154,10 +161,16 @@ func (f *feed) list(ctx context.Context) ([]Object, string, error) {
 
 // watch applies changes since version, across dropped connections, until only a new list can help.
 func (f *feed) watch(ctx context.Context, version string) {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
 	source := &cache.ListWatch{WatchFuncWithContext: func(ctx context.Context, from metav1.ListOptions) (watch.Interface, error) {
 		options := f.query.listOptions()
 		options.ResourceVersion, options.AllowWatchBookmarks = from.ResourceVersion, true
-		return f.client.streaming.Resource(f.query.Resource).Namespace(f.query.Namespace).Watch(ctx, options)
+		stream, err := f.client.streaming.Resource(f.query.Resource).Namespace(f.query.Namespace).Watch(ctx, options)
+		if err != nil {
+			giveUp() // Retrying only the watch would leave the view standing still, with nobody the wiser.
+		}
+		return stream, err
 	}}
 	watcher, err := watchtools.NewRetryWatcherWithContext(ctx, version, source)
 	if err != nil {
@@ -173,9 +186,12 @@ func (f *feed) watch(ctx context.Context, version string) {
 	}
 }
 
-func (f *feed) replace(objects []Object) {
+func (f *feed) replace(objects []Object, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.err = err; err != nil {
+		return
+	}
 	f.objects = make(map[objectKey]Object, len(objects))
 	for _, object := range objects {
 		f.objects[keyOf(object)] = object

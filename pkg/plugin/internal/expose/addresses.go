@@ -44,14 +44,16 @@ func Awaiter(waiter *wait.Waiter) func(context.Context, *Result) {
 		})
 		if result.Details.Ports, result.Details.Wait = ports, progress.State; progress.State != workload.Done {
 			result.Fail(wait.Finding(result.Target, progress, "Finished"))
+		} else if i := slices.IndexFunc(ports, func(port Port) bool { return port.Type == string(LoadBalancer) && port.Address == "" }); i >= 0 {
+			result.Add(reconcile.Note("AddressPending", ports[i].Object, "its endpoints are ready, but its load balancer had no address when it was read"))
 		}
 	}
 }
 
 func endpointProgress(seen wait.Seen, ports []Port) workload.Progress {
-	endpoints, visible := seen.Related(cluster.EndpointSlices.Resource)
-	if !visible {
-		return workload.Unseen.Because("cannot wait: you may not list EndpointSlices")
+	endpoints, err := seen.Related(cluster.EndpointSlices.Resource)
+	if err != nil {
+		return wait.Blind("its EndpointSlices", err)
 	}
 	countEndpoints(ports, endpoints)
 	if s, _ := readSubject(seen.Object); s.ended != "" {

@@ -39,7 +39,9 @@ type Options struct {
 	Spec Spec
 	// Settings apply to every ingress entry, wherever it came from.
 	Settings IngressSettings
-	Delete   bool
+	// Off holds the switches that a flag has turned off, whatever a spec says.
+	Off    struct{ TLS, PublishNotReady, PerIndex bool }
+	Delete bool
 	// Searched says that the targets were found by --all or -l, so one without ports is no mistake.
 	Searched bool
 	// OnlyAnnotated leaves a running Job as it is, unless it or Spec says what to expose.

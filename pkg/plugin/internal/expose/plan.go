@@ -50,9 +50,11 @@ func specFor(s subject, options Options) (Spec, error) {
 		own = Spec{} // The flags say what to expose, so a broken annotation need not stand in the way.
 	}
 	spec := options.Spec.Over(own)
+	spec.PublishNotReady, spec.PerIndex = spec.PublishNotReady && !options.Off.PublishNotReady, spec.PerIndex && !options.Off.PerIndex
 	spec.Ingress = slices.Clone(spec.Ingress)
 	for i, entry := range spec.Ingress {
 		spec.Ingress[i].IngressSettings = options.Settings.over(entry.IngressSettings)
+		spec.Ingress[i].TLS = spec.Ingress[i].TLS && !options.Off.TLS
 	}
 	if settings := options.Settings; len(spec.Ingress) == 0 && (settings.TLS || len(settings.Annotations) > 0) {
 		return Spec{}, errors.New("--tls, --tls-secret and --annotation need a port from --ingress or the spec")

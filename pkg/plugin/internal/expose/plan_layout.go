@@ -180,8 +180,10 @@ func (l *layout) check() {
 	_, broken := reconcile.FirstError(l.findings)
 	longestHost := maxLabelLength + len(fmt.Sprintf(".%s.%s", ref.Namespace, l.spec.Domain))
 	switch {
+	case len(l.services) == 0 && !broken && len(l.ports) == 0:
+		l.report(reconcile.Error(nothingToExpose, ref, "it declares no ports"))
 	case len(l.services) == 0 && !broken:
-		l.report(reconcile.Error(nothingToExpose, ref, "there is nothing to expose; it declares %s", l.portList()))
+		l.report(reconcile.Error(nothingToExpose, ref, "every port that was asked for is skipped, so there is nothing to expose"))
 	case len(l.groups) > 0 && l.spec.Domain == "":
 		l.report(reconcile.Error("InvalidSpec", ref, "host names need a domain").WithHint("pass --domain, or put domain in the spec"))
 	case len(l.groups) > 0 && longestHost > validation.DNS1123SubdomainMaxLength:

@@ -15,15 +15,10 @@ import (
 // finalizerPatience is how long a create waits for the deleted object of its name to go.
 const finalizerPatience = 30 * time.Second
 
-// apply makes a plan's changes in order and records them. On a failure it returns the change at fault.
-func apply[D any](ctx context.Context, e *Engine, plan Plan[D], result *Result[D]) (Change, error) {
-	if plan.Rehearse && e.dryRun == NoDryRun && len(plan.Changes) > 1 {
-		if culprit, err := e.rehearse(ctx, plan.Changes); err != nil {
-			return culprit, err
-		}
-	}
+// apply makes changes in order and records them. On a failure it returns the change at fault.
+func apply[D any](ctx context.Context, e *Engine, changes []Change, result *Result[D]) (Change, error) {
 	var done []Applied
-	for _, change := range plan.Changes {
+	for _, change := range changes {
 		applied, err := e.applyAfter(ctx, change, done)
 		if err != nil && change.Optional != nil {
 			finding := *change.Optional
@@ -54,7 +49,7 @@ func (e *Engine) rehearse(ctx context.Context, changes []Change) (Change, error)
 		changes = changes[1:]
 	}
 	required := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return change.Optional != nil })
-	return apply(ctx, &Engine{client: e.client, dryRun: ServerDryRun}, Plan[struct{}]{Changes: required}, &Result[struct{}]{})
+	return apply(ctx, &Engine{client: e.client, dryRun: ServerDryRun}, required, &Result[struct{}]{})
 }
 
 // applyAfter makes one change, in the light of earlier ones to the same object.
@@ -102,7 +97,8 @@ func (e *Engine) awaitGone(ctx context.Context, deleted cluster.Object) error {
 	defer cancel()
 	for attempt := 0; ; attempt++ {
 		live, err := e.client.Refresh(ctx, deleted)
-		if apierrors.IsNotFound(err) || err == nil && live.GetUID() != deleted.GetUID() {
+		// Who may not look finds out by trying the create.
+		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) || err == nil && live.GetUID() != deleted.GetUID() {
 			return nil
 		}
 		if !cluster.Sleep(ctx, cluster.RetryDelay(nil, min(attempt, 3))) {

@@ -49,7 +49,7 @@ func (e *Engine) deliver(ctx context.Context, change Change) (delivery, error) {
 				return settled, err
 			}
 			if unanswered++; unanswered == maxUnanswered {
-				return delivery{}, err
+				return delivery{}, e.lastWord(err)
 			}
 		case conflict:
 			return delivery{}, fmt.Errorf("%w: %w", errStale, err)
@@ -60,6 +60,14 @@ func (e *Engine) deliver(ctx context.Context, change Change) (delivery, error) {
 			return delivery{}, err
 		}
 	}
+}
+
+// lastWord is the error of a write that has not shown up so far. After a timeout or a cut it still might.
+func (e *Engine) lastWord(err error) error {
+	if e.dryRun != NoDryRun || apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err) || !cluster.Unanswered(err) {
+		return err
+	}
+	return fmt.Errorf("%w: %s", errUnknown, cluster.Explain(err))
 }
 
 // replaced recognises a failed UID guard in a patch, which the server reports as an attempt to change the UID.
@@ -124,11 +132,15 @@ func (e *Engine) investigate(ctx context.Context, change Change, cause error) (_
 		settled.inferred = true
 		return settled, true, err
 	}
-	switch {
-	case gone, change.Guard == SameObject, written.GetResourceVersion() == change.Object.GetResourceVersion():
+	if gone || written.GetResourceVersion() == change.Object.GetResourceVersion() {
 		return delivery{}, false, nil
-	case change.Once && (live.GetGeneration() != change.Object.GetGeneration() || live.OlderThan(written.GetResourceVersion())):
+	}
+	// A new spec may be ours with another's on top of it. Writing again would then repeat the one or undo the other.
+	switch respecified := live.GetGeneration() != change.Object.GetGeneration() || live.OlderThan(written.GetResourceVersion()); {
+	case respecified && (change.Once || change.Guard == SameObject):
 		return delivery{}, true, fmt.Errorf("%w: its reply was lost, and the object has changed since", errUnknown)
+	case change.Guard == SameObject:
+		return delivery{}, false, nil
 	default:
 		return delivery{}, true, errStale
 	}

@@ -116,20 +116,25 @@ func converge[D any](ctx context.Context, e *Engine, reads *cluster.Reader, targ
 	finishing, stop := withGrace(ctx)
 	defer stop()
 	for attempt := 1; ; attempt++ {
-		begun := len(result.Applied) > 0
-		if begun {
+		if len(result.Applied) > 0 {
 			ctx = finishing
 		}
 		var plan Plan[D]
 		if ctx.Err() == nil {
 			plan = planner(ctx, reads, target)
 		}
+		var culprit Change
+		var err error
+		if plan.Rehearse && e.dryRun == NoDryRun && len(plan.Changes) > 1 {
+			culprit, err = e.rehearse(ctx, plan.Changes)
+		}
 		if ctx.Err() != nil {
 			result.interrupt()
 			return
 		}
-		result.adopt(plan, target)
-		culprit, err := apply(finishing, e, plan, result)
+		if result.adopt(plan, target); err == nil {
+			culprit, err = apply(finishing, e, plan.Changes, result)
+		}
 		if errors.Is(err, errStale) && attempt < maxPlans {
 			cluster.Sleep(ctx, rand.N(min(10*time.Millisecond*time.Duration(attempt), maxReplanPause)))
 			reads = e.client.NewReader(nil)
@@ -142,7 +147,7 @@ func converge[D any](ctx context.Context, e *Engine, reads *cluster.Reader, targ
 			}
 		}
 		if err != nil && plan.OnFailure != nil && e.dryRun == NoDryRun {
-			_, _ = apply(finishing, e, Plan[D]{Changes: []Change{plan.OnFailure(culprit, err)}}, result) // It is optional.
+			_, _ = apply(finishing, e, []Change{plan.OnFailure(culprit, err)}, result) // It is optional.
 		}
 		result.conclude(plan, e.dryRun, culprit, err)
 		return

@@ -28,7 +28,7 @@ type Follower struct {
 
 // Await is the engine's follow-up step.
 func (f Follower) Await(ctx context.Context, result *Result) {
-	if result.Outcome != reconcile.Changed {
+	if result.Outcome != reconcile.Changed && !result.Details.unfinished {
 		return
 	}
 	started, err := startedBy(*result)
@@ -36,14 +36,14 @@ func (f Follower) Await(ctx context.Context, result *Result) {
 		result.Fail(reconcile.Failure(result.Target, err))
 		return
 	}
-	progress := f.follow(ctx, started)
+	progress := f.follow(ctx, started, len(result.Applied) > 0)
 	result.Details.Rollout = progress.State
 	switch finding := wait.Finding(result.Target, progress, "RolloutFailed"); progress.State {
 	case workload.Done:
 	case workload.Passive:
 		result.Add(finding)
 	case workload.Failed, workload.TimedOut:
-		if result.Fail(finding); f.Rollback {
+		if result.Fail(finding); f.Rollback && len(result.Applied) > 0 {
 			f.rollBack(ctx, result, started)
 		}
 	default:
@@ -53,21 +53,27 @@ func (f Follower) Await(ctx context.Context, result *Result) {
 
 // startedBy returns the workload as a result's write left it.
 func startedBy(result Result) (workload.Workload, error) {
-	before, holder := result.Details.workload, result.Applied[0].After
+	before := result.Details.workload
+	if len(result.Applied) == 0 {
+		return before, nil
+	}
+	holder := result.Applied[0].After
 	if before.Holder.Ref() == before.Ref() {
 		return workload.Read(holder, holder)
 	}
 	return workload.Read(before.Object, holder)
 }
 
-func (f Follower) follow(ctx context.Context, started workload.Workload) workload.Progress {
-	watcher := rolloutJudge{started: started, patience: wait.Patience{Grace: f.Grace}}
+func (f Follower) follow(ctx context.Context, started workload.Workload, ours bool) workload.Progress {
+	watcher := rolloutJudge{started: started, ours: ours, patience: wait.Patience{Grace: f.Grace}}
 	return f.Waiter.Until(ctx, wait.Subject{Object: started.Object, Related: watcher.queries(), Judge: watcher.judge})
 }
 
 // rolloutJudge judges the rollout that one write started, and no other.
 type rolloutJudge struct {
-	started  workload.Workload
+	started workload.Workload
+	// ours says that we wrote started, whose status is then that of the rollout before.
+	ours     bool
 	patience wait.Patience
 }
 
@@ -98,12 +104,12 @@ func (j *rolloutJudge) judge(seen wait.Seen) workload.Progress {
 	if progress.State != workload.Pending {
 		return progress
 	}
-	pods, troubles, visible := j.newPods(seen)
+	pods, troubles, err := j.newPods(seen)
 	if trouble, lasts := j.patience.Lasting(troubles, seen.Now); lasts {
 		return workload.Failed.Because("%s", trouble)
 	}
-	if progress.Message += workload.Holdup(seen.Object, pods); !visible && j.started.PodSelector() != nil {
-		progress.Message += " (you may not list its pods, so a failure shows late)"
+	if progress.Message += workload.Holdup(seen.Object, pods); err != nil && j.started.PodSelector() != nil {
+		progress.Message += " (its pods cannot be read, so a failure shows late)"
 	}
 	return progress
 }
@@ -126,17 +132,20 @@ func (j *rolloutJudge) progress(seen wait.Seen) workload.Progress {
 	case !workload.SameTemplate(seen.Object, written):
 		return superseded
 	}
+	if !j.ours {
+		return workload.RolloutProgress(seen.Object, cluster.Object{})
+	}
 	return workload.RolloutProgress(seen.Object, j.started.Object)
 }
 
 func (j *rolloutJudge) versionProgress(seen wait.Seen) workload.Progress {
 	ours, latest := workload.LatestVersion(j.started.Object), workload.LatestVersion(seen.Object)
-	controllers, visible := seen.Related(cluster.ReplicationControllers.Resource)
+	controllers, err := seen.Related(cluster.ReplicationControllers.Resource)
 	switch {
 	case latest > ours:
 		return workload.Superseded.Because("rollout #%d was superseded by #%d", ours, latest)
-	case !visible:
-		return workload.Unseen.Because("cannot wait: you may not read its ReplicationControllers")
+	case err != nil:
+		return wait.Blind("its ReplicationController", err)
 	case len(controllers) > 0:
 		return workload.VersionProgress(controllers[0])
 	case workload.Paused(seen.Object):
@@ -146,8 +155,8 @@ func (j *rolloutJudge) versionProgress(seen wait.Seen) workload.Progress {
 	}
 }
 
-func (j *rolloutJudge) newPods(seen wait.Seen) (pods []corev1.Pod, troubles []workload.Trouble, visible bool) {
-	selected, visible := seen.Related(cluster.Pods.Resource)
+func (j *rolloutJudge) newPods(seen wait.Seen) (pods []corev1.Pod, troubles []workload.Trouble, err error) {
+	selected, err := seen.Related(cluster.Pods.Resource)
 	mounts, _ := seen.Related(cluster.Events.Resource)
 	// What does not decode cannot be judged, and the deadline still holds.
 	pods, _ = workload.OwnPods(j.started.Object, selected)
@@ -156,17 +165,26 @@ func (j *rolloutJudge) newPods(seen wait.Seen) (pods []corev1.Pod, troubles []wo
 	for _, pod := range pods {
 		troubles = append(troubles, workload.Troubles(pod, events)...)
 	}
-	return pods, troubles, visible
+	return pods, troubles, err
 }
 
 // runsTemplate tells the new pods from the old, whose failures are no reason to give up on the cure.
 func runsTemplate(pod corev1.Pod, w workload.Workload) bool {
-	for _, running := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-		if wanted, templated := w.Container(running.Name); templated && !sameImage(wanted.Image, running.Image) {
+	for _, wanted := range w.Containers {
+		if !sameImage(wanted.Image, imageIn(pod, wanted.Name)) {
 			return false
 		}
 	}
 	return pod.Annotations[restartedAt] == w.Template.Metadata.Annotations[restartedAt]
+}
+
+func imageIn(pod corev1.Pod, container string) string {
+	for _, candidate := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		if candidate.Name == container {
+			return candidate.Image
+		}
+	}
+	return ""
 }
 
 // sameImage allows for an admission webhook that sends pods to a mirror.

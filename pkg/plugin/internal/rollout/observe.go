@@ -110,7 +110,7 @@ func observe(ctx context.Context, reads *cluster.Reader, registries *registry.Cl
 	if slices.ContainsFunc(o.sources, source.followsRegistry) {
 		reading.Go(func() { keyring = readKeyring(ctx, reads, w) })
 	}
-	if selector := w.PodSelector(); selector != nil && slices.ContainsFunc(o.sources, source.needsPods) {
+	if selector := w.PodSelector(); selector != nil && (options.Rollback || slices.ContainsFunc(o.sources, source.needsPods)) {
 		reading.Go(func() {
 			var selected []cluster.Object
 			if selected, o.podsErr = reads.List(ctx, workload.PodQuery(w.Object, selector)); o.podsErr == nil {

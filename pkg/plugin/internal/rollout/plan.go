@@ -12,18 +12,18 @@ import (
 
 // screen declines the targets that need no look-up to be judged.
 func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, options Options) (Plan, bool) {
-	ref := target.Ref()
+	ref, p := target.Ref(), Plan{Details: Details{Revision: workload.LatestVersion(target)}}
 	if owner, controlled := target.Controller(); controlled {
-		return Plan{}.Skip(reconcile.Note("ControlledByOwner", ref, "controlled by %s", owner)), true
+		return p.Skip(reconcile.Note("ControlledByOwner", ref, "controlled by %s", owner)), true
 	}
 	if rollout, referred := referrers[ref]; referred {
-		return Plan{}.Skip(reconcile.Note("ControlledByOwner", ref, "its template is rolled out through %s", rollout)), true
+		return p.Skip(reconcile.Note("ControlledByOwner", ref, "its template is rolled out through %s", rollout)), true
 	}
 	if target.GetDeletionTimestamp() != nil {
-		return Plan{}.Skip(reconcile.Note("BeingDeleted", ref, "it is being deleted")), true
+		return p.Skip(reconcile.Note("BeingDeleted", ref, "it is being deleted")), true
 	}
 	if target.Is(cluster.DeploymentConfigs) && workload.Paused(target) && !options.Inspect {
-		return Plan{}.Fail(reconcile.Error("Paused", ref, "it is paused").WithHint("oc rollout resume %s", ref.Args())), true
+		return p.Fail(reconcile.Error("Paused", ref, "it is paused").WithHint("oc rollout resume %s", ref.Args())), true
 	}
 	return Plan{}, false
 }
@@ -31,15 +31,15 @@ func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, option
 // plan decides what to write to one workload.
 func plan(o observation, options Options) Plan {
 	w := o.workload
-	p := Plan{Findings: slices.Clone(o.findings), Shown: []cluster.Object{w.Holder}, Details: Details{workload: w, Before: o.lastRollout().State}, DependsOn: o.dependencies()}
+	p := Plan{Findings: slices.Clone(o.findings), Shown: []cluster.Object{w.Holder}, Details: Details{workload: w, Revision: workload.LatestVersion(w.Object), Before: o.lastRollout().State}, DependsOn: o.dependencies()}
 	if len(o.sources) == 0 {
-		return Plan{}.Skip(reconcile.Note("NoSuchContainer", w.Ref(), "it has no container named %s", strings.Join(options.Containers, " or ")))
+		p.Findings = nil
+		return p.Skip(reconcile.Note("NoSuchContainer", w.Ref(), "it has no container named %s", strings.Join(options.Containers, " or ")))
 	}
 	resolved := resolveTriggers(&p, o)
 	for _, s := range o.sources {
 		p.Details.Containers = append(p.Details.Containers, planContainer(&p, o, s, resolved, options))
 	}
-	p.Details.Revision = workload.LatestVersion(w.Object)
 	if _, broken := reconcile.FirstError(p.Findings); broken {
 		return p.Fail()
 	}
@@ -78,7 +78,9 @@ func leave(p Plan, o observation, options Options) Plan {
 		p.Message = "up to date"
 	}
 	// The right image in the spec does not prove that it runs.
-	if last := o.lastRollout(); last.State == workload.Failed || options.Wait && last.State == workload.Pending {
+	last := o.lastRollout()
+	unfinished := last.State == workload.Failed || last.State == workload.Pending && workload.Rolling(o.workload.Object)
+	if p.Details.unfinished = unfinished && options.Wait && p.Declined == ""; unfinished && !p.Details.unfinished && (last.State == workload.Failed || options.Wait) {
 		p.Add(reconcile.Warning("LastRolloutUnfinished", o.workload.Ref(), "nothing to change, but its last rollout is not complete: %s", last.Message))
 	}
 	return p
@@ -116,7 +118,7 @@ func describeMoves(containers []Container) string {
 		}
 		move := fmt.Sprintf("%s to %s", c.Name, c.Latest)
 		if strings.TrimSpace(c.Current) != "" {
-			move = fmt.Sprintf("%s from %s to %s", c.Name, c.Current, c.Latest)
+			move = fmt.Sprintf("%s from %s to %s", c.Name, c.ran(), c.Latest)
 		}
 		if c.Stream != "" {
 			move += fmt.Sprintf(" (ImageStreamTag %s)", c.Stream)

@@ -17,7 +17,7 @@ import (
 // planContainer compares one container with its source, and adds to p what is worth saying about it.
 func planContainer(p *Plan, o observation, s source, resolved resolvedTriggers, options Options) Container {
 	c := Container{Name: s.Name, Init: s.Init, Current: s.Image, State: s.state, Reason: s.reason}
-	if s.needsPods() {
+	if c.serving = servingInstead(o.pods, s.Container); s.needsPods() {
 		c.Running = servingDigest(o.pods, s.Name)
 	}
 	switch {
@@ -108,6 +108,24 @@ func runningDigests(pods []corev1.Pod, container string) []string {
 		}
 	}
 	return digests
+}
+
+// servingInstead returns the image of a ready pod if no ready pod has the template's, as after a rollout that never came up.
+func servingInstead(pods []corev1.Pod, container workload.Container) (serving string) {
+	for i, digest := range runningDigests(pods, container.Name) {
+		name := imageIn(pods[i], container.Name)
+		ref, err := image.Parse(name)
+		switch {
+		case err != nil || !workload.PodReady(pods[i]):
+		case sameImage(container.Image, name):
+			return ""
+		case ref.Digest == "" && digest != "":
+			serving = ref.Pinned(digest).String()
+		default:
+			serving = name
+		}
+	}
+	return serving
 }
 
 // servingDigest returns the digest that most pods run, with any ready pod outweighing all that are not.

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,7 +40,7 @@ func (f Follower) rollBack(ctx context.Context, result *Result, failed workload.
 	if restored.Is(cluster.StatefulSets) {
 		f.unstick(ctx, result, restored, failed)
 	}
-	if progress := f.follow(ctx, restored); progress.State != workload.Done {
+	if progress := f.follow(ctx, restored, true); progress.State != workload.Done {
 		result.Add(reconcile.Warning("RollbackUnfinished", result.Target, "the old images are written back, but not yet running: %s", progress.Message))
 	}
 }
@@ -57,7 +58,7 @@ func planRollback(live, failed workload.Workload, details Details) Plan {
 	write := rewrite{images: map[string]string{}, rejected: map[string]string{}}
 	var moves []string
 	for _, c := range details.Containers {
-		previous, exact := previousImage(c)
+		previous := cmp.Or(c.serving, strings.TrimSpace(c.ran()))
 		if !c.Moves() || previous == "" || image.Same(previous, c.Latest) {
 			continue
 		}
@@ -67,7 +68,7 @@ func planRollback(live, failed workload.Workload, details Details) Plan {
 		}
 		write.images[c.Name], write.rejected[c.Name] = previous, c.Latest
 		moves = append(moves, fmt.Sprintf("%s from %s to %s", c.Name, c.Latest, previous))
-		if !exact {
+		if image.DigestOf(previous) == "" {
 			p.Add(reconcile.Warning("RestoredMovingTag", live.Ref(), "no pod said what container %s ran, so %s is restored as a tag, which may have moved", c.Name, previous))
 		}
 		if c.Automatic {
@@ -81,19 +82,6 @@ func planRollback(live, failed workload.Workload, details Details) Plan {
 	write.cause = "rolled back " + strings.Join(moves, "; ")
 	p.Add(reconcile.Note("RolledBack", live.Ref(), "%s", write.cause))
 	return write.into(p, live)
-}
-
-// previousImage returns what a container ran before it moved, by digest if that is known.
-func previousImage(c Container) (name string, exact bool) {
-	ref, err := image.Parse(c.Current)
-	switch {
-	case err != nil:
-		return "", false
-	case ref.Digest == "" && c.Running != "":
-		return ref.Pinned(c.Running).String(), true
-	default:
-		return c.Current, ref.Digest != ""
-	}
 }
 
 // unstick deletes the broken pods of a StatefulSet, which waits for them to be ready before it replaces them.

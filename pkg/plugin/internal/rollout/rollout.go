@@ -41,6 +41,8 @@ type Options struct {
 	Inspect bool
 	// Wait says that the user cares whether an unchanged workload has finished its last rollout.
 	Wait bool
+	// Rollback has the pods read in any case, to know what to go back to.
+	Rollback bool
 	// Now stamps a restart.
 	Now time.Time
 }
@@ -68,6 +70,8 @@ type Details struct {
 
 	// workload is as it was before the write, for a wait and a rollback.
 	workload workload.Workload
+	// unfinished has --wait follow a rollout that an earlier run began.
+	unfinished bool
 }
 
 // State says how a container stands against its source.
@@ -100,6 +104,17 @@ type Container struct {
 	State     State `json:"state"`
 	// Reason says in a few words why the container is untracked or unresolved.
 	Reason string `json:"reason,omitempty"`
+
+	// serving is what the ready pods ran, if none of them ran Current.
+	serving string
+}
+
+// ran returns Current, with the digest that the pods ran if it has none of its own.
+func (c Container) ran() string {
+	if ref, err := image.Parse(c.Current); err == nil && c.Running != "" {
+		return ref.Pinned(c.Running).String()
+	}
+	return c.Current
 }
 
 // Moves reports whether the container's image is to be written.

@@ -33,11 +33,8 @@ func rows(result Result, wide bool) []render.Row {
 
 // imageCells leave out the repository, unless it changes or the table is wide.
 func imageCells(c Container, wide bool) (current, latest string) {
-	from, err := image.Parse(c.Current)
+	from, err := image.Parse(c.ran())
 	to, _ := image.Parse(c.Latest)
-	if err == nil && c.Running != "" {
-		from = from.Pinned(c.Running)
-	}
 	if err != nil {
 		return c.Current, c.Latest
 	}
@@ -51,7 +48,8 @@ func versionOf(ref image.Reference) string {
 	if ref.Repository == "" {
 		return ""
 	}
-	return strings.Trim(ref.FollowedTag()+"@"+ref.Digest, "@")
+	_, digits, _ := strings.Cut(render.ShortenDigests(ref.Digest), ":")
+	return strings.Trim(ref.FollowedTag()+"@"+digits, "@")
 }
 
 func sourceCell(c Container, namespace string) string {
@@ -73,6 +71,8 @@ func resultCell(result Result, c Container) render.Cell {
 		return render.OutcomeCell(reconcile.Skipped, "skipped: rolled back before")
 	case !c.Moves() && !details.Restart && c.State == Untracked:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: "+c.Reason)
+	case !c.Moves() && !written && details.Rollout != "" && result.Outcome == reconcile.Failed:
+		return render.OutcomeCell(result.Outcome, "unchanged"+wait.Ending(details.Rollout))
 	case !c.Moves() && !details.Restart:
 		return render.Cell{Text: "up to date"}
 	case !written:

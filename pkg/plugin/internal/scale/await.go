@@ -2,6 +2,7 @@ package scale
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -69,14 +70,15 @@ func (j *countJudge) podSelector(object cluster.Object) labels.Selector {
 }
 
 func (j *countJudge) judge(seen wait.Seen) workload.Progress {
-	if err := j.refresh(seen.Object); cluster.Unanswered(err) {
-		return workload.Pending.Because("%s", cluster.Explain(err))
-	} else if err != nil {
-		return workload.Unseen.Because("cannot wait: %s", cluster.Explain(err))
+	if err := j.refresh(seen.Object); err != nil {
+		return wait.Blind("its scale", err)
 	}
-	selected, podsVisible := seen.Related(cluster.Pods.Resource)
+	selected, err := seen.Related(cluster.Pods.Resource)
+	if err != nil && !errors.Is(err, wait.ErrHidden) {
+		return wait.Blind("its pods", err)
+	}
 	pods, _ := workload.OwnPods(seen.Object, selected)
-	state := replicas{counts: j.counts, object: seen.Object, builtIn: j.details.layout.builtIn, pods: pods, podsVisible: podsVisible}
+	state := replicas{counts: j.counts, object: seen.Object, builtIn: j.details.layout.builtIn, pods: pods, podsVisible: err == nil}
 	j.details.Ready, j.caveat = state.readyCount(), state.caveat(*j.details.To < ptr.Deref(j.details.From, 0))
 	return state.progress(*j.details.To)
 }
@@ -121,6 +123,8 @@ func (r replicas) progress(wanted int32) workload.Progress {
 	switch {
 	case !ptr.Equal(r.wanted, &wanted):
 		return workload.Superseded.Because("something else changed the count to %d, with %s", ptr.Deref(r.wanted, 0), tally)
+	case surplus > 0 && wanted == 0:
+		return workload.Pending.Because("%d still running", surplus)
 	case workload.StatusIsStale(r.object, r.builtIn):
 		return workload.Pending.Because("%s; its controller has not seen the change", tally)
 	case surplus > 0:

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
 // layout says where a kind keeps its counts, so that they can be read without a request per object.
@@ -151,4 +152,16 @@ func countAt(object cluster.Object, path ...string) *int32 {
 		return ptr.To(int32(count))
 	}
 	return nil
+}
+
+// ShowEffect brings a result's object up to date when it is not known which of its fields holds the count.
+func ShowEffect(ctx context.Context, client *cluster.Client, result *Result) {
+	if !slices.ContainsFunc(result.Applied, func(a reconcile.Applied) bool { return a.Subresource != "" && a.Effect == nil }) {
+		return
+	}
+	if live, err := client.Refresh(ctx, result.Objects[0]); err == nil && result.Outcome != reconcile.Planned {
+		result.Objects[0] = live
+		return
+	}
+	result.Add(reconcile.Note("NotChecked", result.Target, "could not check which field holds the count, so the object is shown with the old one"))
 }

@@ -50,11 +50,17 @@ func checkPreconditions(o observation, options Options) (reconcile.Finding, bool
 		return reconcile.Failure(ref, o.countErr), true
 	case needsCount && o.wanted == nil:
 		return reconcile.Error("CountUnset", ref, "it has no replica count yet").WithHint("give it one with --replicas"), true
-	case options.CurrentReplicas != nil && *options.CurrentReplicas != *o.wanted:
+	case options.CurrentReplicas != nil && *options.CurrentReplicas != *o.wanted && !o.halfRestored(options):
 		return reconcile.Error("Conflict", ref, "expected replicas to be %d, but it has %d", *options.CurrentReplicas, *o.wanted), true
 	default:
 		return reconcile.Finding{}, false
 	}
+}
+
+// halfRestored reports whether the count is back and only the record is left, as when a restore is planned again.
+func (o observation) halfRestored(options Options) bool {
+	remembered, _ := parkedCount(o.target)
+	return options.Mode == Restore && ptr.Equal(remembered, o.wanted)
 }
 
 func planStep(p Plan, o observation, options Options) Plan {
@@ -63,7 +69,11 @@ func planStep(p Plan, o observation, options Options) Plan {
 		return p.Fail(reconcile.Error("Invalid", o.target.Ref(), "%d replicas do not fit in 32 bits", unbounded))
 	}
 	if int64(to) != max(unbounded, 0) {
-		p.Add(reconcile.Note("Bounded", o.target.Ref(), "the step would give %d, and --min or --max makes it %d", max(unbounded, 0), to))
+		bound := fmt.Sprint("above --max ", options.Step.Max)
+		if unbounded < int64(options.Step.Min) {
+			bound = fmt.Sprint("below --min ", options.Step.Min)
+		}
+		p.Add(reconcile.Note("Bounded", o.target.Ref(), "the step would give %d, which is %s, so it ends at %d", max(unbounded, 0), bound, to))
 	}
 	return o.scaleTo(p, to, options)
 }

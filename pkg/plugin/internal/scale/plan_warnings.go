@@ -94,7 +94,7 @@ func budgetFindings(o observation, to int32) (findings []reconcile.Finding) {
 		remaining := int(max(b.Status.ExpectedPods-from, 0) + to)
 		if needed, err := intstr.GetScaledValueFromIntOrPercent(b.Spec.MinAvailable, remaining, true); err == nil && needed > 0 && remaining <= needed {
 			findings = append(findings, reconcile.Warning("NoDisruptionAllowed", o.target.Ref(),
-				"poddisruptionbudget/%s wants %s available and will cover %d, which leaves a node drain no room", b.Name, b.Spec.MinAvailable, remaining))
+				"poddisruptionbudget/%s wants %s available and will cover %d, so it will allow no eviction", b.Name, b.Spec.MinAvailable, remaining))
 		}
 	}
 	return findings

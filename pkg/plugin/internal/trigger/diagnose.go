@@ -52,7 +52,14 @@ func (d *diagnosis) found(finding reconcile.Finding) {
 		step.State = "broken"
 	case finding.Severity == reconcile.SeverityWarning && step.State != "broken":
 		step.State = "warning"
-	case finding.Code == "NotChecked" && step.State == "ok":
+	case finding.Code == "NotChecked":
+		d.unknown()
+	}
+}
+
+// unknown marks a step that cannot be judged, for a reason that another step reports.
+func (d *diagnosis) unknown() {
+	if step := &d.steps[len(d.steps)-1]; step.State == "ok" {
 		step.State = "unknown"
 	}
 }
@@ -68,7 +75,7 @@ func (d *diagnosis) repairable(finding reconcile.Finding, reached, needsPrune bo
 	case !reached:
 		d.found(finding.WithHint("it follows from the Trigger's other findings; mend those first"))
 	case d.options.Fix && (d.options.Prune || !needsPrune) && len(d.run.unread) == 0 && d.GetDeletionTimestamp() == nil:
-		finding.Message = "to repair: " + finding.Message
+		finding.Message = "--fix repairs this: " + finding.Message
 		d.found(finding.As(reconcile.SeverityNote))
 	default:
 		d.found(finding.WithHint("%s", command))
@@ -130,7 +137,9 @@ func notReady(code string, ref cluster.Ref, state condition, role string) reconc
 
 func (d *diagnosis) checkStatus() {
 	stored := d.stored.Conditions.get(ready)
-	d.step("Status", "", "Ready is stored as %s", cmp.Or(string(stored.Status), "nothing"))
+	if d.step("Status", "", "Ready is stored as %s", stored.Status); stored.Type == "" {
+		d.steps[len(d.steps)-1].Detail = "none is stored"
+	}
 	if d.GetDeletionTimestamp() != nil {
 		d.found(reconcile.Warning("BeingDeleted", d.Ref(), "it is being deleted"))
 	}
@@ -143,6 +152,9 @@ func (d *diagnosis) checkStatus() {
 			d.found(reconcile.Warning("ForeignCondition", d.Ref(), "Ready is held by %s=%s, which this Broker class does not set", c.Type, c.Status).
 				WithHint("another controller writes to this Trigger; stop it, and remove the condition"))
 		}
+	}
+	if d.run.cutShort || d.run.ignored() {
+		d.unknown()
 	}
 	if d.run.cutShort || !d.run.statusDiffers() {
 		return

@@ -71,7 +71,7 @@ func (d *diagnosis) checkChannel() {
 		if d.step("Channel", "Broker", "none"); b.ready().holds() {
 			d.found(reconcile.Error("ChannelMissing", b.ref, "its status names no channel").WithHint("kubectl describe %s", b.ref.Args()))
 		} else {
-			d.steps[len(d.steps)-1].State = "unknown"
+			d.unknown()
 		}
 		return
 	}

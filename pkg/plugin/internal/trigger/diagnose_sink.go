@@ -92,6 +92,11 @@ func (d *diagnosis) checkService(s sink, code string, severity reconcile.Severit
 }
 
 func (d *diagnosis) checkDelivery() {
+	if !d.broker.Exists() && d.spec.Delivery == nil {
+		d.step("Delivery", "", "the Broker's")
+		d.unknown()
+		return
+	}
 	inForce, origin := ptr.Deref(d.deliveryInForce(), delivery{}), "the Broker's"
 	if d.spec.Delivery != nil {
 		origin = "the Trigger's own"

@@ -76,6 +76,9 @@ func repair(p Plan, run *pass, options Options) Plan {
 		}
 		p.Changes = append(p.Changes, change)
 	}
+	if run.subscribed && (run.replaced || run.subscription.missing()) {
+		p.Add(reconcile.Note("SubscriptionNew", run.Ref(), "events flow once the channel has taken up its new Subscription"))
+	}
 	if run.replaced {
 		p.Changes = append(p.Changes, run.event(corev1.EventTypeNormal, "SubscriptionReplaced", "Replaced "+run.subscription.ref.String()))
 	}

@@ -12,7 +12,7 @@ import (
 // View has a row per Trigger, and a tree for each that is explained. With fix it also says what was written.
 func View(fix bool) render.View[Details] {
 	view := render.View[Details]{
-		Noun: "trigger", Rows: rows, Tree: tree,
+		Noun: "trigger", Rows: rows, Tree: tree, Tally: tally,
 		Columns: []render.Column{
 			{Header: "NAME"}, {Header: "BROKER"}, {Header: "CLASS", Wide: true}, {Header: "SUBSCRIBER"}, {Header: "URI", Wide: true},
 			{Header: "STORED"}, {Header: "COMPUTED"}, {Header: "CAUSE"},
@@ -23,8 +23,6 @@ func View(fix bool) render.View[Details] {
 		view.Rows = func(result Result, wide bool) []render.Row {
 			return []render.Row{append(rows(result, wide)[0], repairCell(result))}
 		}
-	} else {
-		view.Tally = tally
 	}
 	return view
 }
@@ -67,7 +65,9 @@ func repairCell(result Result) render.Cell {
 func tally(result Result) string {
 	_, broken := reconcile.FirstError(result.Findings)
 	switch {
-	case result.Outcome == reconcile.Failed || result.Outcome == reconcile.Skipped:
+	case broken && result.Outcome == reconcile.Changed:
+		return "changed but still broken"
+	case result.Outcome != reconcile.Unchanged:
 		return string(result.Outcome)
 	case broken:
 		return "broken"

@@ -3,8 +3,10 @@ package wait
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -44,12 +46,29 @@ type Seen struct {
 	views  map[schema.GroupVersionResource]*cluster.View
 }
 
-// Related returns the followed objects of a resource. visible is false if the user may not see them.
-func (s Seen) Related(resource schema.GroupVersionResource) (objects []cluster.Object, visible bool) {
-	if view := s.views[resource]; view != nil {
-		return view.Objects(), true
+// ErrHidden means that the user may not see a resource.
+var ErrHidden = errors.New("permission denied")
+
+// Related returns the followed objects of a resource, or why they are not known.
+func (s Seen) Related(resource schema.GroupVersionResource) ([]cluster.Object, error) {
+	view := s.views[resource]
+	if view == nil {
+		return nil, ErrHidden
 	}
-	return nil, false
+	objects, err := view.Objects()
+	if err != nil {
+		return nil, err
+	}
+	return objects, nil
+}
+
+// Blind is the progress of a wait that needs what it cannot read. Unless that is forbidden, it may yet come.
+func Blind(what string, err error) workload.Progress {
+	progress := workload.Unseen.Because("cannot read %s: %s", what, cluster.Explain(err))
+	if !errors.Is(err, ErrHidden) && !apierrors.IsForbidden(err) {
+		progress.State, progress.Blind = workload.Pending, true
+	}
+	return progress
 }
 
 // Until returns the first progress that is not pending.
@@ -63,12 +82,15 @@ func (w *Waiter) Until(ctx context.Context, subject Subject) workload.Progress {
 		return last
 	case ctx.Err() != nil:
 		return workload.Interrupted.Because("interrupted while waiting: %s", last.Message)
+	case last.Blind:
+		// Not having seen a rollout finish is no reason to roll it back.
+		return workload.Unseen.Because("gave up after %s: %s", w.Timeout, last.Message)
 	default:
 		return workload.TimedOut.Because("timed out after %s: %s", w.Timeout, last.Message)
 	}
 }
 
-var unheard = workload.Pending.Because("the cluster has not shown the change yet")
+var unheard = workload.Progress{State: workload.Pending, Message: "the cluster has not shown the change yet", Blind: true}
 
 func (w *Waiter) follow(ctx context.Context, subject Subject) workload.Progress {
 	wake := make(chan struct{}, 1)
@@ -78,7 +100,7 @@ func (w *Waiter) follow(ctx context.Context, subject Subject) workload.Progress 
 		return unheard
 	}
 	if err != nil {
-		return workload.Unseen.Because("cannot wait: %s", cluster.Explain(err))
+		return Blind("it", err)
 	}
 	defer own.Close()
 	views := map[schema.GroupVersionResource]*cluster.View{}
@@ -92,7 +114,7 @@ func (w *Waiter) follow(ctx context.Context, subject Subject) workload.Progress 
 	defer ticker.Stop()
 	progress := unheard
 	for ctx.Err() == nil {
-		if progress = subject.judge(own.Objects(), views); progress.State != workload.Pending {
+		if progress = subject.judge(own, views); progress.State != workload.Pending {
 			break
 		}
 		w.Reporter.Update(object.Ref(), progress.Message)
@@ -105,8 +127,10 @@ func (w *Waiter) follow(ctx context.Context, subject Subject) workload.Progress 
 	return progress
 }
 
-func (s Subject) judge(live []cluster.Object, views map[schema.GroupVersionResource]*cluster.View) workload.Progress {
-	switch {
+func (s Subject) judge(own *cluster.View, views map[schema.GroupVersionResource]*cluster.View) workload.Progress {
+	switch live, err := own.Objects(); {
+	case err != nil:
+		return Blind("it", err)
 	case len(live) == 0 || live[0].GetUID() != s.Object.GetUID():
 		return workload.Superseded.Because("it was deleted")
 	case live[0].OlderThan(s.Object.GetResourceVersion()):

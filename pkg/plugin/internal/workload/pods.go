@@ -56,7 +56,7 @@ func OwnPods(owner cluster.Object, selected []cluster.Object) ([]corev1.Pod, err
 func owns(owner cluster.Object, pod *corev1.Pod) bool {
 	controller := metav1.GetControllerOfNoCopy(pod)
 	if controller == nil {
-		return true // It matches the selector, so it is about to be adopted.
+		return false // A debug pod can carry the same labels.
 	}
 	hashLabel := "pod-template-hash"
 	switch {

@@ -30,6 +30,8 @@ const (
 type Progress struct {
 	State   State
 	Message string
+	// Blind marks a Pending that comes from not seeing the workload, rather than from seeing it unfinished.
+	Blind bool
 }
 
 // Because returns the Progress of this state with a message.

@@ -51,6 +51,33 @@ func Condition(object cluster.Object, kind string) metav1.Condition {
 	return metav1.Condition{}
 }
 
+// Rolling reports whether a workload that is not complete is still on its way to its template,
+// rather than having got there once and lost pods since.
+func Rolling(object cluster.Object) bool {
+	status, _ := cluster.Decode[struct {
+		CurrentRevision string `json:"currentRevision"`
+		UpdateRevision  string `json:"updateRevision"`
+		Updated         int32  `json:"updatedNumberScheduled"`
+		Desired         int32  `json:"desiredNumberScheduled"`
+	}](object, "status")
+	switch {
+	case object.Is(cluster.DeploymentConfigs):
+		return true
+	case statusOf(object).ObservedGeneration == nil:
+		return false // No controller has ever looked at it.
+	case StatusIsStale(object, true):
+		return true
+	case object.Is(cluster.Deployments):
+		return Condition(object, "Progressing").Reason != "NewReplicaSetAvailable"
+	case object.Is(cluster.StatefulSets):
+		return status.CurrentRevision != status.UpdateRevision
+	case object.Is(cluster.DaemonSets):
+		return status.Updated < status.Desired
+	default:
+		return true
+	}
+}
+
 // Holdup says, after a semicolon, why an object's pods are not all ready. It is empty if nothing is wrong yet.
 func Holdup(object cluster.Object, pods []corev1.Pod) string {
 	if failure := Condition(object, "ReplicaFailure"); failure.Message != "" {

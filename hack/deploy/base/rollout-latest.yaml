@@ -1,0 +1,48 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: rollout-latest}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: kubectl-deploy-rollout-latest}
+rules:
+- apiGroups: [apps]
+  resources: [deployments, statefulsets, daemonsets]
+  verbs: [get, list, watch, patch]
+- apiGroups: [batch]
+  resources: [cronjobs]
+  verbs: [get, list, watch, patch]
+- apiGroups: [apps.openshift.io]
+  resources: [deploymentconfigs]
+  verbs: [get, list, watch, patch]
+- apiGroups: [argoproj.io]
+  resources: [rollouts]
+  verbs: [get, list, watch, patch]
+- apiGroups: [serving.knative.dev]
+  resources: [services]
+  verbs: [get, list, watch, patch]
+- apiGroups: [image.openshift.io]
+  resources: [imagestreams]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [pods, events, replicationcontrollers, serviceaccounts]
+  verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: kubectl-deploy-rollout-latest}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubectl-deploy-rollout-latest}
+subjects: [{kind: ServiceAccount, name: rollout-latest}]
+---
+# Bind this with a RoleBinding in each namespace whose pull secrets are needed,
+# or whose StatefulSets are to be freed of a broken pod after a rollback.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: kubectl-deploy-rollout-latest-trusted}
+rules:
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [delete]

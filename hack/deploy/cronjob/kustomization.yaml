@@ -1,0 +1,5 @@
+# Does the same as ../watch, in one run every quarter of an hour.
+namespace: kubectl-deploy
+resources:
+- ../base
+- cronjob.yaml

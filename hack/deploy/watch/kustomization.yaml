@@ -1,0 +1,5 @@
+# Keeps the workloads labelled kubectl-deploy/auto=true on their newest image.
+namespace: kubectl-deploy
+resources:
+- ../base
+- deployment.yaml

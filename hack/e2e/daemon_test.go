@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"syscall"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox"
+)
+
+// start NAME VERB ARGS... runs the plugin in the background, with its output in NAME.log.
+// It runs as the verb's shipped service account, with no other rights.
+func start(ts *testscript.TestScript, _ bool, args []string) {
+	w := worldOf(ts)
+	shippedRoles(ts, false, nil)
+	log, err := os.Create(ts.MkAbs(args[0] + ".log"))
+	ts.Check(err)
+	daemon := w.plugin(append(args[1:], "--as=system:serviceaccount:kubectl-deploy:"+args[1])...)
+	daemon.Stdout, daemon.Stderr = log, log
+	ts.Check(daemon.Start())
+	w.daemons[args[0]] = daemon
+	ts.Defer(func() {
+		_ = daemon.Process.Kill()
+		_ = daemon.Wait()
+		_ = log.Close()
+	})
+}
+
+// stop NAME sends SIGTERM, which must end the plugin with exit code 0.
+func stop(ts *testscript.TestScript, _ bool, args []string) {
+	daemon := worldOf(ts).daemons[args[0]]
+	ts.Check(daemon.Process.Signal(syscall.SIGTERM))
+	if err := daemon.Wait(); err != nil {
+		ts.Fatalf("%v:\n%s", err, ts.ReadFile(args[0]+".log"))
+	}
+}
+
+// logged NAME PATTERN waits for a line of the log, and sets $MATCH to the pattern's last group.
+func logged(ts *testscript.TestScript, _ bool, args []string) {
+	await(ts, func() error {
+		text := ts.ReadFile(args[0] + ".log")
+		groups := regexp.MustCompile("(?m)" + args[1]).FindStringSubmatch(text)
+		if groups == nil {
+			return fmt.Errorf("no match for %q in:\n%s", args[1], text)
+		}
+		ts.Setenv("MATCH", groups[len(groups)-1])
+		return nil
+	})
+}
+
+// fetch URL prints a page.
+func fetch(ts *testscript.TestScript, _ bool, args []string) {
+	reply, err := http.Get(args[0])
+	ts.Check(err)
+	defer func() { _ = reply.Body.Close() }()
+	_, err = io.Copy(ts.Stdout(), reply.Body)
+	ts.Check(err)
+}
+
+var (
+	rolesMu      sync.Mutex
+	rolesApplied = map[*sandbox.Sandbox]bool{}
+)
+
+// shipped-roles applies hack/deploy/base, once per sandbox.
+func shippedRoles(ts *testscript.TestScript, _ bool, _ []string) {
+	rolesMu.Lock()
+	defer rolesMu.Unlock()
+	if box := worldOf(ts).box; !rolesApplied[box] {
+		kubectl(ts, false, []string{"apply", "-k", filepath.Join(ts.Getenv("HACK"), "deploy", "base"), "--namespace=kubectl-deploy"})
+		await(ts, func() error {
+			return ts.Exec("kubectl", "auth", "can-i", "create", "events", "--as=system:serviceaccount:kubectl-deploy:trigger-status")
+		})
+		rolesApplied[box] = true
+	}
+}
+
+// restart-api-server stops the API server and starts it again.
+func restartAPIServer(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Check(worldOf(ts).box.RestartAPIServer(context.Background()))
+}
+
+// plugin returns a direct call of the built plugin.
+func (w *world) plugin(args ...string) *exec.Cmd {
+	command := exec.Command(filepath.Join(pluginDir, "kubectl-deploy"), args...)
+	command.Dir, command.Env = w.home, w.environment()
+	return command
+}
