@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -46,7 +47,9 @@ func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 		})
 	case "fault":
 		counts := append(slices.Clone(args[3:]), []string{"1", "0"}[len(args)-3:]...)
-		w.proxy.Inject(proxy.Rule{Fault: faultNamed(ts, args[1]), Match: regexp.MustCompile(args[2]), Times: number(ts, counts[0]), Skip: number(ts, counts[1])})
+		fault, err := faultNamed(args[1])
+		ts.Check(err)
+		w.proxy.Inject(proxy.Rule{Fault: fault, Match: regexp.MustCompile(args[2]), Times: number(ts, counts[0]), Skip: number(ts, counts[1])})
 	case "hold":
 		w.holdNext(regexp.MustCompile(args[1]), number(ts, append(args, "0")[2]))
 	case "held":
@@ -82,16 +85,18 @@ func (w *world) pluginRequests(keep func(proxy.Request) bool) (lines []string) {
 	return lines
 }
 
-func faultNamed(ts *testscript.TestScript, name string) proxy.Fault {
+func faultNamed(name string) (proxy.Fault, error) {
 	if inner, lost := strings.CutPrefix(name, "lost:"); lost {
-		return proxy.AfterForwarding(faultNamed(ts, inner))
+		fault, err := faultNamed(inner)
+		return proxy.AfterForwarding(fault), err
 	}
 	switch name {
 	case "hang":
-		return proxy.Hang
+		return proxy.Hang, nil
 	case "cut":
-		return proxy.Cut
+		return proxy.Cut, nil
 	default:
-		return proxy.Status(number(ts, name))
+		code, err := strconv.Atoi(name)
+		return proxy.Status(code), err
 	}
 }

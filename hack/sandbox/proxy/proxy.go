@@ -31,7 +31,7 @@ func (r Request) String() string { return r.Method + " " + r.URI }
 // FromPlugin reports whether the plugin sent the request. Only those meet faults.
 func (r Request) FromPlugin() bool { return strings.HasPrefix(r.UserAgent, "kubectl-deploy/") }
 
-// Writes reports whether the request could store anything.
+// Writes reports whether the request could store anything. A delete always counts, as its dry run shows only in its body.
 func (r Request) Writes() bool {
 	return r.Method != http.MethodGet && !strings.Contains(r.URI, "dryRun=All")
 }

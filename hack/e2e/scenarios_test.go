@@ -1,0 +1,107 @@
+package e2e
+
+// scenario is one writing run of a verb, for the fault suite. $NS, $APP and $OLD are filled in.
+type scenario struct {
+	name, objects string
+	// prepare is a run of the plugin, and then a merge patch of the subject, that lead to the starting state.
+	prepare, thenPatch string
+	args               string
+	// subject is the resource and name of the object that a competing writer edits.
+	subject string
+	// once marks a run that must not simply be repeated.
+	once bool
+}
+
+const twoDeployments = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: a}
+spec: {replicas: 3, selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}, spec: {containers: [{name: app, image: "$APP:1@$OLD"}]}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: b}
+spec: {replicas: 2, selector: {matchLabels: {app: b}}, template: {metadata: {labels: {app: b}}, spec: {containers: [{name: app, image: "$APP:1@$OLD"}]}}}
+---
+{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: b}, spec: {scaleTargetRef: {name: b}}}
+`
+
+const deploymentConfig = `
+apiVersion: image.openshift.io/v1
+kind: ImageStream
+metadata: {name: app}
+status: {tags: [{tag: latest, items: [{dockerImageReference: "$APP@$OLD"}]}]}
+---
+apiVersion: apps.openshift.io/v1
+kind: DeploymentConfig
+metadata: {name: web}
+spec:
+  triggers: [{type: ImageChange, imageChangeParams: {containerNames: [app], from: {name: "app:latest"}}}]
+  template: {spec: {containers: [{name: app, image: " "}]}}
+`
+
+const job = `
+apiVersion: batch/v1
+kind: Job
+metadata: {name: train}
+spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: unused, ports: [{containerPort: 80}, {containerPort: 81}]}]}}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: train-nodeport, labels: {bystander: "yes"}}, spec: {ports: [{port: 1}]}}
+`
+
+const knative = `
+apiVersion: eventing.knative.dev/v1
+kind: Broker
+metadata: {name: default, annotations: {eventing.knative.dev/broker.class: MTChannelBasedBroker}}
+spec: {}
+status:
+  observedGeneration: 1
+  address: {url: "http://broker-ingress.$NS.svc.cluster.local/$NS/default"}
+  annotations: {knative.dev/channelAPIVersion: messaging.knative.dev/v1, knative.dev/channelKind: InMemoryChannel, knative.dev/channelName: channel}
+  conditions: [{type: Ready, status: "True"}]
+---
+{apiVersion: eventing.knative.dev/v1, kind: Trigger, metadata: {name: orders}, spec: {broker: default, subscriber: {uri: "http://sink.example"}}}
+---
+{apiVersion: messaging.knative.dev/v1, kind: Subscription, metadata: {name: audit, labels: {bystander: "yes", eventing.knative.dev/trigger: orders}}, spec: {}}
+`
+
+const servicePlans = `
+apiVersion: servicecatalog.k8s.io/v1beta1
+kind: ServicePlan
+metadata: {name: unused}
+spec: {serviceBrokerName: b, serviceClassRef: {name: db}, externalID: unused, externalName: unused, description: d, free: true}
+status: {removedFromBrokerCatalog: true}
+---
+apiVersion: servicecatalog.k8s.io/v1beta1
+kind: ServicePlan
+metadata: {name: held, labels: {bystander: "yes"}}
+spec: {serviceBrokerName: b, serviceClassRef: {name: db}, externalID: held, externalName: held, description: d, free: true}
+status: {removedFromBrokerCatalog: true}
+---
+{apiVersion: servicecatalog.k8s.io/v1beta1, kind: ServiceInstance, metadata: {name: db}, spec: {servicePlanRef: {name: held}}}
+`
+
+const (
+	deploymentA = "deployments.v1.apps/a"
+	configWeb   = "deploymentconfigs.v1.apps.openshift.io/web"
+)
+
+var scenarios = []scenario{
+	{name: "rollout", objects: twoDeployments, args: "rollout-latest deploy --all", subject: deploymentA},
+	{name: "restart", objects: twoDeployments, args: "rollout-latest deploy/a --again", subject: deploymentA, once: true},
+	{name: "first version", objects: deploymentConfig, args: "rollout-latest dc/web", subject: configWeb},
+	{name: "forced version", objects: deploymentConfig, args: "rollout-latest dc/web --force", subject: configWeb, once: true},
+	{name: "replicas", objects: twoDeployments, args: "scale deploy --all --replicas=5", subject: deploymentA},
+	{name: "step", objects: twoDeployments, args: "scale deploy/a --by=+1", subject: deploymentA, once: true},
+	{name: "park", objects: twoDeployments, args: "scale deploy --all --park", subject: deploymentA},
+	{name: "restore", objects: twoDeployments, prepare: "scale deploy --all --park", args: "scale deploy --all --restore", subject: deploymentA},
+	{
+		name: "expose", objects: job, prepare: "expose-job train --type=Headless --port=81 --ingress=80 --domain=old.example",
+		args: "expose-job train --port=81 --ingress=80 --domain=new.example --publish-not-ready", subject: "ingresses.v1.networking.k8s.io/train-ingress-0",
+	},
+	{
+		name: "subscription", objects: knative, prepare: "trigger-status --fix", thenPatch: `{"spec": {"delivery": {"retry": 3}}}`,
+		args: "trigger-status --fix --prune", subject: "triggers.v1.eventing.knative.dev/orders",
+	},
+	{name: "prune", objects: servicePlans, args: "prune-plans serviceplans --all --yes", subject: "serviceinstances.v1beta1.servicecatalog.k8s.io/db"},
+}
