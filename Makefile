@@ -1,7 +1,7 @@
 # Extra flags for go test, such as -race or -run.
 TESTFLAGS ?=
 
-.PHONY: build install demo sandbox test lint
+.PHONY: build install demo sandbox test lint faults bench docs dist krew-install release-check
 
 build:
 	go build -o bin/ ./cmd/kubectl-deploy ./hack/cmd/sandbox
@@ -23,3 +23,24 @@ lint:
 	hack/tool.sh golangci-lint run ./...
 	go vet ./...
 	go mod tidy -diff
+
+faults:
+	go test -count=1 -parallel=4 -timeout=2h ./hack/e2e -run=TestFaults -all-faults
+
+# BENCH narrows it, as in make bench BENCH='scale|rollout'.
+bench: build
+	go run ./hack/cmd/bench -only='$(BENCH)'
+
+docs:
+	go test ./pkg/plugin -run=TestFlagReference -update
+
+dist:
+	hack/snapshot.sh dist
+
+# Installs the build of make dist if there is one, and otherwise builds for this machine alone.
+krew-install:
+	test -f dist/deploy.yaml || hack/snapshot.sh dist host
+	krew/install.sh dist
+
+release-check: build
+	bin/sandbox up --plain -- hack/release-check.sh

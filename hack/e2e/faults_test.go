@@ -154,7 +154,12 @@ func (r *trial) survive(b breakage, want state) {
 			r.t.Fatalf("the next run failed:\n%s", again.text)
 		}
 	}
-	if final := r.state(); final.content != want.content || final.bystanders != start.bystanders {
+	final := r.state()
+	if said.incomplete {
+		// What the first run could not see, the second records in a write of its own.
+		final.content, want.content = generation.ReplaceAllString(final.content, ""), generation.ReplaceAllString(want.content, "")
+	}
+	if final.content != want.content || final.bystanders != start.bystanders {
 		r.t.Fatalf("after:\n%s%s", said.text, udiff.Unified("want", "got", want.content, final.content))
 	}
 }

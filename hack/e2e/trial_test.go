@@ -113,7 +113,8 @@ func (r *trial) requests() (patterns []string) {
 }
 
 var (
-	uid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	uid        = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	generation = regexp.MustCompile(`"generation": \d+`)
 	// assigned matches what the server or the clock makes different each time.
 	assigned = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|10\.96\.\d+\.\d+`)
 

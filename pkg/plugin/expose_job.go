@@ -40,7 +40,7 @@ type exposeOptions struct {
 func newExposeJobCommand(env environment) *cobra.Command {
 	f := &exposeFlags{}
 	command := &cobra.Command{
-		Use:   "expose-job (NAME | job/NAME... | pod/NAME... | -l SELECTOR | --all | -f FILE)",
+		Use:   "expose-job (NAME | TYPE/NAME... | --all | -l LABELS)",
 		Short: "Make Services, Ingresses and routes for a Job's ports",
 		Long: `Make the Services, and the Ingresses or HTTPRoutes, that reach the ports of a Job
 or Pod. They belong to it and go when it goes. Running the verb again changes only
@@ -67,6 +67,8 @@ What no flag says comes from the annotation kubectl-deploy/expose, if there is o
 		},
 	}
 	f.addTo(command)
+	command.ValidArgsFunction = completeObjects(env, cluster.Jobs, cluster.Pods)
+	completeValues(command, "type", "ClusterIP", "NodePort", "Headless", "LoadBalancer")
 	return command
 }
 

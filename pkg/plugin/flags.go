@@ -31,24 +31,34 @@ type commonFlags struct {
 }
 
 func (f *commonFlags) addTo(command *cobra.Command) {
-	f.addScopeFlags(command.Flags())
-	f.addSelectionFlags(command.Flags())
-	f.addOutputFlags(command)
+	f.addToReadOnly(command)
 	flags := command.Flags()
-	flags.StringVar(&f.dryRun, "dry-run", "none", "Preview only: client sends no write, server has each write checked but not stored")
+	markShared(flags, func() {
+		f.addSelectionFlags(flags)
+		flags.StringVar(&f.dryRun, "dry-run", "none", "Only preview. `MODE` client sends no write, and server has each checked but not stored")
+		flags.BoolVar(&f.diff, "diff", false, "Also print a unified diff of each change; add --dry-run to only look")
+	})
 	flags.Lookup("dry-run").NoOptDefVal = "client"
-	flags.BoolVar(&f.diff, "diff", false, "Also print a unified diff of each change; add --dry-run to only look")
+	completeValues(command, "dry-run", "client", "server", "none")
+}
+
+// addToReadOnly binds the flags of a verb that takes no arguments and never writes.
+func (f *commonFlags) addToReadOnly(command *cobra.Command) {
+	markShared(command.Flags(), func() {
+		f.addScopeFlags(command.Flags())
+		f.addOutputFlags(command)
+	})
 }
 
 func (f *commonFlags) addScopeFlags(flags *pflag.FlagSet) {
-	flags.StringVarP(&f.selection.Selector, "selector", "l", "", "Select by label, such as app=web,tier!=cache")
+	flags.StringVarP(&f.selection.Selector, "selector", "l", "", "Select by `LABELS`, such as app=web,tier!=cache")
 	flags.BoolVarP(&f.selection.AllNamespaces, "all-namespaces", "A", false, "Search every namespace")
 }
 
 func (f *commonFlags) addSelectionFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.selection.All, "all", false, "Select everything in the namespace")
-	flags.StringSliceVarP(&f.selection.Files.Filenames, "filename", "f", nil, "Select the live objects that a file, directory or URL names; - is stdin")
-	flags.StringVarP(&f.selection.Files.Kustomize, "kustomize", "k", "", "Select the live objects that a kustomization directory names")
+	flags.StringSliceVarP(&f.selection.Files.Filenames, "filename", "f", nil, "Select the live objects that a `FILE`, directory or URL names; - is stdin")
+	flags.StringVarP(&f.selection.Files.Kustomize, "kustomize", "k", "", "Select the live objects that a kustomization `DIR` names")
 	flags.BoolVarP(&f.selection.Files.Recursive, "recursive", "R", false, "Read the directories of -f recursively")
 }
 
@@ -56,8 +66,13 @@ func (f *commonFlags) addOutputFlags(command *cobra.Command) {
 	f.print = genericclioptions.NewPrintFlags("")
 	f.print.AddFlags(command)
 	flags := command.Flags()
-	flags.Lookup("output").Usage = "Output format: " + strings.Join(slices.Concat([]string{"wide", "report"}, f.ownFormats), ", ") +
+	flags.Lookup("output").Usage = "Print in another `FORMAT`: " + strings.Join(slices.Concat([]string{"wide", "report"}, f.ownFormats), ", ") +
 		", json, yaml, name, jsonpath=... or go-template=..."
+	completeValues(command, "output", f.formats()...)
+	// These work as in kubectl, and would only crowd the help.
+	for _, name := range []string{"allow-missing-template-keys", "template", "show-managed-fields"} {
+		flags.Lookup(name).Hidden = true
+	}
 	flags.BoolVar(&f.noHeaders, "no-headers", false, "Print only the table's rows")
 	flags.BoolVar(&f.exitCode, "exit-code", false, "Exit 2 when a change is pending or a finding is an error")
 	flags.IntVar(&f.concurrency, "concurrency", 32, "How many objects to work on at once")

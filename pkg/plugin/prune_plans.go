@@ -37,7 +37,7 @@ type pruneOptions struct {
 func newPrunePlansCommand(env environment) *cobra.Command {
 	f := &pruneFlags{}
 	command := &cobra.Command{
-		Use:   "prune-plans [NAME... | -l SELECTOR | -A]",
+		Use:   "prune-plans [NAME... | -l LABELS]",
 		Short: "Delete withdrawn, unused Service Catalog plans",
 		Long: `List the plans that their broker has withdrawn, say which instances still hold
 them, and delete the ones that none does. It covers ClusterServicePlans, and the
@@ -58,6 +58,8 @@ On a terminal it asks before it deletes. Elsewhere it needs --yes.`,
 		},
 	}
 	f.addTo(command)
+	command.ValidArgsFunction = completeNames(env, catalog.PlanTypes...)
+	completeFlag(command, "class", completeNames(env, catalog.ClassTypesOf(catalog.PlanTypes)...))
 	return command
 }
 

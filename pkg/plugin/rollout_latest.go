@@ -39,7 +39,7 @@ type rolloutOptions struct {
 func newRolloutLatestCommand(env environment) *cobra.Command {
 	f := &rolloutFlags{commonFlags: commonFlags{ownFormats: []string{revisionFormat}}}
 	command := &cobra.Command{
-		Use:   "rollout-latest (NAME | TYPE/NAME... | [TYPE] -l SELECTOR | [TYPE] --all | -f FILE)",
+		Use:   "rollout-latest (NAME | TYPE/NAME... | --all | -l LABELS)",
 		Short: "Roll workloads to the newest image, only if it changed",
 		Long: `Ask the registry, or an OpenShift image trigger, what each container should run.
 Pin the answer by digest, and roll out only the workloads where it differs.
@@ -66,6 +66,8 @@ track.kubectl-deploy/CONTAINER, or --track, gives it another policy.`,
 		},
 	}
 	f.addTo(command)
+	command.ValidArgsFunction = completeObjects(env, rollout.Types...)
+	completeValues(command, "track", "digest", "patch", "minor", "major", "off")
 	return command
 }
 

@@ -37,6 +37,11 @@ func NewCommand(streams genericiooptions.IOStreams) *cobra.Command {
 		Short: "Run one step of a controller from the terminal",
 		Long: `Each verb reads live objects, works out what should change and why, shows it, and
 patches the result back, with your own rights and nothing installed in the cluster.`,
+		Example: `  # See what there is to do in this namespace
+  kubectl deploy status
+
+  # Learn about one verb
+  kubectl deploy rollout-latest --help`,
 		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl deploy"},
 		Version:           version(),
 		SilenceErrors:     true,
@@ -52,6 +57,11 @@ patches the result back, with your own rights and nothing installed in the clust
 	})
 	env.config.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().IntVarP(&verbosity, "v", "v", 0, "Log level; 6 shows each request")
-	root.AddCommand(newStatusCommand(env), newRolloutLatestCommand(env), newTriggerStatusCommand(env), newScaleCommand(env), newExposeJobCommand(env), newPrunePlansCommand(env))
+	completeConnectionFlags(root, env)
+	root.SetUsageFunc(printUsage)
+	root.AddCommand(
+		newStatusCommand(env), newRolloutLatestCommand(env), newTriggerStatusCommand(env), newScaleCommand(env),
+		newExposeJobCommand(env), newPrunePlansCommand(env), newCompletionCommand(env), newOptionsCommand(), newVersionCommand(),
+	)
 	return root
 }

@@ -34,10 +34,12 @@ type scaleOptions struct {
 func newScaleCommand(env environment) *cobra.Command {
 	f := &scaleFlags{}
 	command := &cobra.Command{
-		Use:   "scale (TYPE/NAME... | TYPE -l SELECTOR | TYPE --all | -f FILE) (--replicas=COUNT | --by=STEP | --park | --restore)",
+		Use:   "scale (TYPE/NAME... | [TYPE] --all | [TYPE] -l LABELS)",
 		Short: "Scale anything that has a scale subresource, in bulk",
 		Long: `Set the replica count of any object that has a scale subresource, and warn of
-whatever will undo or hurt the change. It takes kubectl scale's arguments.`,
+whatever will undo or hurt the change. It takes kubectl scale's arguments.
+
+Give one of --replicas, --by, --park and --restore.`,
 		Example: `  # Scale, and wait until three replicas are ready
   kubectl deploy scale deploy/web --replicas=3 --wait
 
@@ -58,6 +60,7 @@ whatever will undo or hurt the change. It takes kubectl scale's arguments.`,
 		},
 	}
 	f.addTo(command)
+	command.ValidArgsFunction = completeObjects(env, scale.Types...)
 	return command
 }
 

@@ -32,7 +32,7 @@ type statusOptions struct {
 func newStatusCommand(env environment) *cobra.Command {
 	f := &statusFlags{}
 	command := &cobra.Command{
-		Use:   "status [-l SELECTOR] [-A]",
+		Use:   "status [-l LABELS]",
 		Short: "Show on one page what the other verbs would act on",
 		Long: `Show the workloads, exposed Jobs, ailing Triggers and withdrawn plans of a
 namespace, and the commands that would act on them. It never writes.`,
@@ -50,8 +50,7 @@ namespace, and the commands that would act on them. It never writes.`,
 			return options.run(command.Context())
 		},
 	}
-	f.addScopeFlags(command.Flags())
-	f.addOutputFlags(command)
+	f.addToReadOnly(command)
 	f.registry.addTo(command.Flags(), 4*time.Second)
 	command.Flags().BoolVar(&f.noRegistry, "no-registry", false, "Ask no registry")
 	return command

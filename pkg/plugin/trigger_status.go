@@ -32,7 +32,7 @@ type triggerOptions struct {
 func newTriggerStatusCommand(env environment) *cobra.Command {
 	f := &triggerFlags{}
 	command := &cobra.Command{
-		Use:   "trigger-status [NAME... | -l SELECTOR | -A | WORKLOAD...]",
+		Use:   "trigger-status [NAME... | TYPE/NAME... | -l LABELS]",
 		Short: "Say why a Knative Trigger does not deliver, and repair it",
 		Long: `Work out from the live objects whether each Trigger can deliver, whatever its
 stored status says. Without --fix it never writes.
@@ -61,6 +61,8 @@ Given workloads, it shows their OpenShift image triggers and whether each is beh
 		},
 	}
 	f.addTo(command)
+	command.ValidArgsFunction = completeNames(env, trigger.Triggers)
+	completeFlag(command, "broker", completeNames(env, trigger.Brokers))
 	return command
 }
 

@@ -3,6 +3,8 @@ package plugin
 import (
 	"runtime/debug"
 	"strings"
+
+	"github.com/spf13/cobra"
 )
 
 // releaseVersion is set by the linker in release builds.
@@ -19,3 +21,12 @@ func version() string {
 }
 
 func userAgent() string { return "kubectl-deploy/" + version() }
+
+func newVersionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the plugin's version",
+		Args:  cobra.NoArgs,
+		Run:   func(command *cobra.Command, _ []string) { command.Println("kubectl deploy version", version()) },
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -23,7 +25,7 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	root := &cobra.Command{Use: "sandbox", Short: "A throw-away cluster on loopback", SilenceUsage: true}
-	root.AddCommand(upCommand(), pushCommand())
+	root.AddCommand(upCommand(), pushCommand(), serveCommand())
 	err := root.ExecuteContext(ctx)
 	stop()
 	if err != nil {
@@ -120,4 +122,18 @@ func pushCommand() *cobra.Command {
 	command.Flags().BoolVar(&image.Unready, "unready", false, "Its containers never become ready")
 	command.Flags().BoolVar(&image.MultiArch, "multi-arch", false, "Push an index for amd64 and arm64")
 	return command
+}
+
+func serveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "serve DIRECTORY",
+		Short: "Serve files on loopback, as a release site would, and print the URL",
+		Args:  cobra.ExactArgs(1),
+		Run: func(command *cobra.Command, args []string) {
+			site := httptest.NewServer(http.FileServer(http.Dir(args[0])))
+			defer site.Close()
+			fmt.Println(site.URL)
+			<-command.Context().Done()
+		},
+	}
 }

@@ -71,7 +71,7 @@ func (p *Progress) redraw() {
 	if p.drawn > 0 {
 		fmt.Fprintf(&frame, "\x1b[%dA\x1b[J", p.drawn)
 	}
-	width := p.width()
+	width := Width(p.out)
 	p.drawn = min(len(p.waiting), maxLiveLines)
 	for _, target := range p.waiting[:p.drawn] {
 		// A line that wraps would throw off the count of lines to erase.
@@ -84,8 +84,9 @@ func (p *Progress) redraw() {
 	_, _ = io.WriteString(p.out, frame.String())
 }
 
-func (p *Progress) width() int {
-	if file, isFile := p.out.(*os.File); isFile {
+// Width returns the columns of a terminal, and 80 for any other stream.
+func Width(stream io.Writer) int {
+	if file, isFile := stream.(*os.File); isFile {
 		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 1 {
 			return width
 		}

@@ -12,8 +12,10 @@ import (
 // Triggers is the kind that the verb acts on.
 var Triggers = cluster.NewType("eventing.knative.dev/v1", "Trigger", "triggers")
 
+// Brokers is the kind that Triggers take their events from.
+var Brokers = cluster.NewType("eventing.knative.dev/v1", "Broker", "brokers")
+
 var (
-	brokers        = cluster.NewType("eventing.knative.dev/v1", "Broker", "brokers")
 	subscriptions  = cluster.NewType("messaging.knative.dev/v1", "Subscription", "subscriptions")
 	consumerGroups = cluster.NewType("internal.kafka.eventing.knative.dev/v1alpha1", "ConsumerGroup", "consumergroups")
 	configMaps     = cluster.NewType("v1", "ConfigMap", "configmaps")

@@ -92,9 +92,9 @@ type triggerSpec struct {
 // brokerRef gives a spec.brokerRef no default namespace, as the controller gives it none.
 func (s triggerSpec) brokerRef(namespace string) cluster.Ref {
 	if s.BrokerRef != nil {
-		return brokers.Ref(s.BrokerRef.Namespace, s.BrokerRef.Name)
+		return Brokers.Ref(s.BrokerRef.Namespace, s.BrokerRef.Name)
 	}
-	return brokers.Ref(namespace, s.Broker)
+	return Brokers.Ref(namespace, s.Broker)
 }
 
 type filter struct {

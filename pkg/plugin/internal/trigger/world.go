@@ -123,7 +123,7 @@ func (w *world) broker(ctx context.Context, ref cluster.Ref) *broker {
 	found, _ := w.brokers.Do(ref, func() (*broker, error) {
 		b := &broker{lookup: w.find(ctx, ref), system: usualSystem}
 		if b.missing() {
-			b.neighbours = w.namesakes(ctx, brokers, ref.Namespace, "")
+			b.neighbours = w.namesakes(ctx, Brokers, ref.Namespace, "")
 		}
 		if b.Exists() {
 			w.describeBroker(ctx, b)

@@ -1,0 +1,85 @@
+package plugin
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+)
+
+// everydayFlags are the connection flags that help does show.
+var everydayFlags = []string{"namespace", "context"}
+
+// printUsage lists a verb's own flags before those that every verb shares, and leaves the connection flags to options.
+func printUsage(command *cobra.Command) error {
+	var text strings.Builder
+	section := func(title, body string) {
+		if body = strings.TrimRight(body, "\n"); body != "" {
+			fmt.Fprintf(&text, "%s:\n%s\n\n", title, body)
+		}
+	}
+	var verbs strings.Builder
+	for _, verb := range command.Commands() {
+		if verb.IsAvailableCommand() {
+			fmt.Fprintf(&verbs, "  %-16s %s\n", verb.Name(), verb.Short)
+		}
+	}
+	if section("Verbs", verbs.String()); command.Runnable() {
+		section("Usage", "  "+command.UseLine())
+	}
+	section("Examples", command.Example)
+	own, shared := splitFlags(command)
+	width := render.Width(command.OutOrStdout())
+	section("Flags", own.FlagUsagesWrapped(width))
+	section("Shared flags", shared.FlagUsagesWrapped(width))
+	fmt.Fprintf(&text, "Use \"%s options\" for the connection flags, which are kubectl's.\n", command.Root().CommandPath())
+	_, err := io.WriteString(command.OutOrStdout(), text.String())
+	return err
+}
+
+// sharedMark annotates the flags that mean the same on every verb that has them.
+const sharedMark = "kubectl-deploy/shared"
+
+// markShared marks the flags that add brings.
+func markShared(flags *pflag.FlagSet, add func()) {
+	before := map[string]bool{}
+	flags.VisitAll(func(flag *pflag.Flag) { before[flag.Name] = true })
+	add()
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if !before[flag.Name] {
+			_ = flags.SetAnnotation(flag.Name, sharedMark, nil) // The flag exists.
+		}
+	})
+}
+
+func splitFlags(command *cobra.Command) (own, shared *pflag.FlagSet) {
+	own, shared = pflag.NewFlagSet("own", pflag.ContinueOnError), pflag.NewFlagSet("shared", pflag.ContinueOnError)
+	command.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {
+		if _, isShared := flag.Annotations[sharedMark]; isShared {
+			shared.AddFlag(flag)
+		} else if flag.Name != "help" {
+			own.AddFlag(flag)
+		}
+	})
+	for _, name := range everydayFlags {
+		if shared.HasFlags() {
+			shared.AddFlag(command.Flag(name))
+		}
+	}
+	return own, shared
+}
+
+func newOptionsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "options",
+		Short: "List the connection flags, which every verb takes",
+		Args:  cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			command.Print(command.Root().PersistentFlags().FlagUsagesWrapped(render.Width(command.OutOrStdout())))
+		},
+	}
+}
