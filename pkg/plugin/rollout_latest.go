@@ -123,7 +123,7 @@ func (f *rolloutFlags) toOptions(env environment, command *cobra.Command, args [
 }
 
 func (o *rolloutOptions) steps(batch []cluster.Target, all func() []cluster.Target) reconcile.Steps[rollout.Details] {
-	steps := reconcile.Steps[rollout.Details]{Plan: rollout.Planner(o.answers, o.request, all())}
+	steps := reconcile.Steps[rollout.Details]{Plan: rollout.Planner(o.answers, o.request, all()), Lean: !o.printer.ShowsObjects()}
 	if o.request.Wait {
 		waiter := o.newWaiter(batch, o.timeout)
 		steps.Await, steps.Close = rollout.Follower{Waiter: waiter, Engine: o.engine, Grace: o.grace, Rollback: o.request.Rollback}.Await, waiter.Feeds.Close

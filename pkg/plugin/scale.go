@@ -134,6 +134,10 @@ func (f *scaleFlags) toRequest(flags *pflag.FlagSet) (scale.Options, error) {
 }
 
 func (o *scaleOptions) run(ctx context.Context) error {
+	planner := &scale.Planner{Options: o.request}
+	if !o.selection.AllNamespaces && !o.selection.HasFiles() {
+		go planner.Prefetch(ctx, o.client, o.client.Namespace)
+	}
 	targets, err := o.client.Select(ctx, o.selection)
 	if err != nil {
 		return err
@@ -154,14 +158,14 @@ func (o *scaleOptions) run(ctx context.Context) error {
 	case len(targets) > 1 && o.request.ResourceVersion != "":
 		return errors.New("--resource-version needs exactly one object")
 	}
-	steps := reconcile.Steps[scale.Details]{Plan: scale.Planner(o.request)}
+	steps := reconcile.Steps[scale.Details]{Plan: planner.Plan, Lean: !o.printer.ShowsObjects()}
 	if o.timeout > 0 {
 		waiter := o.newWaiter(targets, o.timeout)
 		steps.Await, steps.Close = scale.Follower{Waiter: waiter, Client: o.client}.Await, waiter.Feeds.Close
 	}
 	results := reconcile.Run(ctx, o.engine, targets, steps)
 	for i := range results {
-		if o.printer.Objects != nil || o.printer.Diff {
+		if !steps.Lean {
 			scale.ShowEffect(ctx, o.client, &results[i])
 		}
 	}

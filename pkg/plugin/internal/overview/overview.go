@@ -106,7 +106,8 @@ func (s Survey) workloads(ctx context.Context) ([]Result, error) {
 	targets, unchecked, err := s.selectKinds(ctx, "workloads", "", rollout.Types...)
 	options := s.Images
 	options.Inspect = true
-	counts := reconcile.Run(ctx, s.Engine, targets, reconcile.Steps[scale.Details]{Plan: scale.Planner(scale.Options{Mode: scale.Inspect})})
+	counter := &scale.Planner{Options: scale.Options{Mode: scale.Inspect}}
+	counts := reconcile.Run(ctx, s.Engine, targets, reconcile.Steps[scale.Details]{Plan: counter.Plan})
 	var results []Result
 	for i, images := range reconcile.Run(ctx, s.Engine, targets, reconcile.Steps[rollout.Details]{Plan: rollout.Planner(s.Answers, options, targets)}) {
 		count := &counts[i].Details

@@ -112,7 +112,7 @@ func (c Change) guardedPatch() ([]byte, error) {
 
 func merged(object cluster.Object, patch []byte) (cluster.Object, error) {
 	if patch == nil {
-		return object, nil
+		return object.Copy(), nil
 	}
 	document, err := json.Marshal(object.Object)
 	if err != nil {

@@ -106,7 +106,7 @@ func delivered(change Change, reply cluster.Object) (delivery, error) {
 		if err != nil {
 			return delivery{}, err
 		}
-		applied.After = scaled.Copy()
+		applied.After = scaled
 		applied.After.SetResourceVersion(reply.GetResourceVersion())
 	}
 	return delivery{Applied: applied}, nil

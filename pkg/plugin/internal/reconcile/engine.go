@@ -43,6 +43,8 @@ type Steps[D any] struct {
 	// Await, if set, follows up on a target that did not fail. It is not called in a dry run,
 	// and does not count against the concurrency, so a slow one holds up no other target.
 	Await func(ctx context.Context, result *Result[D])
+	// Lean drops the objects as they are afterwards from each final result. They are half of a large run's memory.
+	Lean bool
 	// Close, if set, is called when the run is over, to end what Await has started.
 	Close func()
 	// Done, if set, is given each result as soon as it is final, from any goroutine.
@@ -94,6 +96,9 @@ func RunWith[D any](ctx context.Context, e *Engine, reads *cluster.Reader, targe
 			<-e.slots
 			if steps.Await != nil && e.dryRun == NoDryRun && (result.Outcome == Changed || result.Outcome == Unchanged) {
 				steps.Await(ctx, result)
+			}
+			if steps.Lean {
+				result.dropObjects()
 			}
 			steps.Done(target, *result)
 		})
@@ -178,6 +183,13 @@ func (r *Result[D]) conclude(plan Plan[D], dryRun DryRun, culprit Change, err er
 		r.Outcome = Changed
 	default:
 		r.Outcome = Planned
+	}
+}
+
+func (r *Result[D]) dropObjects() {
+	r.Objects = nil
+	for i := range r.Applied {
+		r.Applied[i].After, r.Applied[i].Reply = cluster.Object{}, cluster.Object{}
 	}
 }
 

@@ -46,6 +46,9 @@ func NewPrinter(streams genericiooptions.IOStreams, options Options) *Printer {
 // Tabular reports whether stdout is for people rather than programs.
 func (p *Printer) Tabular() bool { return p.Objects == nil && !p.Report }
 
+// ShowsObjects reports whether results need their objects, to print or to compare.
+func (p *Printer) ShowsObjects() bool { return p.Objects != nil || p.Diff }
+
 // Results prints a run's results in the chosen form.
 func Results[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
 	if err := printDiffs(p, results); err != nil {

@@ -64,51 +64,67 @@ func (o observation) key() scaleTarget {
 	return scaleTarget{o.target.Ref().GroupKind(), o.target.GetName()}
 }
 
-// Planner returns the engine's planning step.
-func Planner(options Options) reconcile.Planner[Details] {
-	var forWarnings once.Map[string, surroundings]
-	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
-		found, scalable, err := readLayout(ctx, reads, target)
-		if err != nil {
-			return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
-		}
-		if !scalable {
-			return Plan{}.Fail(reconcile.Error("NotScalable", target.Ref(), "a %s cannot be scaled: it has no scale subresource", target.GetKind()))
-		}
-		o := observation{target: target, layout: found, surroundings: readSurroundings(ctx, reads, &forWarnings, target.GetNamespace())}
-		o.counts, o.countErr = found.readCounts(ctx, reads.Client, target)
-		return plan(o, options)
+// Planner plans for the targets of one run.
+type Planner struct {
+	Options
+	// surroundings are read once per namespace, even when a conflict leads to a new plan.
+	surroundings once.Map[string, surroundings]
+}
+
+// Plan is the engine's planning step.
+func (p *Planner) Plan(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
+	found, scalable, err := readLayout(ctx, reads, target)
+	if err != nil {
+		return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
 	}
+	if !scalable {
+		return Plan{}.Fail(reconcile.Error("NotScalable", target.Ref(), "a %s cannot be scaled: it has no scale subresource", target.GetKind()))
+	}
+	namespace := target.GetNamespace()
+	o := observation{target: target, layout: found, surroundings: p.around(ctx, reads, namespace)}
+	if p.writesScaledObjects() && namespace != "" {
+		o.scaledObjects, o.scaledObjectsErr = readScaledObjects(ctx, reads, namespace)
+	}
+	o.counts, o.countErr = found.readCounts(ctx, reads.Client, target)
+	return plan(o, p.Options)
+}
+
+// Prefetch reads a namespace's surroundings while its targets are still being selected.
+func (p *Planner) Prefetch(ctx context.Context, client *cluster.Client, namespace string) {
+	p.around(ctx, client.NewReader(nil), namespace)
+}
+
+// writesScaledObjects says that they do more than feed warnings, and so must be read anew after a conflict.
+func (p *Planner) writesScaledObjects() bool { return p.Mode == Park || p.Mode == Restore }
+
+func (p *Planner) around(ctx context.Context, reads *cluster.Reader, namespace string) surroundings {
+	found, _ := p.surroundings.Do(namespace, func() (s surroundings, _ error) {
+		if namespace == "" {
+			return s, nil
+		}
+		var reading sync.WaitGroup
+		reading.Go(func() { s.budgets, s.budgetsErr = readBudgets(ctx, reads, namespace) })
+		reading.Go(func() {
+			s.autoscalers, s.autoscalersErr = readAutoscalers(ctx, reads, horizontalAutoscalers, namespace)
+		})
+		if !p.writesScaledObjects() {
+			s.scaledObjects, s.scaledObjectsErr = readScaledObjects(ctx, reads, namespace)
+		}
+		reading.Wait()
+		return s, nil
+	})
+	return found
 }
 
 type scaledObjectsKey string
 
-// readSurroundings reads what only feeds warnings once per run. ScaledObjects
-// are written to, so they come from reads, which is new after a conflict.
-func readSurroundings(ctx context.Context, reads *cluster.Reader, forWarnings *once.Map[string, surroundings], namespace string) surroundings {
-	if namespace == "" {
-		return surroundings{}
-	}
-	var found surroundings
-	var reading sync.WaitGroup
-	reading.Go(func() {
-		found, _ = forWarnings.Do(namespace, func() (s surroundings, _ error) {
-			var budgets sync.WaitGroup
-			budgets.Go(func() { s.budgets, s.budgetsErr = readBudgets(ctx, reads, namespace) })
-			s.autoscalers, s.autoscalersErr = readAutoscalers(ctx, reads, horizontalAutoscalers, namespace)
-			budgets.Wait()
-			return s, nil
-		})
-	})
-	scalers, err := cluster.Derive(reads, scaledObjectsKey(namespace), func() (map[scaleTarget][]autoscaler, error) {
+func readScaledObjects(ctx context.Context, reads *cluster.Reader, namespace string) (map[scaleTarget][]autoscaler, error) {
+	return cluster.Derive(reads, scaledObjectsKey(namespace), func() (map[scaleTarget][]autoscaler, error) {
 		if served, err := reads.Serves(ctx, scaledObjects); !served {
 			return nil, err
 		}
 		return readAutoscalers(ctx, reads, scaledObjects, namespace)
 	})
-	reading.Wait()
-	found.scaledObjects, found.scaledObjectsErr = scalers, err
-	return found
 }
 
 func readAutoscalers(ctx context.Context, reads *cluster.Reader, kind cluster.Type, namespace string) (map[scaleTarget][]autoscaler, error) {
