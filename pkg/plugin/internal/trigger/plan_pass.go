@@ -116,7 +116,7 @@ func (p *pass) checkBroker() bool {
 }
 
 // wireError is an error in the controller's own words, capitals and all.
-func wireError(format string, args ...any) error { return errors.New(fmt.Sprintf(format, args...)) }
+func wireError(format string, args ...any) error { return fmt.Errorf(format, args...) }
 
 func (p *pass) resolve(s sink) (address, error) {
 	if s.isCoreService() {
