@@ -4,6 +4,8 @@ project_name: kubectl-deploy
 env:
   # Where the archives will be downloaded from. See docs/releasing.md.
   - RELEASE_URL={{ envOrDefault "RELEASE_URL" "https://github.com/kubectl-deploy/kubectl-deploy/releases/download" }}
+  # goreleaser wants a repository even when the image is skipped.
+  - KO_DOCKER_REPO={{ envOrDefault "KO_DOCKER_REPO" "ko.local" }}
 
 builds:
   - main: ./cmd/kubectl-deploy

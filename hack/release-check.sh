@@ -11,11 +11,14 @@ trap 'kill $!; rm -rf "$scratch"' EXIT
 until [ -s "$scratch/url" ]; do sleep 0.1; done
 
 RELEASE_URL=$(cat "$scratch/url")
-export RELEASE_URL KREW_ROOT=$scratch/krew KREW_NO_UPGRADE_CHECK=1 PATH=$scratch/krew/bin:$PATH
+export RELEASE_URL KREW_ROOT=$scratch/krew KREW_NO_UPGRADE_CHECK=1 PATH=$scratch/krew/bin:$scratch/tools:$PATH
 export GIT_AUTHOR_NAME=check GIT_AUTHOR_EMAIL=check@example.com GIT_COMMITTER_NAME=check GIT_COMMITTER_EMAIL=check@example.com
 
 step() { printf '\n== %s\n' "$*"; }
-krew() { hack/tool.sh krew "$@"; }
+# The validator, too, calls krew through kubectl.
+mkdir "$scratch/tools"
+ln -s "$(hack/tool.sh krew --path)" "$scratch/tools/kubectl-krew"
+krew() { kubectl krew "$@"; }
 release() {
 	SNAPSHOT_VERSION=$1 hack/snapshot.sh "$scratch/site/v$1" host
 	krew/make-index.sh "$scratch/site/v$1/deploy.yaml" "$scratch/index"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs a development tool at its pinned version, installing it in the user's cache first if need be.
-# Usage: hack/tool.sh NAME [ARGUMENT...]
+# Usage: hack/tool.sh NAME [ARGUMENT...], or hack/tool.sh NAME --path to print where it is.
 set -eu
 
 name=$1
@@ -27,4 +27,5 @@ if [ ! -x "$dir/bin/$name" ]; then
 		GOBIN=$dir/bin go install "$module@v$version"
 	fi
 fi
+[ "${1:-}" != --path ] || exec echo "$dir/bin/$name"
 exec "$dir/bin/$name" "$@"
