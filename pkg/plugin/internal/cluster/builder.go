@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -47,6 +48,9 @@ func (c *Client) namedObjects(s Selection) ([]Object, error) {
 	infos, err := builder.Do().Infos()
 	if err != nil {
 		return nil, err
+	}
+	if len(infos) == 0 && s.Selector == "" {
+		return nil, errors.New("the files name no object")
 	}
 	stubs := make([]Object, len(infos))
 	for i, info := range infos {

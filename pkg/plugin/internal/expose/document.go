@@ -46,7 +46,7 @@ func readDocument(source io.Reader) (node, error) {
 			budget := maxNodes
 			return root, checkSize(root.Node, 0, &budget)
 		} else if err != nil {
-			return node{}, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+			return node{}, errors.New("it is not valid YAML or JSON: " + strings.TrimPrefix(err.Error(), "yaml: "))
 		}
 		if next := (node{Node: document.Content[0]}); !next.empty() && !root.empty() {
 			return node{}, next.errorf("there is more than one document")
@@ -139,7 +139,8 @@ func (n node) pairs(normalise func(key node) (string, error)) (map[string]node, 
 type readers map[string]func(node) error
 
 // read calls the reader of each key that has a value. Keys match in any letter case.
-func (n node) read(known readers) error {
+// A blank counts as an absent key, except for those in neverBlank, whose default would expose more.
+func (n node) read(known readers, neverBlank ...string) error {
 	names := slices.Sorted(maps.Keys(known))
 	values, err := n.pairs(func(key node) (string, error) {
 		written := strings.ToLower(strings.TrimSpace(key.Value))
@@ -153,8 +154,12 @@ func (n node) read(known readers) error {
 		return nearest, nil
 	})
 	for _, name := range names {
-		if value, given := values[name]; err == nil && given && !value.empty() {
+		switch value, given := values[name]; {
+		case err != nil || !given:
+		case !value.empty():
 			err = known[name](value)
+		case slices.Contains(neverBlank, name):
+			err = value.errorf("it has no value")
 		}
 	}
 	return err

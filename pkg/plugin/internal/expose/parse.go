@@ -81,7 +81,7 @@ func portReader(port *intstr.IntOrString) func(node) error { return scalar(port,
 func serviceReader(entry *ServiceEntry) func(node) error {
 	return func(n node) error {
 		entry.Type = NodePort
-		err := n.read(readers{"type": scalar(&entry.Type, asArmadaType), "ports": list(&entry.Ports, portReader), "name": scalar(&entry.Name, asText)})
+		err := n.read(readers{"type": scalar(&entry.Type, asArmadaType), "ports": list(&entry.Ports, portReader), "name": scalar(&entry.Name, asText)}, "type")
 		if err == nil && len(entry.Ports) == 0 && entry.Type != Headless {
 			return n.errorf("it lists no ports")
 		}
@@ -111,7 +111,7 @@ func ingressReader(entry *IngressEntry) func(node) error {
 				}
 				return true, nil
 			}),
-		})
+		}, "tlsEnabled")
 		if err == nil && len(entry.Ports) == 0 {
 			return n.errorf("it lists no ports")
 		}

@@ -34,7 +34,7 @@ var sameSpecs = map[string]string{
 	"markers":      "# mine\n---\n" + cleanSpec + "---\n",
 	"letter case":  strings.NewReplacer("domain: jobs", "Domain: Jobs", "tlsEnabled: true", "TLSENABLED: 'True'", "- ports: [7000]", "- {Type: nodeport, Ports: '7000'}").Replace(cleanSpec),
 	"JSON": "{\n\t\"domain\": \"jobs.example.com.\",\n\t\"services\": [{\"type\": 0, \"ports\": [\"7000\"], \"name\": null}],\n" +
-		`"ingress": [{"type": "Ingress", "ports": [8080, "ui"], "tlsEnabled": true, "annotations": {"Example.com\/Size": "010"}}]}`,
+		`"ingress": [{"type": "Ingress", "ports": [8080.0, "ui"], "tlsEnabled": true, "annotations": {"Example.com\/Size": "010"}}]}`,
 	"Armada job file": `queue: q
 jobSetId: s
 domain: jobs.example.com
@@ -87,6 +87,8 @@ func TestParseSpecNamesWhatIsWrong(t *testing.T) {
 		{"ingress: [{ports: [80], annotations: {a: [b]}}]", "expected a single value"},
 		{"ingress: [{ports: [80], annotations: {'a,b': c}}]", "cannot be an annotation's key"},
 		{"domain: a\n---\ndomain: b", "more than one document"},
+		{"ingress:\n- ports: [80]\n  tlsEnabled:", "tlsEnabled: it has no value"},
+		{"services: [{ports: [80], type: null}]", "type: it has no value"},
 		{"- a", "expected keys and values"},
 		{"# nothing", "empty"},
 		{"domain: [", "line 1"},

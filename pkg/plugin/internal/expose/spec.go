@@ -39,7 +39,7 @@ func ParseServiceType(text string) (ServiceType, error) {
 // ParsePort reads a container port's number or name.
 func ParsePort(text string) (intstr.IntOrString, error) {
 	text = strings.TrimSpace(text)
-	if number, err := strconv.ParseUint(text, 10, 16); err == nil && number > 0 {
+	if number, err := strconv.ParseUint(strings.TrimSuffix(text, ".0"), 10, 16); err == nil && number > 0 {
 		return intstr.FromInt32(int32(number)), nil
 	}
 	if name := strings.ToLower(text); len(validation.IsValidPortName(name)) == 0 {
