@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"encoding/json"
-	"path"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -38,12 +37,8 @@ func (c *Client) listsResource(ctx context.Context, version schema.GroupVersion,
 // it can be hours old, refetches everything on a miss, and reports a broken API as an absent one.
 func (c *Client) discover(ctx context.Context, version schema.GroupVersion) ([]metav1.APIResource, error) {
 	return c.resources.Do(version, func() ([]metav1.APIResource, error) {
-		root := "/apis"
-		if version.Group == "" {
-			root = "/api"
-		}
 		body, err := retryRead(ctx, func() ([]byte, error) {
-			return c.rest.Get().AbsPath(path.Join(root, version.String())).DoRaw(ctx)
+			return c.rest.Get().AbsPath(pathOf(version)).DoRaw(ctx)
 		})
 		if apierrors.IsNotFound(err) {
 			return nil, nil
@@ -59,3 +54,10 @@ func (c *Client) discover(ctx context.Context, version schema.GroupVersion) ([]m
 
 // ForgetDiscovery has the next question about a type go to the server, for a process that runs for long.
 func (c *Client) ForgetDiscovery() { c.resources.Clear() }
+
+func pathOf(version schema.GroupVersion) string {
+	if version.Group == "" {
+		return "/api/" + version.Version
+	}
+	return "/apis/" + version.String()
+}

@@ -2,19 +2,15 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
-
-const pageSize = 500
 
 // Query describes a set of objects of one resource.
 type Query struct {
@@ -61,48 +57,6 @@ func (c *Client) Get(ctx context.Context, resource schema.GroupVersionResource, 
 // Refresh reads an object again.
 func (c *Client) Refresh(ctx context.Context, object Object) (Object, error) {
 	return c.Get(ctx, object.Resource, object.GetNamespace(), object.GetName())
-}
-
-// List reads every object that query describes. It returns all of them or an error, never a part.
-func (c *Client) List(ctx context.Context, query Query) ([]Object, error) {
-	objects, _, err := c.listAt(ctx, query)
-	return objects, err
-}
-
-func (c *Client) listAt(ctx context.Context, query Query) ([]Object, string, error) {
-	return collect(ctx, c, query, func(object Object) (Object, error) { return object, nil })
-}
-
-var errListExpired = errors.New("the list kept expiring before its last page was read")
-
-func collect[T any](ctx context.Context, c *Client, query Query, keep func(Object) (T, error)) ([]T, string, error) {
-	var kept []T
-	options := query.listOptions()
-	options.Limit = pageSize
-	for restarts := 0; restarts < readAttempts; {
-		page, err := retryRead(ctx, func() (*unstructured.UnstructuredList, error) {
-			return c.dynamic.Resource(query.Resource).Namespace(query.Namespace).List(ctx, options)
-		})
-		if apierrors.IsResourceExpired(err) {
-			// Pages of two snapshots may miss objects, so start over.
-			kept, options.Continue, restarts = nil, "", restarts+1
-			continue
-		}
-		if err != nil {
-			return nil, "", err
-		}
-		for i := range page.Items {
-			item, err := keep(c.adopt(query.Resource, &page.Items[i]))
-			if err != nil {
-				return nil, "", err
-			}
-			kept = append(kept, item)
-		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
-			return kept, page.GetResourceVersion(), nil
-		}
-	}
-	return nil, "", errListExpired
 }
 
 func (c *Client) received(resource schema.GroupVersionResource, reply *unstructured.Unstructured, err error) (Object, error) {

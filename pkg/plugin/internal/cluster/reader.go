@@ -5,6 +5,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -120,9 +121,12 @@ func ListAs[T any](ctx context.Context, r *Reader, query Query) ([]T, error) {
 		}
 		return DecodeAll[T](objects)
 	}
-	decoded, _, err := collect(ctx, r.Client, query, func(object Object) (T, error) { return Decode[T](object) })
+	decoded, _, err := collect(ctx, r.Client, query, func(_ metav1.TypeMeta, item T) T { return item })
 	return decoded, err
 }
+
+// Cached reports whether reads are answered by informers.
+func (r *Reader) Cached() bool { return r.cache != nil }
 
 // SpansNamespaces reports whether the targets are not all in one namespace. The cluster's scope counts as one.
 func (r *Reader) SpansNamespaces() bool { return r.severalNamespaces }
