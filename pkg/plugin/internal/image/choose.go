@@ -136,7 +136,7 @@ func (p Policy) bestMatch(current string, tags []string) (string, int, error) {
 	from, currentMatches := p.match(current)
 	var matches []match
 	for _, tag := range tags {
-		if m, ok := p.match(tag); ok && (!currentMatches || sameVariant(from, m)) {
+		if m, ok := p.match(tag); ok && (!currentMatches || p.sameVariant(from, m)) {
 			matches = append(matches, m)
 		}
 	}
@@ -144,7 +144,8 @@ func (p Policy) bestMatch(current string, tags []string) (string, int, error) {
 		return "", 0, fmt.Errorf("%w: no tag matches %s", ErrNoTag, p)
 	}
 	best := slices.MaxFunc(matches, func(a, b match) int {
-		return cmp.Or(compareNaturally(a.key, b.key), prefer(a.whole, b.whole), compareNaturally(a.tag, b.tag), strings.Compare(a.tag, b.tag))
+		alike := prefer(flavourOf(a.tag) == flavourOf(current), flavourOf(b.tag) == flavourOf(current))
+		return cmp.Or(compareNaturally(a.key, b.key), prefer(a.whole, b.whole), alike, compareNaturally(a.tag, b.tag), strings.Compare(a.tag, b.tag))
 	})
 	if currentMatches {
 		return best.tag, compareNaturally(best.key, from.key), nil
@@ -157,13 +158,24 @@ func (p Policy) bestMatch(current string, tags []string) (string, int, error) {
 }
 
 // sameVariant keeps an open-ended pattern from straying onto a suffix that it says nothing about.
-func sameVariant(from, to match) bool {
-	if from.whole {
-		return to.whole
-	}
+func (p Policy) sameVariant(from, to match) bool {
 	was, isVersion := parseVersion(from.tag)
 	now, _ := parseVersion(to.tag)
-	return !isVersion || was.variant == now.variant && (now.prerelease == "" || was.prerelease != "")
+	released := now.prerelease == "" || was.prerelease != ""
+	if !from.whole {
+		return !isVersion || was.variant == now.variant && released
+	}
+	numbers, _, _ := strings.Cut(from.tag, "-")
+	madeUp, _ := p.match(numbers + "-anything")
+	return to.whole && (!isVersion || !madeUp.whole || flavourOf(from.tag) == flavourOf(to.tag) && released)
+}
+
+var buildMarks = regexp.MustCompile(`\bg?[0-9a-f]{6,}\b|[^a-zA-Z]`)
+
+// flavourOf returns a version's variant without the commits and numbers that differ from build to build.
+func flavourOf(tag string) string {
+	v, _ := parseVersion(tag)
+	return buildMarks.ReplaceAllString(v.variant, "")
 }
 
 func prefer(a, b bool) int {

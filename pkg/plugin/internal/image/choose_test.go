@@ -43,6 +43,11 @@ func TestChoose(t *testing.T) {
 		{name: "pattern without a group", policy: "pattern:^2026", current: "2026-1-9", tags: "2026-1-10 2026-1-9", want: "2026-1-10"},
 		{name: "an open pattern gains no suffix", policy: `pattern:^(\d+\.\d+)`, current: "1.0", tags: "1.1 1.2-jmx", want: "1.1"},
 		{name: "an open pattern keeps its variant", policy: `pattern:^(\d+\.\d+)`, current: "1.0-jmx", tags: "1.2 1.1-jmx", want: "1.1-jmx"},
+		{name: "a wildcard gains no suffix", policy: `pattern:^1\.(\d+).*`, current: "1.0", tags: "1.1 1.1-jmx 1.2-jmx 1.3-rc1", want: "1.1"},
+		{name: "a wildcard keeps its variant", policy: `pattern:^(\d+\.\d+)(-\w+)?$`, current: "1.0-jmx", tags: "1.2 1.1-jmx 1.3-slim", want: "1.1-jmx"},
+		{name: "a wildcard over commits", policy: `pattern:^(\d+\.\d+)-.*$`, current: "1.0-fa11ce0", tags: "1.1-0ddba11 1.2-jmx", want: "1.1-0ddba11"},
+		{name: "a pattern may name a suffix", policy: `pattern:^(\d+\.\d+(-r\d+)?)$`, current: "1.0", tags: "1.0-r1", want: "1.0-r1"},
+		{name: "a tie keeps the variant", policy: `pattern:^(\d+\.\d+)(-jmx)?$`, current: "1.0", tags: "1.1 1.1-jmx", want: "1.1"},
 		{name: "an open pattern over commits", policy: `pattern:^b(\d+)`, current: "b1-abc", tags: "b2-def", want: "b2-def"},
 		{name: "pattern does not go down", policy: `pattern:^b(\d+)$`, current: "b7", tags: "b6", want: "b7", lower: "b6"},
 		{name: "signatures are no images", policy: "pattern:(.*)", current: "a", tags: "b " + signature + " " + signature + ".sig", want: "b"},
@@ -69,7 +74,7 @@ func TestChooseWithNothingToFollow(t *testing.T) {
 
 func TestChoiceIgnoresOrderAndIsFinal(t *testing.T) {
 	tag := rapid.StringMatching(`v?[0-2](\.0?[0-2]){0,2}(-rc[19]0?)?(-alpine|-jmx)?`)
-	policies := []string{"patch", "minor", "major", "semver:>=0.1.0-0", "semver:^1", `pattern:^v?(\d)`, `pattern:(\d+)$`}
+	policies := []string{"patch", "minor", "major", "semver:>=0.1.0-0", "semver:^1", `pattern:^v?(\d)`, `pattern:(\d+)$`, `pattern:^(\d).*`}
 	rapid.Check(t, func(t *rapid.T) {
 		policy := mustParse(t, rapid.SampledFrom(policies).Draw(t, "policy"))
 		current, tags, down := tag.Draw(t, "current"), rapid.SliceOfN(tag, 0, 30).Draw(t, "tags"), rapid.Bool().Draw(t, "down")

@@ -187,6 +187,14 @@ func TestTagListsAreBounded(t *testing.T) {
 		_, err := newClient(t, Options{}).For(Keyring{}).Tags(t.Context(), registry.ref)
 		wantKind(t, err, Refused, words)
 	}
+	// No one page is too slow, and each brings a new tag.
+	trickling := serve(t, sandbox.Options{})
+	trickling.on("/tags/list", func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(5 * time.Millisecond)
+		pages(1, "?more")(w, r)
+	})
+	_, err := newClient(t, Options{Timeout: 300 * time.Millisecond}).For(Keyring{}).Tags(t.Context(), trickling.ref)
+	wantKind(t, err, Unreachable, "in time")
 }
 
 func TestPagedTagsOverTLSWithEachKindOfLogin(t *testing.T) {

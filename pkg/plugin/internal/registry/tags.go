@@ -41,6 +41,8 @@ func (s Session) Tags(ctx context.Context, ref image.Reference) ([]string, error
 // listTags follows the pages itself: remote.List has no limits, and rejects the
 // links of an HTTPS registry on a private address, which it assumes to speak HTTP.
 func (a access) listTags(ctx context.Context) ([]string, error) {
+	ctx, cancel := a.bounded(ctx, maxTagPageBytes, errTooManyTags)
+	defer cancel()
 	tags := sets.New[string]()
 	next := &url.URL{Scheme: "https", Host: a.repository.RegistryStr(), Path: "/v2/" + a.repository.RepositoryStr() + "/tags/list", RawQuery: "n=1000"}
 	for pages, barren := 0, 0; next != nil; pages++ {
@@ -64,8 +66,6 @@ func (a access) listTags(ctx context.Context) ([]string, error) {
 }
 
 func (a access) tagPage(ctx context.Context, address *url.URL) (tags []string, next *url.URL, err error) {
-	ctx, cancel := a.bounded(ctx, maxTagPageBytes, errTooManyTags)
-	defer cancel()
 	loggedIn, err := a.login(ctx)
 	if err != nil {
 		return nil, nil, err
