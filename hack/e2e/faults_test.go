@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -37,6 +38,12 @@ var faultNames = []string{"403", "409", "410", "429", "500", "hang", "cut", "los
 type breakage struct {
 	fault, pattern string
 	skip           int
+}
+
+// passing reports whether a second try would get past the fault.
+func (b breakage) passing() bool {
+	writes := !strings.HasPrefix(b.pattern, "^GET")
+	return b.fault == "409" && writes || slices.Contains([]string{"429", "500", "hang", "cut", "lost:cut", "lost:504"}, b.fault)
 }
 
 // TestFaults runs without controllers, so that every difference in the cluster is the plugin's doing.
@@ -141,7 +148,11 @@ func (r *trial) survive(b breakage, want state) {
 	got, killed := r.state(), b.fault == "SIGKILL"
 	wrote := got.content != start.content
 	switch {
-	case said.code == 0 && got.content != want.content && !said.incomplete:
+	case b.passing() && said.code != 0 && !said.unsure:
+		r.t.Fatalf("it gave up on a passing fault:\n%s", said.text)
+	case b.fault == "SIGINT" && said.code != 130:
+		r.t.Fatalf("exit code %d after an interrupt:\n%s", said.code, said.text)
+	case said.code == 0 && got.content != want.content && (!said.incomplete || b.passing()):
 		r.t.Fatalf("it exited 0 short of the goal:\n%s%s", said.text, udiff.Unified("want", "got", want.content, got.content))
 	case !killed && said.code != 0 && said.code != 1 && (said.code != 130 || b.fault != "SIGINT"):
 		r.t.Fatalf("exit code %d:\n%s", said.code, said.text)
@@ -155,7 +166,7 @@ func (r *trial) survive(b breakage, want state) {
 		}
 	}
 	final := r.state()
-	if said.incomplete {
+	if said.incomplete && !b.passing() {
 		// What the first run could not see, the second records in a write of its own.
 		final.content, want.content = generation.ReplaceAllString(final.content, ""), generation.ReplaceAllString(want.content, "")
 	}

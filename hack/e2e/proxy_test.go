@@ -26,7 +26,7 @@ type hold struct {
 //	proxy requests N PATTERN                  counts requests
 //	proxy writes N                            counts those that could store something
 //	proxy await PATTERN                       waits for a request
-//	proxy fault FAULT PATTERN [TIMES [SKIP]]  FAULT is a status code, hang or cut, or lost:FAULT once the request has taken effect
+//	proxy fault FAULT PATTERN [TIMES [SKIP]]  FAULT is a status code, hang, cut or ignore, or lost:FAULT once the request has taken effect
 //	proxy hold PATTERN [SKIP]                 keeps the next such request waiting; held waits for it, and release lets it go
 //	proxy drop-watches
 func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
@@ -93,6 +93,8 @@ func faultNamed(name string) (proxy.Fault, error) {
 	switch name {
 	case "hang":
 		return proxy.Hang, nil
+	case "ignore":
+		return proxy.Ignore, nil
 	case "cut":
 		return proxy.Cut, nil
 	default:

@@ -43,7 +43,7 @@ spec:
 const job = `
 apiVersion: batch/v1
 kind: Job
-metadata: {name: train}
+metadata: {name: train, annotations: {kubectl-deploy/expose: "{domain: example.com, ingress: [{ports: [81], useClusterIP: true}]}"}}
 spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: unused, ports: [{containerPort: 80}, {containerPort: 81}]}]}}}
 ---
 {apiVersion: v1, kind: Service, metadata: {name: train-nodeport, labels: {bystander: "yes"}}, spec: {ports: [{port: 1}]}}
@@ -69,13 +69,19 @@ const servicePlans = `
 apiVersion: servicecatalog.k8s.io/v1beta1
 kind: ServicePlan
 metadata: {name: unused}
-spec: {serviceBrokerName: b, serviceClassRef: {name: db}, externalID: unused, externalName: unused, description: d, free: true}
+spec: {serviceBrokerName: b, serviceClassRef: {name: cache}, externalID: unused, externalName: unused, description: d, free: true}
 status: {removedFromBrokerCatalog: true}
 ---
 apiVersion: servicecatalog.k8s.io/v1beta1
 kind: ServicePlan
 metadata: {name: held, labels: {bystander: "yes"}}
 spec: {serviceBrokerName: b, serviceClassRef: {name: db}, externalID: held, externalName: held, description: d, free: true}
+status: {removedFromBrokerCatalog: true}
+---
+apiVersion: servicecatalog.k8s.io/v1beta1
+kind: ServiceClass
+metadata: {name: cache}
+spec: {serviceBrokerName: b, externalID: cache, externalName: cache, description: d, bindable: true, bindingRetrievable: false, planUpdatable: true}
 status: {removedFromBrokerCatalog: true}
 ---
 {apiVersion: servicecatalog.k8s.io/v1beta1, kind: ServiceInstance, metadata: {name: db}, spec: {servicePlanRef: {name: held}}}
@@ -100,8 +106,13 @@ var scenarios = []scenario{
 		args: "expose-job train --port=81 --ingress=80 --domain=new.example --publish-not-ready", subject: "ingresses.v1.networking.k8s.io/train-ingress-0",
 	},
 	{
+		name: "replace", objects: job, prepare: "expose-job train --ingress=80 --domain=example.com",
+		args: "expose-job train", subject: "ingresses.v1.networking.k8s.io/train-ingress-0",
+	},
+	{name: "withdraw", objects: job, prepare: "expose-job train --ingress=80 --domain=example.com", args: "expose-job train --delete", subject: "jobs.v1.batch/train"},
+	{
 		name: "subscription", objects: knative, prepare: "trigger-status --fix", thenPatch: `{"spec": {"delivery": {"retry": 3}}}`,
 		args: "trigger-status --fix --prune", subject: "triggers.v1.eventing.knative.dev/orders",
 	},
-	{name: "prune", objects: servicePlans, args: "prune-plans serviceplans --all --yes", subject: "serviceinstances.v1beta1.servicecatalog.k8s.io/db"},
+	{name: "prune", objects: servicePlans, args: "prune-plans serviceplans --all --classes --yes", subject: "serviceinstances.v1beta1.servicecatalog.k8s.io/db"},
 }

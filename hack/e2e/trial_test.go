@@ -121,6 +121,7 @@ var (
 	watchedResources = []string{
 		"deployments.v1.apps", "deploymentconfigs.v1.apps.openshift.io", "scaledobjects.v1alpha1.keda.sh", "services.v1.", "ingresses.v1.networking.k8s.io",
 		"triggers.v1.eventing.knative.dev", "subscriptions.v1.messaging.knative.dev", "serviceplans.v1beta1.servicecatalog.k8s.io",
+		"serviceclasses.v1beta1.servicecatalog.k8s.io",
 	}
 )
 

@@ -124,7 +124,7 @@ func (f *exposeFlags) toSpec(stdin io.Reader) (expose.Spec, error) {
 		spec.Services = []expose.ServiceEntry{{Type: kind, Ports: ports}}
 	}
 	if len(hosted) > 0 {
-		spec.Ingress = []expose.IngressEntry{{Ports: hosted}}
+		spec.Ingress = []expose.IngressEntry{{Ports: hosted, Inherits: true}}
 	}
 	switch err := cmp.Or(portsErr, hostedErr, kindErr, spec.Validate()); {
 	case err != nil || f.specFile == "":

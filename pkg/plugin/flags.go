@@ -94,6 +94,27 @@ func (f *commonFlags) selectAmong(types []cluster.Type, args []string) []string 
 	return args
 }
 
+// refuseBlanks catches an unset shell variable, which would pass for no filter, no backup or every port.
+func refuseBlanks(flags *pflag.FlagSet) (err error) {
+	// kubectl takes these empty, and neither widens what is done.
+	mayBeBlank := []string{"output", "resource-version"}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		values := valuesOf(flag)
+		blank := len(values) == 0 || slices.ContainsFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" })
+		if flag.Changed && blank && !slices.Contains(mayBeBlank, flag.Name) {
+			err = fmt.Errorf("--%s is empty", flag.Name)
+		}
+	})
+	return err
+}
+
+func valuesOf(flag *pflag.Flag) []string {
+	if list, isList := flag.Value.(pflag.SliceValue); isList {
+		return list.GetSlice()
+	}
+	return []string{flag.Value.String()}
+}
+
 func (f *commonFlags) format() string { return *f.print.OutputFormat }
 
 // toSession checks the flags and connects. It sends no request.

@@ -29,12 +29,9 @@ func (f *registryFlags) addTo(flags *pflag.FlagSet, timeout time.Duration) {
 
 func (f *registryFlags) toAnswers() (*rollout.Answers, error) {
 	for _, glob := range f.allowed {
-		if _, err := path.Match(glob, ""); err != nil || glob == "" || strings.Contains(glob, "/") {
+		if _, err := path.Match(glob, ""); err != nil || strings.Contains(glob, "/") {
 			return nil, fmt.Errorf("--allow-registry takes a host or a glob such as *.example.com, not %q", glob)
 		}
-	}
-	if f.allowed != nil && len(f.allowed) == 0 {
-		return nil, errors.New("--allow-registry is empty")
 	}
 	if f.Timeout <= 0 {
 		return nil, errors.New("--registry-timeout must be positive")

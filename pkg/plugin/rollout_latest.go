@@ -95,6 +95,7 @@ func (f *rolloutFlags) toOptions(env environment, command *cobra.Command, args [
 		return nil, err
 	}
 	o.request.Wait, o.request.Now, o.request.AllowedRegistries = o.timeout > 0, time.Now(), f.registry.allowed
+	o.request.OnlyOwn = f.watch.enabled
 	if err := f.watch.validate(command, "force", "again"); err != nil {
 		return nil, err
 	}
@@ -133,7 +134,9 @@ func (o *rolloutOptions) steps(batch []cluster.Target, all func() []cluster.Targ
 
 func (o *rolloutOptions) run(ctx context.Context) error {
 	if o.watch.enabled {
-		return keepWatching(ctx, o.session, rollout.View, watch.Verb[rollout.Details]{Steps: o.steps, Refresh: o.answers.Forget, IgnoresStatus: true})
+		return keepWatching(ctx, o.session, rollout.View, watch.Verb[rollout.Details]{
+			Steps: o.steps, Refresh: o.answers.Forget, Unsettled: rollout.Unfinished, Trim: rollout.TrimPod, IgnoresStatus: true,
+		})
 	}
 	targets, err := o.targets(ctx)
 	if err != nil {

@@ -2,6 +2,7 @@
 package plugin
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 
@@ -47,7 +48,9 @@ patches the result back, with your own rights and nothing installed in the clust
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-		PersistentPreRunE: func(*cobra.Command, []string) error { return configureLogging(streams.ErrOut, verbosity) },
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			return cmp.Or(refuseBlanks(command.LocalNonPersistentFlags()), configureLogging(streams.ErrOut, verbosity))
+		},
 	}
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)

@@ -86,11 +86,14 @@ func (o *statusOptions) run(ctx context.Context) error {
 			return err
 		}
 	}
-	render.Findings(o.printer, results)
+	render.Findings(o.printer, slices.DeleteFunc(slices.Clone(results), overview.Forbidden)) // Their sections name them.
 	if commands := overview.Commands(results); len(commands) > 0 {
 		o.printer.Heading("To act on this")
 		for _, command := range commands {
 			o.printer.Line("  %s", command.Line(o.flagsToRepeat(command.Verb)...))
+		}
+		if slices.ContainsFunc([]string{"token", "client-certificate", "client-key"}, o.flags.Changed) {
+			o.printer.Line("  (add to each the credentials that you gave here)")
 		}
 	}
 	return statusOf(ctx, results, o.exitCode)
@@ -106,36 +109,43 @@ func (o *statusOptions) printSection(section overview.Section, all []overview.Re
 	if err := render.Table(o.printer, section.View, checked); err != nil {
 		return err
 	}
-	var unchecked []string
+	var forbidden, failed []string
 	for _, result := range results[len(checked):] {
-		unchecked = append(unchecked, result.Target.String())
+		if overview.Forbidden(result) {
+			forbidden = append(forbidden, result.Target.String())
+		} else {
+			failed = append(failed, result.Target.String())
+		}
 	}
-	if len(unchecked) > 0 {
-		o.printer.Line("(could not list: %s)", strings.Join(unchecked, ", "))
-	}
+	o.printKinds("you may not list", forbidden)
+	o.printKinds("could not list", failed)
 	return nil
+}
+
+func (o *statusOptions) printKinds(reason string, kinds []string) {
+	if len(kinds) > 0 {
+		o.printer.Line("(%s: %s)", reason, strings.Join(slices.Compact(kinds), ", "))
+	}
 }
 
 // flagsToRepeat makes a suggested command reach the same cluster as the same user. Credentials are never among them.
 func (o *statusOptions) flagsToRepeat(verb string) (words []string) {
-	names := []string{"kubeconfig", "context", "cluster", "user", "as", "as-group"}
+	names := []string{"kubeconfig", "context", "cluster", "user", "as", "as-group", "as-uid", "server", "tls-server-name", "certificate-authority", "insecure-skip-tls-verify"}
 	if verb == "rollout-latest" {
 		names = append(names, "insecure-registry", "registry-ca", "allow-registry")
 	}
 	for _, name := range names {
 		flag := o.flags.Lookup(name)
-		values := []string{flag.Value.String()}
-		if list, isList := flag.Value.(pflag.SliceValue); isList {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
+		for _, value := range valuesOf(flag) {
 			if flag.Changed {
-				words = append(words, fmt.Sprintf("--%s=%s", name, shellWord(value)))
+				words = append(words, fmt.Sprintf("--%s=%s", name, shellWord(addressLogin.ReplaceAllString(value, "://"))))
 			}
 		}
 	}
 	return words
 }
+
+var addressLogin = regexp.MustCompile(`://[^/]*@`)
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 

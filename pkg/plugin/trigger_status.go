@@ -92,20 +92,14 @@ func (f *triggerFlags) toOptions(env environment, command *cobra.Command, args [
 }
 
 func (o *triggerOptions) run(ctx context.Context) error {
-	if mayBeWorkloads := o.selection.HasFiles() || strings.Contains(strings.Join(o.selection.Args, ""), "/"); !mayBeWorkloads {
+	mayBeWorkloads := o.selection.HasFiles() || strings.Contains(strings.Join(o.selection.Args, ""), "/")
+	if !mayBeWorkloads {
 		if served, err := o.serves(ctx, trigger.Triggers, "Knative Eventing"); !served {
 			return err
 		}
 	}
-	isTrigger := func(t cluster.Target) bool { return t.Is(trigger.Triggers) }
-	steps, view := reconcile.Steps[trigger.Details]{Plan: trigger.Planner(o.request)}, trigger.View(o.request.Fix)
-	if o.watch.enabled {
-		return keepWatching(ctx, o.session, view, watch.Verb[trigger.Details]{
-			Steps: func([]cluster.Target, func() []cluster.Target) reconcile.Steps[trigger.Details] { return steps },
-			Narrow: func(_ context.Context, _ *cluster.Reader, targets []cluster.Target) []cluster.Target {
-				return o.narrow(targets)
-			},
-		})
+	if o.watch.enabled && !mayBeWorkloads {
+		return o.keepChecking(ctx)
 	}
 	found, err := o.targets(ctx)
 	if err != nil {
@@ -117,23 +111,39 @@ func (o *triggerOptions) run(ctx context.Context) error {
 	if i := slices.IndexFunc(found, func(t cluster.Target) bool { return !isTrigger(t) }); i >= 0 && !o.selection.HasFiles() {
 		return fmt.Errorf("%s is not a Trigger; ask about workloads in a call of their own", found[i].Ref())
 	}
+	if o.watch.enabled {
+		return o.keepChecking(ctx)
+	}
 	targets := o.narrow(found)
 	if len(found) > 0 && len(targets) == 0 {
 		o.printer.Notice("No Trigger uses broker %s.", o.broker)
 	}
-	return finish(ctx, o.session, view, reconcile.Run(ctx, o.engine, targets, steps))
+	return finish(ctx, o.session, trigger.View(o.request.Fix), reconcile.Run(ctx, o.engine, targets, o.steps(nil, nil)))
+}
+
+func isTrigger(target cluster.Target) bool { return target.Is(trigger.Triggers) }
+
+func (o *triggerOptions) steps([]cluster.Target, func() []cluster.Target) reconcile.Steps[trigger.Details] {
+	return reconcile.Steps[trigger.Details]{Plan: trigger.Planner(o.request), Lean: !o.printer.ShowsObjects()}
+}
+
+func (o *triggerOptions) keepChecking(ctx context.Context) error {
+	narrow := func(_ context.Context, _ *cluster.Reader, targets []cluster.Target) []cluster.Target {
+		return o.narrow(targets)
+	}
+	return keepWatching(ctx, o.session, trigger.View(o.request.Fix), watch.Verb[trigger.Details]{Steps: o.steps, Narrow: narrow})
 }
 
 func (o *triggerOptions) narrow(targets []cluster.Target) []cluster.Target {
 	return slices.DeleteFunc(slices.Clone(targets), func(t cluster.Target) bool {
-		return !t.Is(trigger.Triggers) || t.Err == nil && o.broker != "" && trigger.BrokerOf(t.Object) != o.broker
+		return !isTrigger(t) || t.Err == nil && o.broker != "" && trigger.BrokerOf(t.Object) != o.broker
 	})
 }
 
 // showImageTriggers previews rollout-latest for the containers that follow a stream.
 func (o *triggerOptions) showImageTriggers(ctx context.Context, targets []cluster.Target) error {
-	if o.request.Fix {
-		return errors.New("--fix is for Knative Triggers; rollout-latest fires a workload's image triggers")
+	if o.request.Fix || o.watch.enabled {
+		return errors.New("--fix and --watch are for Knative Triggers; rollout-latest fires a workload's image triggers")
 	}
 	planner := rollout.Planner(rollout.NewAnswers(nil), rollout.Options{NoRegistry: true, Inspect: true}, nil)
 	return finish(ctx, o.session, rollout.TriggerView, reconcile.Run(ctx, o.engine.Previewing(), targets, reconcile.Steps[rollout.Details]{Plan: planner}))

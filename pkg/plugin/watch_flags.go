@@ -70,7 +70,7 @@ func keepWatching[D any](ctx context.Context, s *session, view render.View[D], v
 	}
 	loop := watch.Loop[D]{
 		Verb: verb, Client: s.client, Engine: s.engine, Queries: queries, AllNamespaces: s.selection.AllNamespaces,
-		Interval: f.interval, Sink: render.NewStream(s.printer, view), Metrics: watch.NewMetrics(f.verb),
+		Interval: f.interval, Sink: render.NewStream(s.printer, view), Metrics: watch.NewMetrics(f.verb), Notice: s.printer.Notice,
 	}
 	if f.listen != "" {
 		listener, err := net.Listen("tcp", f.listen)

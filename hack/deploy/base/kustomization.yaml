@@ -1,10 +1,8 @@
-# A service account and a role for each verb. Leave out the verbs that you do not run.
-namespace: kubectl-deploy
+# A service account and a role for every verb. Each directory can also be used alone.
 resources:
-- namespace.yaml
-- leases.yaml
-- rollout-latest.yaml
-- trigger-status.yaml
-- scale.yaml
-- expose-job.yaml
-- prune-plans.yaml
+- namespace
+- rollout-latest
+- trigger-status
+- scale
+- expose-job
+- prune-plans

@@ -15,6 +15,11 @@ spec:
           containers:
           - name: kubectl-deploy
             image: kubectl-deploy
-            args: [rollout-latest, --all-namespaces, --selector=kubectl-deploy/auto=true, --rollback-on-failure]
+            args:
+            - rollout-latest
+            - --all-namespaces
+            - --selector=kubectl-deploy/auto=true
+            - --allow-registry=registry.example.com # Name your own.
+            - --rollback-on-failure
             securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
-            resources: {requests: {cpu: 10m, memory: 64Mi}}
+            resources: {requests: {cpu: 10m, memory: 128Mi}}

@@ -1,5 +1,6 @@
 # Does the same as ../watch, in one run every quarter of an hour.
 namespace: kubectl-deploy
 resources:
-- ../base
+- ../base/namespace
+- ../base/rollout-latest
 - cronjob.yaml

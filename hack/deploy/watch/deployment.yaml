@@ -13,8 +13,16 @@ spec:
       containers:
       - name: kubectl-deploy
         image: kubectl-deploy
-        args: [rollout-latest, --all-namespaces, --selector=kubectl-deploy/auto=true, --rollback-on-failure, --watch, --leader-elect, "--listen=:8080"]
+        args:
+        - rollout-latest
+        - --all-namespaces
+        - --selector=kubectl-deploy/auto=true
+        - --allow-registry=registry.example.com # Name your own.
+        - --rollback-on-failure
+        - --watch
+        - --leader-elect
+        - --listen=:8080
         securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
-        resources: {requests: {cpu: 10m, memory: 64Mi}}
+        resources: {requests: {cpu: 10m, memory: 128Mi}}
         ports: [{name: http, containerPort: 8080}]
         livenessProbe: {httpGet: {path: /healthz, port: http}}

@@ -1,5 +1,6 @@
 # Keeps the workloads labelled kubectl-deploy/auto=true on their newest image.
 namespace: kubectl-deploy
 resources:
-- ../base
+- ../base/namespace
+- ../base/rollout-latest
 - deployment.yaml

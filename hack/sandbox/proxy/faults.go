@@ -65,6 +65,13 @@ func Hang(_ http.ResponseWriter, request *http.Request, _ http.Handler) { <-requ
 // Cut breaks the connection before the request reaches the server.
 func Cut(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbortHandler) }
 
+// Ignore answers a patch with the object as it is, as a server does that drops the patched fields.
+func Ignore(w http.ResponseWriter, request *http.Request, upstream http.Handler) {
+	read := request.Clone(request.Context())
+	read.Method, read.Body, read.ContentLength = http.MethodGet, http.NoBody, 0
+	upstream.ServeHTTP(w, read)
+}
+
 // AfterForwarding lets the request take effect, discards the reply, and answers with fault.
 func AfterForwarding(fault Fault) Fault {
 	return func(w http.ResponseWriter, request *http.Request, upstream http.Handler) {

@@ -12,29 +12,39 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/dynamic/dynamicinformer"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 )
 
 // Cache answers reads from informers, each started when its resource is first asked for.
 type Cache struct {
-	ctx    context.Context
-	client *Client
-	// allNamespaces has one informer serve every namespace.
-	allNamespaces bool
-	onChange      func(before, after Object)
+	ctx     context.Context
+	client  *Client
+	options CacheOptions
 
 	mu      sync.Mutex
 	stores  map[scope]func() (cache.Indexer, error)
 	changes map[schema.GroupResource]time.Time
 }
 
-// NewCache returns a Cache whose informers end with ctx. onChange hears of every change
-// after an informer's first list; one of its objects is absent for a create or a delete.
-func (c *Client) NewCache(ctx context.Context, allNamespaces bool, onChange func(before, after Object)) *Cache {
+// CacheOptions says what a Cache holds, and whom it tells.
+type CacheOptions struct {
+	// AllNamespaces has one informer serve every namespace.
+	AllNamespaces bool
+	// Trim, if set, may drop parts of an object before it is stored.
+	Trim func(Object)
+	// OnChange hears of every change after an informer's first list. One of its objects is absent for a create or a delete.
+	OnChange func(before, after Object)
+	// OnWatch hears how each attempt to keep an informer current has gone.
+	OnWatch func(watched Query, err error)
+}
+
+// NewCache returns a Cache whose informers end with ctx.
+func (c *Client) NewCache(ctx context.Context, options CacheOptions) *Cache {
 	return &Cache{
-		ctx: ctx, client: c, allNamespaces: allNamespaces, onChange: onChange,
+		ctx: ctx, client: c, options: options,
 		stores: map[scope]func() (cache.Indexer, error){}, changes: map[schema.GroupResource]time.Time{},
 	}
 }
@@ -56,10 +66,10 @@ func (c *Cache) ChangedSince(resource schema.GroupVersionResource, moment time.T
 // List returns the cached objects that query describes, by namespace and name.
 func (c *Cache) List(query Query) (objects []Object, err error) {
 	var store cache.Indexer
-	if c.allNamespaces {
+	if c.options.AllNamespaces {
 		store, err = c.store(query.Resource, "")
 	}
-	if !c.allNamespaces || apierrors.IsForbidden(err) {
+	if !c.options.AllNamespaces || apierrors.IsForbidden(err) {
 		store, err = c.store(query.Resource, query.Namespace)
 	}
 	if err != nil {
@@ -120,7 +130,7 @@ func (c *Cache) startInformer(resource schema.GroupVersionResource, namespace st
 		return nil, err
 	}
 	indexers := cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
-	informer := dynamicinformer.NewFilteredDynamicInformer(c.client.streaming, resource, namespace, 0, indexers, nil).Informer()
+	informer := cache.NewSharedIndexInformer(c.source(Query{Resource: resource, Namespace: namespace}), &unstructured.Unstructured{}, 0, indexers)
 	_, err := informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(added any, listed bool) {
 			if !listed {
@@ -142,9 +152,36 @@ func (c *Cache) startInformer(resource schema.GroupVersionResource, namespace st
 	return informer.GetIndexer(), nil
 }
 
+// source reports on its own requests, as an informer's error handler never hears of a refused connection.
+func (c *Cache) source(query Query) cache.ListerWatcher {
+	endpoint := c.client.streaming.Resource(query.Resource).Namespace(query.Namespace)
+	// The informer gets round other errors by itself, such as a version that is too old.
+	blinding := func(err error) bool {
+		return Unanswered(err) && !apierrors.IsTimeout(err) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsNotFound(err)
+	}
+	return &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			list, err := endpoint.List(ctx, options)
+			if blinding(err) && ctx.Err() == nil {
+				c.options.OnWatch(query, err)
+			}
+			return list, err
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			stream, err := endpoint.Watch(ctx, options)
+			if (err == nil || blinding(err)) && ctx.Err() == nil {
+				c.options.OnWatch(query, err)
+			}
+			return stream, err
+		},
+	}
+}
+
 func (c *Cache) trim(item any) (any, error) {
 	if object, isObject := item.(*unstructured.Unstructured); isObject {
-		c.client.adopt(schema.GroupVersionResource{}, object)
+		if adopted := c.client.adopt(schema.GroupVersionResource{}, object); c.options.Trim != nil {
+			c.options.Trim(adopted)
+		}
 	}
 	return item, nil
 }
@@ -153,7 +190,7 @@ func (c *Cache) changed(resource schema.GroupVersionResource, before, after any)
 	c.mu.Lock()
 	c.changes[resource.GroupResource()] = time.Now()
 	c.mu.Unlock()
-	c.onChange(objectIn(resource, before), objectIn(resource, after))
+	c.options.OnChange(objectIn(resource, before), objectIn(resource, after))
 }
 
 // objectIn unwraps what an informer hands out, which after a missed delete is a tombstone.

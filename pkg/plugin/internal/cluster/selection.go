@@ -55,8 +55,6 @@ func (s Selection) Validate() error {
 	}
 	named := len(s.Args) > 1 || s.OnlyNames && len(s.Args) > 0 || slices.ContainsFunc(s.Args, hasType)
 	switch {
-	case s.Selector != "" && strings.TrimSpace(s.Selector) == "":
-		return errors.New("the selector is blank; use --all to select everything")
 	case s.All && s.Selector != "":
 		return errors.New("--all and -l cannot be combined")
 	case s.HasFiles() && len(s.Args) > 0:
@@ -88,10 +86,15 @@ func (t Target) reached() bool {
 func hasType(arg string) bool { return strings.Contains(arg, "/") }
 
 func (c *Client) read(ctx context.Context, s Selection) ([]Target, error) {
-	if bare := len(s.Args) > 0 && !s.Searches() && !slices.ContainsFunc(s.Args, hasType); bare && (len(s.Args) == 1 || s.OnlyNames) {
+	bare := len(s.Args) > 0 && !s.Searches() && !slices.ContainsFunc(s.Args, hasType)
+	if bare && (len(s.Args) == 1 || s.OnlyNames) {
 		return gather(ctx, s.Args, func(name string) ([]Target, error) { return c.selectBareName(ctx, name, s) })
 	}
 	stubs, err := c.resolve(ctx, s)
+	// Taking them all for names would turn a mistyped type into a write to an object of another.
+	if err != nil && bare && strings.Contains(err.Error(), "doesn't have a resource type") {
+		err = fmt.Errorf("%q is not a type that the cluster serves; to name several objects, write TYPE/NAME for each", s.Args[0])
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -135,6 +135,14 @@ func (n node) pairs(normalise func(key node) (string, error)) (map[string]node, 
 	return inherited, nil
 }
 
+func (n node) folded() string { return strings.ToLower(strings.TrimSpace(n.Value)) }
+
+// hasAny reports whether a mapping that has been read has one of the keys, even with no value.
+func (n node) hasAny(keys []string) bool {
+	given, _ := n.pairs(func(key node) (string, error) { return key.folded(), nil })
+	return slices.ContainsFunc(keys, func(key string) bool { return given[strings.ToLower(key)].Node != nil })
+}
+
 // readers says how to read each known key.
 type readers map[string]func(node) error
 
@@ -143,7 +151,7 @@ type readers map[string]func(node) error
 func (n node) read(known readers, neverBlank ...string) error {
 	names := slices.Sorted(maps.Keys(known))
 	values, err := n.pairs(func(key node) (string, error) {
-		written := strings.ToLower(strings.TrimSpace(key.Value))
+		written := key.folded()
 		distance := func(name string) int {
 			return levenshtein.ComputeDistance(strings.ToLower(name), fmt.Sprintf("%.40s", written))
 		}

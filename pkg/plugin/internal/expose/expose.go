@@ -21,6 +21,8 @@ const (
 	keysAnnotation = ownPrefix + "annotations"
 	// schemeAnnotation says "https" on an HTTPRoute whose spec asked for TLS, which the route itself cannot show.
 	schemeAnnotation = ownPrefix + "scheme"
+	// overriddenAnnotation says "true" on a Service that flags have made otherwise than SpecAnnotation alone would.
+	overriddenAnnotation = ownPrefix + "overridden"
 )
 
 var (
@@ -46,6 +48,8 @@ type Options struct {
 	Searched bool
 	// OnlyAnnotated leaves a running Job as it is, unless it or Spec says what to expose.
 	OnlyAnnotated bool
+	// Inspect leaves what flags have made as it is, as those flags are not known.
+	Inspect bool
 }
 
 // Plan is the engine's, with this verb's details.

@@ -24,7 +24,7 @@ func Planner(options Options) reconcile.Planner[Details] {
 		existing, remarks := make([][]cluster.Object, len(Made)), make([][]reconcile.Finding, len(Made))
 		var reading sync.WaitGroup
 		for i, kind := range Made {
-			reading.Go(func() { existing[i], remarks[i] = readExisting(ctx, reads, o.intent, kind) })
+			reading.Go(func() { existing[i], remarks[i] = readExisting(ctx, reads, o.intent, kind, options) })
 		}
 		surroundings := checkSurroundings(ctx, reads, o.intent)
 		reading.Wait()
@@ -38,7 +38,7 @@ func labelled(kind cluster.Type, target cluster.Object) cluster.Query {
 	return cluster.Query{Resource: kind.Resource, Namespace: target.GetNamespace(), Labels: labels.SelectorFromSet(labels.Set{ownerLabel: string(target.GetUID())})}
 }
 
-func readExisting(ctx context.Context, reads *cluster.Reader, in intent, kind cluster.Type) (existing []cluster.Object, remarks []reconcile.Finding) {
+func readExisting(ctx context.Context, reads *cluster.Reader, in intent, kind cluster.Type, options Options) (existing []cluster.Object, remarks []reconcile.Finding) {
 	wanted := slices.DeleteFunc(slices.Clone(in.objects), func(object cluster.Object) bool { return !object.Is(kind) })
 	served, err := true, error(nil)
 	if kind == httpRoutes {
@@ -50,9 +50,13 @@ func readExisting(ctx context.Context, reads *cluster.Reader, in intent, kind cl
 	switch {
 	case err == nil && !served && len(wanted) > 0:
 		return nil, []reconcile.Finding{reconcile.Error("NoGatewayAPI", in.Ref(), "this cluster does not serve HTTPRoutes").WithHint("install Gateway API, or use an Ingress")}
-	case apierrors.IsForbidden(err) && (kind != cluster.Services || !in.release):
+	case apierrors.IsForbidden(err) && (kind != cluster.Services || !in.release || options.Inspect):
 		// Who may not list a kind has hardly made any of it, and the wanted names are still checked.
-		remarks = append(remarks, reconcile.NotChecked(kind.Ref(in.GetNamespace(), ""), "for any that are left over", err))
+		unseen := reconcile.NotChecked(kind.Ref(in.GetNamespace(), ""), "for any that are left over", err)
+		if options.Delete {
+			unseen = unseen.As(reconcile.SeverityWarning).WithHint("any that someone else made for it stay, with no Service behind them")
+		}
+		remarks = append(remarks, unseen)
 	case err != nil:
 		return nil, []reconcile.Finding{reconcile.Failure(in.Ref(), err)}
 	}

@@ -28,52 +28,39 @@ func ParseSpec(source io.Reader) (Spec, error) {
 	if root.empty() {
 		return Spec{}, errEmptySpec
 	}
-	var p parser
-	top := p.jobReaders()
-	top["jobs"] = p.readJobs
+	var spec Spec
+	top := jobReaders(&spec)
+	top["jobs"] = func(n node) error {
+		jobs := n.items()
+		if len(jobs) != 1 {
+			return n.errorf("expected one job, and found %d", len(jobs))
+		}
+		return jobs[0].read(jobReaders(&spec))
+	}
 	if err := root.read(top); err != nil {
 		return Spec{}, err
 	}
 	// Falling back on every port would expose more than such a file asked for.
-	if p.mustList && !p.spec.ListsPorts() {
+	if !spec.ListsPorts() && root.hasAny(append([]string{"services", "ingress", "jobs"}, armadaKeys...)) {
 		return Spec{}, errors.New("it lists no services and no ingress")
 	}
-	return p.spec, p.spec.Validate()
+	return spec, spec.Validate()
 }
 
-type parser struct {
-	spec     Spec
-	mustList bool
-}
-
-func (p *parser) jobReaders() readers {
-	listing := func(read func(node) error) func(node) error {
-		return func(n node) error {
-			p.mustList = true
-			return read(n)
-		}
-	}
+func jobReaders(spec *Spec) readers {
 	known := readers{
-		"services":        listing(list(&p.spec.Services, serviceReader)),
-		"ingress":         listing(list(&p.spec.Ingress, ingressReader)),
-		"domain":          scalar(&p.spec.Domain, func(text string) (string, error) { return NormalDomain(text), nil }),
-		"ingressClass":    scalar(&p.spec.IngressClass, asText),
-		"gateway":         scalar(&p.spec.Gateway, asText),
-		"publishNotReady": scalar(&p.spec.PublishNotReady, asBool),
-		"perIndex":        scalar(&p.spec.PerIndex, asBool),
+		"services":        list(&spec.Services, serviceReader),
+		"ingress":         list(&spec.Ingress, ingressReader),
+		"domain":          scalar(&spec.Domain, func(text string) (string, error) { return NormalDomain(text), nil }),
+		"ingressClass":    scalar(&spec.IngressClass, asText),
+		"gateway":         scalar(&spec.Gateway, asText),
+		"publishNotReady": scalar(&spec.PublishNotReady, asBool),
+		"perIndex":        scalar(&spec.PerIndex, asBool),
 	}
 	for _, key := range armadaKeys {
-		known[key] = listing(func(node) error { return nil })
+		known[key] = func(node) error { return nil }
 	}
 	return known
-}
-
-func (p *parser) readJobs(n node) error {
-	jobs := n.items()
-	if p.mustList = true; len(jobs) != 1 {
-		return n.errorf("expected one job, and found %d", len(jobs))
-	}
-	return jobs[0].read(p.jobReaders())
 }
 
 func portReader(port *intstr.IntOrString) func(node) error { return scalar(port, ParsePort) }

@@ -1,66 +1,13 @@
 package expose
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
-
-// intent is what should become of a subject, before anything around it is read.
-type intent struct {
-	subject
-	layout  layout
-	objects []cluster.Object
-	// release and keep mean that there is no layout: what exists is to go, or to stay as it is.
-	release, keep bool
-	findings      []reconcile.Finding
-}
-
-func intend(s subject, options Options) intent {
-	in := intent{subject: s, release: options.Delete || s.ended != ""}
-	_, annotated := s.GetAnnotations()[SpecAnnotation]
-	if in.keep = !in.release && options.OnlyAnnotated && !annotated && !options.Spec.ListsPorts(); in.keep || in.release {
-		return in
-	}
-	spec, err := specFor(s, options)
-	if err != nil {
-		in.findings = append(in.findings, reconcile.Error("InvalidSpec", s.Ref(), "%s", err))
-		return in
-	}
-	in.layout = layOut(s, spec)
-	in.findings = in.layout.findings
-	if _, broken := reconcile.FirstError(in.findings); !broken {
-		in.objects = in.layout.objects()
-	}
-	return in
-}
-
-func specFor(s subject, options Options) (Spec, error) {
-	own, err := ParseSpec(strings.NewReader(s.GetAnnotations()[SpecAnnotation]))
-	if err != nil && !errors.Is(err, errEmptySpec) && !options.Spec.ListsPorts() {
-		return Spec{}, fmt.Errorf("annotation %s: %w", SpecAnnotation, err)
-	}
-	if err != nil {
-		own = Spec{} // The flags say what to expose, so a broken annotation need not stand in the way.
-	}
-	spec := options.Spec.Over(own)
-	spec.PublishNotReady, spec.PerIndex = spec.PublishNotReady && !options.Off.PublishNotReady, spec.PerIndex && !options.Off.PerIndex
-	spec.Ingress = slices.Clone(spec.Ingress)
-	for i, entry := range spec.Ingress {
-		spec.Ingress[i].IngressSettings = options.Settings.over(entry.IngressSettings)
-		spec.Ingress[i].TLS = spec.Ingress[i].TLS && !options.Off.TLS
-	}
-	if settings := options.Settings; len(spec.Ingress) == 0 && (settings.TLS || len(settings.Annotations) > 0) {
-		return Spec{}, errors.New("--tls, --tls-secret and --annotation need a port from --ingress or the spec")
-	}
-	return spec, nil
-}
 
 // observation is everything that a plan is made from.
 type observation struct {
@@ -81,6 +28,14 @@ func plan(o observation, options Options) Plan {
 		p.DependsOn = append(p.DependsOn, wanted.Query())
 	}
 	p.Shown = slices.DeleteFunc(append([]cluster.Object{}, o.existing...), func(object cluster.Object) bool { return !o.owns(object) })
+	if i := slices.IndexFunc(o.remarks, ServicesUnseen); options.Inspect && i >= 0 {
+		p.Findings = nil
+		return p.Skip(o.remarks[i])
+	}
+	if options.Inspect && !o.release && slices.ContainsFunc(p.Shown, overridden) {
+		p.Findings, p.Declined, p.Message = o.remarks, reconcile.Skipped, "it was exposed with flags"
+		return p
+	}
 	if reason, broken := reconcile.FirstError(p.Findings); broken && reason.Code == nothingToExpose && options.Searched {
 		p.Findings = nil
 		return p.Skip(reason.As(reconcile.SeverityNote))
@@ -163,6 +118,15 @@ func (s subject) labelPod(wanted bool) []reconcile.Change {
 // owns asks for both marks: a label can be copied, and others may give a Job objects of their own.
 func (s subject) owns(object cluster.Object) bool {
 	return object.GetLabels()[ownerLabel] == string(s.GetUID()) && metav1.IsControlledBy(object, s)
+}
+
+// ServicesUnseen picks the finding that leaves it open whether anything is exposed.
+func ServicesUnseen(finding reconcile.Finding) bool {
+	return finding.Object == cluster.Services.Ref(finding.Object.Namespace, "")
+}
+
+func overridden(object cluster.Object) bool {
+	return object.GetAnnotations()[overriddenAnnotation] != ""
 }
 
 func sameAs(object cluster.Object) func(cluster.Object) bool {

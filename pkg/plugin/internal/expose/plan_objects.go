@@ -40,11 +40,14 @@ func indexSuffix(index int) string {
 }
 
 // objects returns what should exist, Services first.
-func (l layout) objects() []cluster.Object {
-	var objects []cluster.Object
+func (l layout) objects(overridden bool) (objects []cluster.Object) {
+	var marks map[string]string
+	if overridden {
+		marks = map[string]string{overriddenAnnotation: "true"}
+	}
 	for _, s := range l.services {
 		for _, index := range l.indexList() {
-			objects = append(objects, l.object(cluster.Services, l.nameOf(s, index), nil, l.serviceSpec(s, index)))
+			objects = append(objects, l.object(cluster.Services, l.nameOf(s, index), marks, l.serviceSpec(s, index)))
 		}
 	}
 	for i, group := range l.groups {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -71,11 +72,17 @@ func TestPlan(t *testing.T) {
 			"j-nodeport NodePort:app-7000", "j-ingress Headless:app-8080 Headless:app-9090",
 			"j-ingress-0 http://app-9090-j>j-ingress", "j-ingress-1 https://app-8080-j>j-ingress ml-ingress-tls-certificate",
 		}},
+		{name: "nor do two certificates", spec: "ingress: [{ports: [9090], tlsEnabled: true, certName: a}, {ports: [8080], tlsEnabled: true, certName: b}]", want: []string{
+			"j-ingress Headless:app-8080 Headless:app-9090", "j-ingress-0 https://app-9090-j>j-ingress a", "j-ingress-1 https://app-8080-j>j-ingress b",
+		}},
 		{name: "equal entries do", spec: "ingress: [{ports: [9090], annotations: {}}, {ports: [ui, 9090], useClusterIP: true}]", want: []string{
 			"j-ingress ClusterIP:app-8080 ClusterIP:app-9090", "j-ingress-0 http://app-8080-j>j-ingress http://app-9090-j>j-ingress",
 		}},
 		{name: "a listed Service is the backend", spec: "services: [{name: ui, ports: [7000, 9090, 8080]}], ingress: [{ports: [8080], tlsEnabled: true, certName: mine}]", want: []string{
 			"ui NodePort:app-8080 NodePort:app-9090 NodePort:app-7000", "j-ingress-0 https://app-8080-j>ui mine",
+		}},
+		{name: "an unnamed one too", spec: "services: [{name: '', ports: [7000, 8080]}], ingress: [{ports: [8080]}]", want: []string{
+			"j-nodeport NodePort:app-8080 NodePort:app-7000", "j-ingress-0 http://app-8080-j>j-nodeport",
 		}},
 		{name: "one Service per type", spec: "services: [{ports: [7000]}, {type: Headless, ports: [ui]}, {ports: [9090, 7000]}]", want: []string{
 			"j-nodeport NodePort:app-9090 NodePort:app-7000", "j-headless Headless:app-8080",
@@ -105,6 +112,39 @@ func TestPlan(t *testing.T) {
 				t.Errorf("got %q with %+v", got, p.Findings)
 			}
 		})
+	}
+}
+
+func TestSpecSettingsReachTheObjects(t *testing.T) {
+	target := job(t, "j", workedExample)
+	target.Annotate(SpecAnnotation, "{domain: x, ingressClass: public, publishNotReady: true, ingress: [{ports: [ui]}]}")
+	made := fixture.Apply(t, nil, planFor(t, target, Options{}).Changes)
+	service, _ := cluster.Decode[corev1.ServiceSpec](made[0], "spec")
+	ingress, _ := cluster.Decode[networkingv1.IngressSpec](made[1], "spec")
+	if !service.PublishNotReadyAddresses || *ingress.IngressClassName != "public" || overridden(made[0]) {
+		t.Errorf("got %v", made)
+	}
+}
+
+func TestWhatHasEndedGivesUpItsObjects(t *testing.T) {
+	pod := fixture.Object(t, "{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: ml, uid: u}, spec: {"+workedExample+"}}")
+	for status, target := range map[string]cluster.Object{"{conditions: [{type: Failed, status: 'True'}]}": job(t, "j", workedExample), "{phase: Succeeded}": pod} {
+		made := fixture.Apply(t, []cluster.Object{target}, planFor(t, target, Options{}).Changes)
+		made = fixture.Apply(t, made, []reconcile.Change{{Action: reconcile.Patch, Object: target, Patch: fixture.JSON(t, "status: "+status)}})
+		p := planFor(t, made[0], Options{}, made[1:]...)
+		if left := fixture.Apply(t, made, p.Changes); len(made) != 2 || len(left) != 1 || !slices.Equal(fixture.Codes(p.Findings), []string{"Finished"}) {
+			t.Errorf("%s: %d objects became %d, with %v", status, len(made), len(left), p.Findings)
+		}
+	}
+}
+
+func TestASelectorThatAServiceCannotExpress(t *testing.T) {
+	target := job(t, "j", workedExample)
+	target.Set(metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "run", Operator: metav1.LabelSelectorOpExists}}}, "spec", "selector")
+	target.Set(map[string]string{"run": "one"}, "spec", "template", "metadata", "labels")
+	p := planFor(t, target, Options{})
+	if service, _ := cluster.Decode[corev1.ServiceSpec](p.Changes[0].Object, "spec"); service.Selector["run"] != "one" || !slices.Equal(fixture.Codes(p.Findings), []string{"InexactSelector"}) {
+		t.Errorf("got %v with %v", service.Selector, p.Findings)
 	}
 }
 

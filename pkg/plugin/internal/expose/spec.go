@@ -72,6 +72,8 @@ type IngressEntry struct {
 	Ports []intstr.IntOrString
 	IngressSettings
 	UseClusterIP bool
+	// Inherits has each port keep the settings that the annotation gives it.
+	Inherits bool
 }
 
 // IngressSettings are what the ports of one Ingress share.

@@ -14,7 +14,7 @@ import (
 var View = render.View[Details]{
 	Noun: "job",
 	Columns: []render.Column{
-		{Header: "JOB"}, {Header: "PORT"}, {Header: "TYPE"}, {Header: "ADDRESS"}, {Header: "ENDPOINTS"}, {Header: "OBJECT", Wide: true}, {Header: "RESULT"},
+		{Header: "JOB"}, {Header: "PORT", Spare: 2}, {Header: "TYPE", Spare: 1}, {Header: "ADDRESS"}, {Header: "ENDPOINTS", Spare: 3}, {Header: "OBJECT", Wide: true}, {Header: "RESULT"},
 	},
 	Rows: rows,
 }

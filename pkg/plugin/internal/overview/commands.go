@@ -27,7 +27,7 @@ func Commands(results []Result) (commands []Command) {
 	for _, result := range results {
 		d, pending := result.Details, result.Outcome == reconcile.Planned
 		switch {
-		case d.Rollout != nil && pending:
+		case d.Rollout != nil && pending && !d.Rollout.Refused():
 			add(result, "rollout-latest", "")
 		case d.Expose != nil && pending:
 			add(result, "expose-job", "")

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/catalog"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/expose"
@@ -35,6 +37,9 @@ type Details struct {
 	Expose    *expose.Details  `json:"expose,omitempty"`
 	Trigger   *trigger.Details `json:"trigger,omitempty"`
 	Catalog   *catalog.Details `json:"catalog,omitempty"`
+
+	// scalingUnknown says that an autoscaler could have been missed.
+	scalingUnknown bool
 }
 
 // Survey says what to look at.
@@ -77,12 +82,26 @@ func (s Survey) selectKinds(ctx context.Context, section, narrower string, kinds
 			continue
 		}
 		finding := reconcile.NotChecked(target.Ref(), "them", target.Err)
-		unchecked = append(unchecked, Result{
-			Target: target.Ref(), Outcome: reconcile.Skipped, Message: finding.Message,
-			Findings: []reconcile.Finding{finding}, Details: Details{Section: section, Unchecked: true},
-		})
+		// A drift check must not pass because the server had a bad moment.
+		if !apierrors.IsForbidden(target.Err) {
+			finding = reconcile.Failure(target.Ref(), target.Err)
+		}
+		unchecked = append(unchecked, uncheckedItem(section, finding))
 	}
 	return targets, unchecked, err
+}
+
+func uncheckedItem(section string, finding reconcile.Finding) Result {
+	return Result{
+		Target: finding.Object, Outcome: reconcile.Skipped, Message: finding.Message,
+		Findings: []reconcile.Finding{finding}, Details: Details{Section: section, Unchecked: true},
+	}
+}
+
+// Forbidden reports whether a result stands for a kind that the user may not list.
+func Forbidden(result Result) bool {
+	_, failed := reconcile.FirstError(result.Findings)
+	return result.Details.Unchecked && !failed
 }
 
 // adopt restates a verb's result. What the verb could not do is a finding here, and no failure of the page.
@@ -115,6 +134,9 @@ func (s Survey) workloads(ctx context.Context) ([]Result, error) {
 		if targets[i].Is(cluster.DaemonSets) {
 			details.Ready, details.Desired = workload.DaemonCounts(targets[i].Object)
 		}
+		if details.scalingUnknown = counts[i].Outcome != reconcile.Failed && len(counts[i].Findings) > 0; details.scalingUnknown {
+			images.Add(counts[i].Findings...)
+		}
 		results = append(results, adopt(images, details))
 	}
 	return append(results, unchecked...), err
@@ -122,14 +144,18 @@ func (s Survey) workloads(ctx context.Context) ([]Result, error) {
 
 func (s Survey) jobs(ctx context.Context) ([]Result, error) {
 	targets, unchecked, err := s.selectKinds(ctx, "jobs", "", cluster.Jobs)
-	pods, _, _ := s.selectKinds(ctx, "jobs", expose.ExposedPods, cluster.Pods)
-	targets = append(targets, pods...)
-	previews := reconcile.Run(ctx, s.Engine, targets, reconcile.Steps[expose.Details]{Plan: expose.Planner(expose.Options{Searched: true, OnlyAnnotated: true})})
+	pods, uncheckedPods, _ := s.selectKinds(ctx, "jobs", expose.ExposedPods, cluster.Pods)
+	targets, unchecked = append(targets, pods...), append(unchecked, uncheckedPods...)
+	previews := reconcile.Run(ctx, s.Engine, targets, reconcile.Steps[expose.Details]{Plan: expose.Planner(expose.Options{Searched: true, OnlyAnnotated: true, Inspect: true})})
 	reads := s.Client.NewReader(targets)
 	var results []Result
 	for _, preview := range previews {
 		if expose.Describe(ctx, reads, &preview); expose.Concerns(preview) {
 			results = append(results, adopt(preview, Details{Section: "jobs", Expose: &preview.Details}))
+		} else if i := slices.IndexFunc(preview.Findings, expose.ServicesUnseen); i >= 0 {
+			if unseen := preview.Findings[i]; !slices.ContainsFunc(unchecked, func(r Result) bool { return r.Target == unseen.Object }) {
+				unchecked = append(unchecked, uncheckedItem("jobs", unseen))
+			}
 		}
 	}
 	return append(results, unchecked...), err

@@ -45,10 +45,13 @@ func workloadRows(result Result, _ bool) []render.Row {
 		ready = fmt.Sprintf("%d/%d", *d.Ready, *d.Desired)
 	}
 	scaling := d.Scale.Autoscaler
+	if scaling == "" && d.scalingUnknown {
+		scaling = "unknown"
+	}
 	if d.Scale.Parked != nil {
 		scaling = fmt.Sprint("parked, was ", *d.Scale.Parked)
 	}
-	return []render.Row{append(render.Texts(result.Target.String(), ready), rolloutCell(d), imageCell(*d.Rollout), render.Cell{Text: scaling})}
+	return []render.Row{append(render.Texts(result.Target.String(), ready), rolloutCell(d), imageCell(result), render.Cell{Text: scaling})}
 }
 
 func rolloutCell(d Details) render.Cell {
@@ -61,10 +64,11 @@ func rolloutCell(d Details) render.Cell {
 }
 
 // imageCell speaks for the container that most needs attention.
-func imageCell(d rollout.Details) render.Cell {
+func imageCell(result Result) render.Cell {
+	d := result.Details.Rollout
 	order := []rollout.State{rollout.Unresolved, rollout.Behind, rollout.Rejected, rollout.Unpinned, rollout.Current, rollout.Untracked}
 	if len(d.Containers) == 0 {
-		return render.Cell{}
+		return render.Cell{Text: result.Message}
 	}
 	first := slices.MinFunc(d.Containers, func(a, b rollout.Container) int {
 		return cmp.Compare(slices.Index(order, a.State), slices.Index(order, b.State))

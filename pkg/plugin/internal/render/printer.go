@@ -106,7 +106,7 @@ func Findings[D any](p *Printer, results []reconcile.Result[D]) {
 	}
 	var text strings.Builder
 	for _, finding := range order {
-		p.writeFinding(&text, finding, shared[finding])
+		text.WriteString(p.findingText(finding, shared[finding]))
 	}
 	_, _ = io.WriteString(p.ErrOut, text.String())
 }
@@ -115,7 +115,7 @@ var severityColours = map[reconcile.Severity]Colour{
 	reconcile.SeverityError: Red, reconcile.SeverityWarning: Yellow, reconcile.SeverityNote: Cyan,
 }
 
-func (p *Printer) writeFinding(text *strings.Builder, finding reconcile.Finding, targets int) {
+func (p *Printer) findingText(finding reconcile.Finding, targets int) string {
 	line := finding.Message
 	if finding.Object.Kind != "" {
 		line = p.name(finding.Object) + ": " + line
@@ -123,10 +123,11 @@ func (p *Printer) writeFinding(text *strings.Builder, finding reconcile.Finding,
 	if targets > 1 {
 		line += fmt.Sprintf(" (affects %d)", targets)
 	}
-	fmt.Fprintf(text, "%s %s\n", p.errPainter.paint(severityColours[finding.Severity], string(finding.Severity)+":"), p.text(line))
+	text := fmt.Sprintf("%s %s\n", p.errPainter.paint(severityColours[finding.Severity], string(finding.Severity)+":"), p.text(line))
 	if finding.Hint != "" {
-		fmt.Fprintf(text, "  hint: %s\n", Escape(finding.Hint))
+		text += fmt.Sprintf("  hint: %s\n", Escape(finding.Hint))
 	}
+	return text
 }
 
 func (p *Printer) text(text string) string {

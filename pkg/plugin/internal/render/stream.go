@@ -54,6 +54,16 @@ func (s *Stream[D]) Show(result reconcile.Result[D]) {
 	}
 }
 
+// Warn prints a finding about a target, unless that is the last thing said of it.
+func (s *Stream[D]) Warn(finding reconcile.Finding) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.last[finding.Object] != finding.Code {
+		s.last[finding.Object] = finding.Code
+		_, _ = io.WriteString(s.printer.ErrOut, s.printer.findingText(finding, 1))
+	}
+}
+
 // Forget drops what is remembered of a target.
 func (s *Stream[D]) Forget(target cluster.Ref) {
 	s.mu.Lock()
@@ -62,14 +72,7 @@ func (s *Stream[D]) Forget(target cluster.Ref) {
 }
 
 func (s *Stream[D]) writeRows(lines [][]string) error {
-	for _, line := range lines {
-		if s.widths == nil {
-			s.widths = make([]int, len(line))
-		}
-		for i, cell := range line {
-			s.widths[i] = max(s.widths[i], twwidth.Width(cell))
-		}
-	}
+	s.widths = widen(s.widths, lines)
 	var text strings.Builder
 	for _, line := range lines {
 		for i, cell := range line[:len(line)-1] {

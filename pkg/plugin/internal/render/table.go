@@ -8,6 +8,7 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
+	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
@@ -17,6 +18,8 @@ type Column struct {
 	Header string
 	// Wide columns appear only with -o wide.
 	Wide bool
+	// Spare, if set, is the column's turn to be left out when the table is wider than the terminal.
+	Spare int
 }
 
 // Cell is one value in a table. Its text is escaped when it is printed.
@@ -68,8 +71,16 @@ func Table[D any](p *Printer, view View[D], results []reconcile.Result[D]) error
 	if len(results) == 0 {
 		return nil
 	}
-	if err := writeAligned(p.Out, tableLines(p, view, results, true)); err != nil {
+	lines := tableLines(p, view, results, true)
+	var hidden []string
+	if !p.Wide && !p.NoHeaders && printers.IsTerminal(p.Out) {
+		lines, hidden = fit(lines, view.Columns, Width(p.Out))
+	}
+	if err := writeAligned(p.Out, lines); err != nil {
 		return err
+	}
+	if len(hidden) > 0 {
+		p.Line("(no room for %s; -o wide shows everything)", strings.Join(hidden, ", "))
 	}
 	return printTrees(p, view, results)
 }

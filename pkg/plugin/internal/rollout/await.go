@@ -43,7 +43,7 @@ func (f Follower) Await(ctx context.Context, result *Result) {
 	case workload.Passive:
 		result.Add(finding)
 	case workload.Failed, workload.TimedOut:
-		if result.Fail(finding); f.Rollback && len(result.Applied) > 0 {
+		if result.Fail(finding); f.Rollback && (len(result.Applied) > 0 || slices.ContainsFunc(result.Details.Containers, Container.takenBack)) {
 			f.rollBack(ctx, result, started)
 		}
 	default:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -64,13 +65,27 @@ func Planner(answers *Answers, options Options, targets []cluster.Target) reconc
 		if failure != nil {
 			return Plan{}.Fail(*failure)
 		}
-		registries, fresh := answers.about(w, reads.Created)
-		p := plan(observe(ctx, reads, registries, w, options), options)
-		if !fresh && (len(p.Changes) > 0 || p.Declined == reconcile.Failed) {
-			p = plan(observe(ctx, reads, answers.renewFor(w), w, options), options)
+		shared := answers.notBefore(time.Time{})
+		o := observe(ctx, reads, shared, w, options)
+		p, oldest := plan(o, options), answers.unchangedSince(o, reads.Created)
+		if len(p.Changes) == 0 && p.Declined != reconcile.Failed {
+			return p
+		}
+		if expiry := reads.Created.Add(-failureLife); o.lookupFailed() && oldest.Before(expiry) {
+			oldest = expiry
+		}
+		if newer := answers.notBefore(oldest); newer != shared {
+			return plan(observe(ctx, reads, newer, w, options), options)
 		}
 		return p
 	}
+}
+
+// failureLife is how long a failed look-up answers for the retries of a watch.
+const failureLife = 5 * time.Second
+
+func (o observation) lookupFailed() bool {
+	return slices.ContainsFunc(o.sources, func(s source) bool { return o.lookups[s.Name].err != nil })
 }
 
 // templateReferrers maps each object that holds a selected Rollout's template to that Rollout.
@@ -110,7 +125,8 @@ func observe(ctx context.Context, reads *cluster.Reader, registries *registry.Cl
 	if slices.ContainsFunc(o.sources, source.followsRegistry) {
 		reading.Go(func() { keyring = readKeyring(ctx, reads, w) })
 	}
-	if selector := w.PodSelector(); selector != nil && (options.Rollback || slices.ContainsFunc(o.sources, source.needsPods)) {
+	// A plan from a cache writes nothing, and so has nothing to roll back.
+	if selector := w.PodSelector(); selector != nil && (options.Rollback && !reads.Cached() || slices.ContainsFunc(o.sources, source.needsPods)) {
 		reading.Go(func() {
 			var selected []cluster.Object
 			if selected, o.podsErr = reads.List(ctx, workload.PodQuery(w.Object, selector)); o.podsErr == nil {
@@ -125,6 +141,14 @@ func observe(ctx context.Context, reads *cluster.Reader, registries *registry.Cl
 	reading.Wait()
 	o.lookups = lookUpAll(ctx, registries.For(keyring), o, options)
 	return o
+}
+
+// TrimPod drops what a watch need not keep of a pod: all that its plans ask is which digests it runs.
+func TrimPod(object cluster.Object) {
+	if object.Is(cluster.Pods) {
+		object.SetAnnotations(nil)
+		object.Set(nil, "spec")
+	}
 }
 
 // needsPods reports whether only the pods can tell what the container runs.

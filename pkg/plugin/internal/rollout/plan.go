@@ -14,6 +14,9 @@ import (
 func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, options Options) (Plan, bool) {
 	ref, p := target.Ref(), Plan{Details: Details{Revision: workload.LatestVersion(target)}}
 	if owner, controlled := target.Controller(); controlled {
+		if options.Inspect && !target.Is(cluster.DeploymentConfigs) {
+			p.Details.Before = workload.RolloutProgress(target, cluster.Object{}).State
+		}
 		return p.Skip(reconcile.Note("ControlledByOwner", ref, "controlled by %s", owner)), true
 	}
 	if rollout, referred := referrers[ref]; referred {
@@ -48,9 +51,14 @@ func plan(o observation, options Options) Plan {
 	if !moves && !firstVersion && !options.Force && !options.Again {
 		return leave(p, o, options)
 	}
-	if refusals := refuseRollout(&p, o); len(refusals) > 0 && !options.Inspect {
+	refusals := refuseRollout(&p, o)
+	if len(refusals) > 0 && !options.Inspect {
 		return p.Fail(refusals...)
 	}
+	for _, refusal := range refusals {
+		p.Add(refusal.As(reconcile.SeverityWarning))
+	}
+	p.Details.refused = len(refusals) > 0 || w.Is(cluster.DeploymentConfigs) && workload.Paused(w.Object)
 	p.Details.Restart = !moves
 	p.Details.Causes = causes(p.Details, o, resolved)
 	p.Message = describeMoves(p.Details.Containers)
@@ -79,8 +87,15 @@ func leave(p Plan, o observation, options Options) Plan {
 	}
 	// The right image in the spec does not prove that it runs.
 	last := o.lastRollout()
-	unfinished := last.State == workload.Failed || last.State == workload.Pending && workload.Rolling(o.workload.Object)
-	if p.Details.unfinished = unfinished && options.Wait && p.Declined == ""; unfinished && !p.Details.unfinished && (last.State == workload.Failed || options.Wait) {
+	if last.State != workload.Failed && (last.State != workload.Pending || !workload.Rolling(o.workload.Object)) {
+		return p
+	}
+	cause, own := strings.CutPrefix(o.workload.Holder.GetAnnotations()[changeCause], ownCause)
+	for i, c := range p.Details.Containers {
+		p.Details.Containers[i].underWay = own && c.State == Current && strings.Contains(cause, " to "+c.Current)
+	}
+	cares := options.Wait && (own || !options.OnlyOwn)
+	if p.Details.unfinished = cares && p.Declined == ""; !p.Details.unfinished && (cares || last.State == workload.Failed) {
 		p.Add(reconcile.Warning("LastRolloutUnfinished", o.workload.Ref(), "nothing to change, but its last rollout is not complete: %s", last.Message))
 	}
 	return p

@@ -40,7 +40,7 @@ func (r rewrite) into(p Plan, w workload.Workload) Plan {
 }
 
 func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
-	holder.Annotate(changeCause, "kubectl deploy rollout-latest: "+r.cause)
+	holder.Annotate(changeCause, ownCause+r.cause)
 	for _, container := range w.Containers {
 		image, moves := r.images[container.Name]
 		if !moves {

@@ -52,6 +52,10 @@ func absorb(result *Result, followUp Result) {
 	}
 }
 
+// takenBack reports whether a rollback concerns the container. What an earlier run
+// wrote is taken back only while pods still serve the image from before it.
+func (c Container) takenBack() bool { return c.Moves() || c.underWay && c.serving != "" }
+
 // planRollback restores the images that ran before failed was written, unless live has moved on since.
 func planRollback(live, failed workload.Workload, details Details) Plan {
 	p := Plan{Details: Details{workload: live}}
@@ -59,7 +63,7 @@ func planRollback(live, failed workload.Workload, details Details) Plan {
 	var moves []string
 	for _, c := range details.Containers {
 		previous := cmp.Or(c.serving, strings.TrimSpace(c.ran()))
-		if !c.Moves() || previous == "" || image.Same(previous, c.Latest) {
+		if !c.takenBack() || previous == "" || image.Same(previous, c.Latest) {
 			continue
 		}
 		written, _ := failed.Container(c.Name)

@@ -18,6 +18,9 @@ const (
 	restartedAt    = "kubectl.kubernetes.io/restartedAt"
 )
 
+// ownCause starts every change-cause that the verb writes. Later runs know their own rollouts by it.
+const ownCause = "kubectl deploy rollout-latest: "
+
 // Types are the kinds that --all and -l cover when no type is given.
 var Types = []cluster.Type{
 	cluster.Deployments, cluster.StatefulSets, cluster.DaemonSets, cluster.CronJobs,
@@ -41,6 +44,8 @@ type Options struct {
 	Inspect bool
 	// Wait says that the user cares whether an unchanged workload has finished its last rollout.
 	Wait bool
+	// OnlyOwn limits that to the rollouts that this verb began.
+	OnlyOwn bool
 	// Rollback has the pods read in any case, to know what to go back to.
 	Rollback bool
 	// Now stamps a restart.
@@ -72,7 +77,15 @@ type Details struct {
 	workload workload.Workload
 	// unfinished has --wait follow a rollout that an earlier run began.
 	unfinished bool
+	// refused says that an inspection found a change that the verb would not make now.
+	refused bool
 }
+
+// Unfinished reports whether there is nothing to write, but a rollout to wait for.
+func Unfinished(result Result) bool { return result.Details.unfinished }
+
+// Refused reports whether the workload's state stands in the way of its pending change.
+func (d Details) Refused() bool { return d.refused }
 
 // State says how a container stands against its source.
 type State string
@@ -107,6 +120,8 @@ type Container struct {
 
 	// serving is what the ready pods ran, if none of them ran Current.
 	serving string
+	// underWay says that Current is what an earlier run wrote, in a rollout that has not finished.
+	underWay bool
 }
 
 // ran returns Current, with the digest that the pods ran if it has none of its own.

@@ -15,7 +15,7 @@ import (
 // View has a row per container.
 var View = render.View[Details]{
 	Noun:    "workload",
-	Columns: []render.Column{{Header: "WORKLOAD"}, {Header: "CONTAINER"}, {Header: "CURRENT"}, {Header: "LATEST"}, {Header: "SOURCE"}, {Header: "RESULT"}},
+	Columns: []render.Column{{Header: "WORKLOAD"}, {Header: "CONTAINER"}, {Header: "CURRENT", Spare: 2}, {Header: "LATEST"}, {Header: "SOURCE", Spare: 1}, {Header: "RESULT"}},
 	Rows:    rows,
 }
 
@@ -69,6 +69,8 @@ func resultCell(result Result, c Container) render.Cell {
 		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
 	case c.State == Rejected:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: rolled back before")
+	case details.RolledBack && c.takenBack():
+		return render.OutcomeCell(reconcile.Failed, "rolled back")
 	case !c.Moves() && !details.Restart && c.State == Untracked:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: "+c.Reason)
 	case !c.Moves() && !written && details.Rollout != "" && result.Outcome == reconcile.Failed:
@@ -77,8 +79,6 @@ func resultCell(result Result, c Container) render.Cell {
 		return render.Cell{Text: "up to date"}
 	case !written:
 		return render.UnwrittenCell(result.Findings)
-	case details.RolledBack:
-		return render.OutcomeCell(reconcile.Failed, "rolled back")
 	case details.Rollout == workload.Done:
 		return render.OutcomeCell(result.Outcome, "rolled out")
 	}
@@ -101,7 +101,7 @@ func (c Container) Standing() render.Cell {
 // TriggerView has a row per container that follows an image trigger.
 var TriggerView = render.View[Details]{
 	Noun:    "workload",
-	Columns: []render.Column{{Header: "WORKLOAD"}, {Header: "CONTAINER"}, {Header: "TRIGGER"}, {Header: "FIRES"}, {Header: "CURRENT"}, {Header: "LATEST"}, {Header: "STATE"}},
+	Columns: []render.Column{{Header: "WORKLOAD"}, {Header: "CONTAINER"}, {Header: "TRIGGER"}, {Header: "FIRES", Spare: 3}, {Header: "CURRENT", Spare: 1}, {Header: "LATEST", Spare: 2}, {Header: "STATE"}},
 	Rows: func(result Result, wide bool) (rows []render.Row) {
 		for _, c := range result.Details.Containers {
 			if c.Stream != "" {

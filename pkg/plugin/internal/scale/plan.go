@@ -19,6 +19,7 @@ func plan(o observation, options Options) Plan {
 		p.Details.Autoscaler = scalers[0].Ref().String()
 	}
 	if options.Mode == Inspect {
+		p.Add(o.uncheckedAutoscalers()...)
 		return p
 	}
 	if refusal, refused := checkPreconditions(o, options); refused {

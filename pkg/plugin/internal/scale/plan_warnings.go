@@ -31,17 +31,23 @@ func sideEffects(o observation, to int32, mode Mode) []reconcile.Finding {
 	return findings
 }
 
+func (o observation) uncheckedAutoscalers() (findings []reconcile.Finding) {
+	namespace := o.target.GetNamespace()
+	if o.autoscalersErr != nil {
+		findings = append(findings, reconcile.NotChecked(horizontalAutoscalers.Ref(namespace, ""), "for autoscalers", o.autoscalersErr))
+	}
+	if o.scaledObjectsErr != nil {
+		findings = append(findings, reconcile.NotChecked(scaledObjects.Ref(namespace, ""), "for KEDA's autoscalers", o.scaledObjectsErr))
+	}
+	return findings
+}
+
 func autoscalerFindings(o observation, to int32, mode Mode) (findings []reconcile.Finding) {
 	ref := o.target.Ref()
 	if mode == Restore {
 		return nil // Handing the count back to an autoscaler is the purpose.
 	}
-	if o.autoscalersErr != nil {
-		findings = append(findings, reconcile.NotChecked(horizontalAutoscalers.Ref(ref.Namespace, ""), "for autoscalers", o.autoscalersErr))
-	}
-	if o.scaledObjectsErr != nil {
-		findings = append(findings, reconcile.NotChecked(scaledObjects.Ref(ref.Namespace, ""), "for KEDA's autoscalers", o.scaledObjectsErr))
-	}
+	findings = o.uncheckedAutoscalers()
 	scaler, _ := o.scaledObject()
 	if scaler.Exists() && mode != Park {
 		findings = append(findings, scaledObjectFindings(ref, scaler, to)...)

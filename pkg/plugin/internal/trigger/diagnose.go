@@ -37,7 +37,18 @@ func diagnose(o observation, run *pass, options Options) *diagnosis {
 	d.checkDelivery()
 	d.checkDependency()
 	d.checkStatus()
+	// The first cause is to be one that can be mended, wherever on the path it lies.
+	slices.SortStableFunc(d.findings, func(a, b reconcile.Finding) int { return remoteness(a) - remoteness(b) })
 	return d
+}
+
+const consequenceHint = "it follows from the Trigger's other findings; mend those first"
+
+func remoteness(finding reconcile.Finding) int {
+	if finding.Hint == consequenceHint {
+		return 1
+	}
+	return 0
 }
 
 // step starts a stage of the path. What is found from then on counts against it.
@@ -73,7 +84,7 @@ func (d *diagnosis) repairable(finding reconcile.Finding, reached, needsPrune bo
 	d.fixable, d.prunable = d.fixable || reached && !needsPrune, d.prunable || reached && needsPrune
 	switch {
 	case !reached:
-		d.found(finding.WithHint("it follows from the Trigger's other findings; mend those first"))
+		d.found(finding.WithHint(consequenceHint))
 	case d.options.Fix && (d.options.Prune || !needsPrune) && len(d.run.unread) == 0 && d.GetDeletionTimestamp() == nil:
 		finding.Message = "--fix repairs this: " + finding.Message
 		d.found(finding.As(reconcile.SeverityNote))

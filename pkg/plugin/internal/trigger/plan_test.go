@@ -63,6 +63,9 @@ const (
 	knativeService   = "{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: sink, namespace: settled}, status: "
 	sinkAddress      = "address: {url: 'http://sink.settled.svc.cluster.local'}"
 	crossNamespace   = "Trigger: {spec: {broker: null, brokerRef: {name: default, namespace: hub}}}"
+	failing          = "{conditions: [{type: Ready, status: 'False', reason: Broken}]}"
+	dependent        = `Trigger: {metadata: {annotations: {knative.dev/dependency: '{"apiVersion":"sources.knative.dev/v1","kind":"PingSource","name":"tick"}'}}}`
+	deadLetters      = "Trigger: {spec: {delivery: {retry: 1, deadLetterSink: {ref: {kind: Service, name: dead, apiVersion: "
 	kafka            = "Broker: {metadata: {annotations: {eventing.knative.dev/broker.class: Kafka}}}"
 )
 
@@ -98,12 +101,32 @@ func TestDiagnosis(t *testing.T) {
 		{name: "a foreign condition", edits: []string{"Trigger: {status: {conditions: [{type: TopicReady, status: Unknown}]}}"}, want: "ForeignCondition StaleStatus", words: "TopicReady"},
 		{name: "dropped retries", edits: []string{"Trigger: {spec: {delivery: {}}}"}, want: "StaleDelivery RetriesDropped"},
 		{name: "a surplus Subscription", edits: []string{"Subscription copy: {metadata: {name: old}}"}, want: "SurplusSubscription", words: "twice"},
-		{name: "past the first failure", edits: []string{"InMemoryChannel: gone", "Subscription: gone", "Service: gone"}, want: "ChannelMissing! SubscriptionMissing! SubscriberMissing! StaleStatus"},
+		{name: "past the first failure", edits: []string{"InMemoryChannel: gone", "Subscription: gone", "Service: gone"}, want: "ChannelMissing! SubscriberMissing! StaleStatus SubscriptionMissing!"},
+		{name: "the cause comes before what follows from it", edits: []string{"Subscription: gone", "Service: gone"}, want: "SubscriberMissing! StaleStatus SubscriptionMissing!"},
 		{name: "Kafka without a dispatcher", edits: []string{kafka, "Trigger: {status: {annotations: {group.id: g}}}",
 			"{apiVersion: internal.kafka.eventing.knative.dev/v1alpha1, kind: ConsumerGroup, metadata: {name: g, namespace: settled}, status: {conditions: [{type: Ready, status: 'False', reason: Schedule}]}}"},
 			want: "ConsumerGroupNotReady!", words: "no statefulset/kafka-broker-dispatcher"},
 		{name: "brokerRef while it is off", edits: []string{crossNamespace, "Broker: {metadata: {namespace: hub}}", "InMemoryChannel: {metadata: {namespace: hub}}", "Subscription: gone"},
-			want: "BrokerRefDisabled! SubscriptionMissing! StaleStatus"},
+			want: "BrokerRefDisabled! StaleStatus SubscriptionMissing!"},
+		{name: "a Broker that is not ready", edits: []string{"Broker: {status: " + failing + "}"}, want: "BrokerNotReady! StaleStatus", words: "Broken"},
+		{name: "a Broker that is behind", edits: []string{"Broker: {metadata: {generation: 2}}"}, want: "BrokerBehind"},
+		{name: "a channel that is not ready", edits: []string{"InMemoryChannel: {status: " + failing + "}"}, want: "ChannelNotReady!"},
+		{name: "a Subscription that leads elsewhere", edits: []string{"Subscription: {spec: {subscriber: {uri: 'http://elsewhere'}}}"}, want: "SubscriptionDiffers! StaleStatus", words: "subscriber"},
+		{name: "a subscriber with no address", edits: []string{toKnativeService, knativeService + "{}}"}, want: "SubscriberUnresolved! StaleStatus"},
+		{name: "no certificate", edits: []string{"ConfigMap: {data: {transport-encryption: strict}}"}, want: "CertificateMissing! StaleStatus SubscriptionDiffers!"},
+		{name: "no identity", edits: []string{"ConfigMap: {data: {authentication-oidc: enabled}}"}, want: "SubscriptionDiffers! IdentityMissing! StaleStatus"},
+		{name: "a dependency that is not JSON", edits: []string{"Trigger: {metadata: {annotations: {knative.dev/dependency: tick}}}"}, want: "DependencyMalformed! StaleStatus"},
+		{name: "no dependency", edits: []string{dependent}, want: "DependencyMissing! StaleStatus"},
+		{name: "a failed dependency", edits: []string{dependent, "{apiVersion: sources.knative.dev/v1, kind: PingSource, metadata: {name: tick, namespace: settled}, status: " + failing + "}"},
+			want: "DependencyNotReady! StaleStatus"},
+		{name: "no dead letter sink", edits: []string{deadLetters + "v1}}}}}"}, want: "DeadLetterSinkMissing! StaleStatus SubscriptionDiffers"},
+		{name: "a dead letter sink out of reach", edits: []string{deadLetters + "v1}}}}}", "Service copy: {metadata: {name: dead}, spec: {ports: [{port: 8080}]}}"},
+			want: "SubscriptionDiffers DeadLetterSinkPortMissing DeadLetterSinkNoEndpoints StaleStatus"},
+		{name: "a dead letter sink that is not ready", edits: []string{deadLetters + "serving.knative.dev/v1}}}}}", strings.Replace(knativeService, "sink", "dead", 1) + failing + "}"},
+			want: "DeadLetterSinkNotReady! StaleStatus SubscriptionDiffers"},
+		{name: "the Broker's dead letter sink has no address", edits: []string{"Broker: {spec: {delivery: {deadLetterSink: {uri: 'http://dead'}}}}"}, want: "DeadLetterSinkUnresolved! StaleStatus SubscriptionDiffers"},
+		{name: "Kafka without its consumer group", edits: []string{kafka, "Trigger: {status: {annotations: {group.id: g}}}"}, want: "ConsumerGroupMissing!"},
+		{name: "another class that is not ready", edits: []string{kafka, "Trigger: {status: " + failing + "}"}, want: "NotReady!", words: "Broken"},
 		{name: "a forbidden subscriber is not missing", forbidden: "services", want: "NotChecked"},
 		{name: "forbidden features are no fault", forbidden: "configmaps", want: "NotChecked"},
 	} {

@@ -14,8 +14,8 @@ func View(fix bool) render.View[Details] {
 	view := render.View[Details]{
 		Noun: "trigger", Rows: rows, Tree: tree, Tally: tally,
 		Columns: []render.Column{
-			{Header: "NAME"}, {Header: "BROKER"}, {Header: "CLASS", Wide: true}, {Header: "SUBSCRIBER"}, {Header: "URI", Wide: true},
-			{Header: "STORED"}, {Header: "COMPUTED"}, {Header: "CAUSE"},
+			{Header: "NAME"}, {Header: "BROKER", Spare: 1}, {Header: "CLASS", Wide: true}, {Header: "SUBSCRIBER", Spare: 2}, {Header: "URI", Wide: true},
+			{Header: "STORED", Spare: 3}, {Header: "COMPUTED"}, {Header: "CAUSE"},
 		},
 	}
 	if fix {

@@ -65,7 +65,7 @@ func (w *world) find(ctx context.Context, ref cluster.Ref) lookup {
 		return found
 	}
 	get := w.Get
-	if kind == cluster.Secrets || kind == configMaps {
+	if neverListed(kind) {
 		get = w.GetAlone
 	}
 	if found.Object, found.err = get(ctx, kind.Resource, ref.Namespace, ref.Name); apierrors.IsNotFound(found.err) {
@@ -77,6 +77,9 @@ func (w *world) find(ctx context.Context, ref cluster.Ref) lookup {
 	}
 	return found
 }
+
+// neverListed picks the kinds that are too private or too large to read in bulk.
+func neverListed(kind cluster.Type) bool { return kind == cluster.Secrets || kind == configMaps }
 
 // addressable reports whether text from a reference can be part of a request's path. What cannot names nothing.
 func addressable(text string) bool { return text != "" && len(rest.IsValidPathSegmentName(text)) == 0 }
@@ -204,7 +207,7 @@ func (w *world) features(ctx context.Context, b *broker) features {
 // namesakes returns what a missing object may have been mistaken for: the objects
 // called name in any namespace, or with no name, all those of its kind that can be seen.
 func (w *world) namesakes(ctx context.Context, kind cluster.Type, namespace, name string) []cluster.Object {
-	if served, _ := w.Serves(ctx, kind); !served {
+	if served, _ := w.Serves(ctx, kind); !served || neverListed(kind) {
 		return nil
 	}
 	objects, err := w.List(ctx, cluster.Query{Resource: kind.Resource, Name: name})

@@ -3,16 +3,20 @@ package watch
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"os"
 	"sync"
 	"time"
 
+	coordination "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 )
 
 // The gap between renewDeadline and leaseDuration is longer than the engine's grace
@@ -39,9 +43,8 @@ func (e Election) Lead(ctx context.Context, work func(context.Context) error) er
 	if err != nil {
 		return err
 	}
-	// The elector would retry a refusal for ever, in silence.
-	if _, err := client.Leases(e.Namespace).Get(ctx, e.Name, metav1.GetOptions{}); err != nil && !apierrors.IsNotFound(err) {
-		return err
+	if err := e.rehearse(ctx, client.Leases(e.Namespace)); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("cannot take lease %s/%s: %s", e.Namespace, e.Name, cluster.Explain(err))
 	}
 	host, _ := os.Hostname()
 	lock := &resourcelock.LeaseLock{
@@ -55,6 +58,22 @@ func (e Election) Lead(ctx context.Context, work func(context.Context) error) er
 		}
 	}
 	return nil
+}
+
+// rehearse has the server check what the elector will ask, as that retries a refusal for ever and in silence.
+func (e Election) rehearse(ctx context.Context, leases coordinationv1.LeaseInterface) error {
+	dryRun := []string{metav1.DryRunAll}
+	lease := &coordination.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name}}
+	live, err := leases.Get(ctx, e.Name, metav1.GetOptions{})
+	if err == nil {
+		_, err = leases.Update(ctx, live, metav1.UpdateOptions{DryRun: dryRun})
+	} else if apierrors.IsNotFound(err) {
+		_, err = leases.Create(ctx, lease, metav1.CreateOptions{DryRun: dryRun})
+	}
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+		return nil // Another replica is at work.
+	}
+	return err
 }
 
 func (e Election) term(ctx context.Context, lock resourcelock.Interface, work func(context.Context) error) error {

@@ -5,6 +5,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 
@@ -26,6 +28,8 @@ const (
 	firstBackOff = time.Second
 	maxBackOff   = 5 * time.Minute
 	jitter       = 0.1
+	// startPause separates the attempts to start watching a kind.
+	startPause = 5 * time.Second
 )
 
 // Verb is what the loop needs of a verb.
@@ -36,8 +40,12 @@ type Verb[D any] struct {
 	Narrow func(ctx context.Context, reads *cluster.Reader, targets []cluster.Target) []cluster.Target
 	// Finish, if set, completes a result, and reports whether it is worth showing.
 	Finish func(ctx context.Context, reads *cluster.Reader, result *reconcile.Result[D]) bool
-	// Refresh, if set, is called at each interval, before every target is queued.
+	// Refresh, if set, is called before every target is queued: at the start, and at each interval.
 	Refresh func()
+	// Unsettled, if set, picks the results that have nothing to write but something to wait for.
+	Unsettled func(result reconcile.Result[D]) bool
+	// Trim, if set, drops from a cached object what no plan reads.
+	Trim func(cluster.Object)
 	// IgnoresStatus says that no plan depends on its target's status, which can change all the time.
 	IgnoresStatus bool
 }
@@ -45,6 +53,7 @@ type Verb[D any] struct {
 // Sink hears what becomes of targets. It is called from many goroutines.
 type Sink[D any] interface {
 	Show(result reconcile.Result[D])
+	Warn(finding reconcile.Finding)
 	Forget(target cluster.Ref)
 }
 
@@ -59,6 +68,11 @@ type Loop[D any] struct {
 	Interval time.Duration
 	Sink     Sink[D]
 	Metrics  *Metrics
+	// Notice is told of trouble that is no one target's.
+	Notice func(format string, args ...any)
+
+	// proven is set once a run has started, after which no failure is put down to the command line.
+	proven bool
 }
 
 // key names a target in the queue.
@@ -71,31 +85,34 @@ func keyOf(object cluster.Object) key { return key{object.Resource, object.Ref()
 
 // run is one term of a Loop.
 type run[D any] struct {
-	Loop[D]
+	*Loop[D]
 	cache        *cluster.Cache
 	queue        workqueue.TypedRateLimitingInterface[key]
 	dependencies dependencies
-	preview      *reconcile.Engine
+	pace         pace
+	sight        sight
 	// pending holds the targets whose cached plan has changes. They stay claimed in queue meanwhile.
 	pending workqueue.TypedInterface[cluster.Target]
 	batches sync.WaitGroup
 }
 
-// Run works until ctx ends, and lets the writes under way finish. It fails only if it cannot start.
-func (l Loop[D]) Run(ctx context.Context) error {
+// Run works until ctx ends, and lets the writes under way finish. It fails only if its first run can watch nothing.
+func (l *Loop[D]) Run(ctx context.Context) error {
+	r := &run[D]{
+		Loop: l, pending: workqueue.NewTyped[cluster.Target](),
+		queue: workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[key](firstBackOff, maxBackOff)),
+		sight: sight{notice: l.Notice, gauge: l.Metrics.brokenWatches, broken: sets.New[string]()},
+	}
+	defer l.Metrics.brokenWatches.Set(0)
+	defer r.batches.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r := &run[D]{
-		Loop: l, preview: l.Engine.Previewing(), pending: workqueue.NewTyped[cluster.Target](),
-		queue: workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[key](firstBackOff, maxBackOff)),
-	}
-	defer r.batches.Wait()
 	context.AfterFunc(ctx, func() {
 		r.queue.ShutDown()
 		r.pending.ShutDown()
 	})
-	r.cache = l.Client.NewCache(ctx, l.AllNamespaces, r.wake)
-	if err := r.queueAll(); err != nil && ctx.Err() == nil {
+	r.cache = l.Client.NewCache(ctx, cluster.CacheOptions{AllNamespaces: l.AllNamespaces, Trim: l.Trim, OnChange: r.wake, OnWatch: r.sight.report})
+	if err := r.start(ctx); err != nil && ctx.Err() == nil {
 		return err
 	}
 	l.Metrics.active.Set(1)
@@ -103,12 +120,58 @@ func (l Loop[D]) Run(ctx context.Context) error {
 	r.batches.Go(func() { inBatches(ctx, r.queue, &r.batches, r.planFromCache) })
 	r.batches.Go(func() { inBatches(ctx, r.pending, &r.batches, r.applyLive) })
 	for cluster.Sleep(ctx, wait.Jitter(l.Interval, jitter)) {
-		if l.Client.ForgetDiscovery(); l.Refresh != nil {
-			l.Refresh()
+		r.refresh()
+		for _, target := range r.targets() {
+			r.queue.Add(keyOf(target.Object))
 		}
-		_ = r.queueAll() // Its informers are running, so it cannot fail now.
 	}
 	return nil
+}
+
+func (r *run[D]) refresh() {
+	if r.Client.ForgetDiscovery(); r.Refresh != nil {
+		r.Refresh()
+	}
+}
+
+// start queues what each query finds. A kind that cannot be listed is tried again, and holds up no other.
+func (r *run[D]) start(ctx context.Context) error {
+	r.refresh()
+	failures := make([]error, len(r.Queries))
+	for i, query := range r.Queries {
+		failures[i] = r.queueMatches(query)
+	}
+	if !r.proven && !slices.Contains(failures, nil) {
+		return cmp.Or(failures...)
+	}
+	r.proven = true
+	for i, query := range r.Queries {
+		if failures[i] != nil {
+			r.batches.Go(func() { r.keepTrying(ctx, query, failures[i]) })
+		}
+	}
+	return nil
+}
+
+func (r *run[D]) keepTrying(ctx context.Context, query cluster.Query, err error) {
+	for ; err != nil && ctx.Err() == nil; err = r.queueMatches(query) {
+		r.sight.report(query, err)
+		cluster.Sleep(ctx, startPause)
+	}
+	if err == nil {
+		r.sight.report(query, nil)
+	}
+}
+
+func (r *run[D]) queueMatches(query cluster.Query) error {
+	objects, err := r.cache.List(query)
+	for _, object := range objects {
+		r.queue.Add(keyOf(object))
+	}
+	if err == nil && len(objects) == 0 && query.Name != "" {
+		r.Notice("warning: %s %q does not exist yet", query.Resource.GroupResource(), query.Name)
+	}
+	return err
 }
 
 // inBatches hands each batch to a goroutine of its own, so that a slow target holds up no other.
@@ -123,25 +186,14 @@ func inBatches[T comparable](ctx context.Context, queue workqueue.TypedInterface
 	}
 }
 
-func (r *run[D]) targets() (targets []cluster.Target, err error) {
+func (r *run[D]) targets() (targets []cluster.Target) {
 	for _, query := range r.Queries {
-		objects, err := r.cache.List(query)
-		if err != nil {
-			return nil, err
-		}
+		objects, _ := r.cache.List(query) // keepTrying sees to a failure.
 		for _, object := range objects {
 			targets = append(targets, cluster.Target{Object: object})
 		}
 	}
-	return targets, nil
-}
-
-func (r *run[D]) queueAll() error {
-	targets, err := r.targets()
-	for _, target := range targets {
-		r.queue.Add(keyOf(target.Object))
-	}
-	return err
+	return targets
 }
 
 func (r *run[D]) selects(object cluster.Object) bool {
@@ -162,10 +214,7 @@ func (r *run[D]) wake(before, after cluster.Object) {
 }
 
 func (r *run[D]) stepsFor(batch []cluster.Target, started time.Time) reconcile.Steps[D] {
-	steps := r.Steps(batch, func() []cluster.Target {
-		all, _ := r.targets()
-		return all
-	})
+	steps := r.Steps(batch, r.targets)
 	plan := steps.Plan
 	steps.Plan = func(ctx context.Context, reads *cluster.Reader, target cluster.Object) reconcile.Plan[D] {
 		p := plan(ctx, reads, target)
@@ -202,13 +251,22 @@ func (r *run[D]) planFromCache(ctx context.Context, keys []key) {
 	}
 	steps := r.stepsFor(targets, started)
 	steps.Done = func(target cluster.Target, result reconcile.Result[D]) {
-		if len(result.Applied) > 0 {
+		k, writes := keyOf(target.Object), len(result.Applied) > 0
+		switch delay := r.pace.delay(k, time.Now()); {
+		case writes && delay > 0:
+			r.queue.AddAfter(k, delay)
+			r.Metrics.count(reconcile.Skipped)
+			r.Sink.Warn(reconcile.Warning("Contested", k.ref, "it keeps needing another write, so its writes are being slowed down").
+				WithHint("look for a controller or webhook that undoes them"))
+			r.queue.Done(k)
+		case writes || r.Unsettled != nil && r.Unsettled(result):
 			r.pending.Add(target)
-		} else {
+		default:
 			r.finish(ctx, reads, target, result)
 		}
 	}
-	reconcile.RunWith(ctx, r.preview, reads, targets, steps)
+	// A batch has slots of its own, or one that waits on a silent registry would hold up the next.
+	reconcile.RunWith(ctx, r.Engine.Previewing(), reads, targets, steps)
 }
 
 func (r *run[D]) applyLive(ctx context.Context, cached []cluster.Target) {
@@ -226,6 +284,9 @@ func (r *run[D]) applyLive(ctx context.Context, cached []cluster.Target) {
 	})
 	steps := r.stepsFor(targets, started)
 	steps.Done = func(target cluster.Target, result reconcile.Result[D]) {
+		if result.Outcome == reconcile.Changed {
+			r.pace.wrote(keyOf(target.Object), time.Now())
+		}
 		r.finish(ctx, r.cache.NewReader(nil), target, result)
 	}
 	reconcile.Run(ctx, r.Engine, targets, steps)
@@ -251,6 +312,7 @@ func (r *run[D]) finish(ctx context.Context, reads *cluster.Reader, target clust
 // drop forgets a target that is deleted or no longer selected.
 func (r *run[D]) drop(k key) {
 	r.dependencies.set(k, nil)
+	r.pace.forget(k)
 	r.Sink.Forget(k.ref)
 	r.queue.Forget(k)
 	r.queue.Done(k)

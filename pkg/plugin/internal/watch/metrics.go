@@ -15,9 +15,9 @@ import (
 
 // Metrics counts what a Loop does.
 type Metrics struct {
-	registry *prometheus.Registry
-	results  *prometheus.CounterVec
-	active   prometheus.Gauge
+	registry              *prometheus.Registry
+	results               *prometheus.CounterVec
+	active, brokenWatches prometheus.Gauge
 }
 
 // NewMetrics returns the metrics of one verb's loop.
@@ -26,9 +26,10 @@ func NewMetrics(verb string) *Metrics {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	factory := promauto.With(prometheus.WrapRegistererWith(prometheus.Labels{"verb": verb}, registry))
 	m := &Metrics{
-		registry: registry,
-		results:  factory.NewCounterVec(prometheus.CounterOpts{Name: "kubectl_deploy_results_total", Help: "Passes over a target, by outcome."}, []string{"outcome"}),
-		active:   factory.NewGauge(prometheus.GaugeOpts{Name: "kubectl_deploy_active", Help: "1 while this process does the work, and 0 while it starts or stands by."}),
+		registry:      registry,
+		results:       factory.NewCounterVec(prometheus.CounterOpts{Name: "kubectl_deploy_results_total", Help: "Passes over a target, by outcome."}, []string{"outcome"}),
+		active:        factory.NewGauge(prometheus.GaugeOpts{Name: "kubectl_deploy_active", Help: "1 while this process does the work, and 0 while it starts or stands by."}),
+		brokenWatches: factory.NewGauge(prometheus.GaugeOpts{Name: "kubectl_deploy_broken_watches", Help: "Resources whose changes this process cannot see at present."}),
 	}
 	// An alert on the rate of failures needs the series before the first one.
 	m.results.WithLabelValues(string(reconcile.Failed))

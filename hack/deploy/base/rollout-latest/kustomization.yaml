@@ -1,0 +1,4 @@
+namespace: kubectl-deploy
+resources:
+- rbac.yaml
+- lease.yaml

@@ -1,0 +1,35 @@
+package watch
+
+import (
+	"slices"
+	"testing"
+	"time"
+)
+
+func TestPaceSlowsAFightAndForgetsIt(t *testing.T) {
+	var p pace
+	var delays []float64
+	now := time.Unix(0, 0)
+	for range 16 {
+		delay := p.delay(key{}, now)
+		delays, now = append(delays, delay.Seconds()), now.Add(delay)
+		p.wrote(key{}, now)
+	}
+	if want := []float64{0, 0, 0, 0, 0, 0, 0, 0, 5, 10, 20, 40, 80, 160, 300, 300}; !slices.Equal(delays, want) {
+		t.Errorf("waited %v seconds, want %v", delays, want)
+	}
+	now = now.Add(12 * time.Minute)
+	if p.wrote(key{}, now); p.delay(key{}, now) != 0 {
+		t.Error("a write after twelve quiet minutes still counts as part of the fight")
+	}
+}
+
+func TestPaceLeavesSteadyReleasesAlone(t *testing.T) {
+	var p pace
+	for i := range 100 {
+		now := time.Unix(int64(i)*90, 0)
+		if p.wrote(key{}, now); p.delay(key{}, now) != 0 {
+			t.Fatalf("release %d is held back", i)
+		}
+	}
+}
