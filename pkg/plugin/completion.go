@@ -29,9 +29,9 @@ func newCompletionCommand(env environment) *cobra.Command {
 	var dir string
 	install := &cobra.Command{
 		Use:   "install",
-		Short: "Let kubectl complete this plugin's verbs, flags and object names",
-		Long: `Write the script kubectl_complete-deploy beside the plugin, where kubectl 1.26 or
-later finds it. kubectl's own completion must be set up in your shell.`,
+		Short: "Let kubectl complete verbs, flags and object names",
+		Long: `Write the script kubectl_complete-deploy beside the plugin, where kubectl 1.26
+or later finds it. kubectl's own completion must be set up in your shell.`,
 		Example: `  # Install it in a directory of your choice on PATH
   kubectl deploy completion install --dir ~/bin`,
 		Args: cobra.NoArgs,

@@ -32,6 +32,7 @@ func confirm[D any](ctx context.Context, s *session, view render.View[D], previe
 	}()
 	select {
 	case <-ctx.Done():
+		_, _ = fmt.Fprintln(streams.ErrOut)
 		return ctx.Err()
 	case answer := <-answers:
 		if answer != "y" && answer != "yes" {

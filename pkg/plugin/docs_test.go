@@ -104,6 +104,22 @@ func TestDocumentedExamplesParse(t *testing.T) {
 	}
 }
 
+func TestHelpFitsEightyColumns(t *testing.T) {
+	for _, verb := range []string{"", "status", "rollout-latest", "trigger-status", "scale", "expose-job", "prune-plans", "completion", "completion install"} {
+		streams, _, out, _ := genericiooptions.NewTestIOStreams()
+		command := NewCommand(streams)
+		command.SetArgs(append(strings.Fields(verb), "--help"))
+		if err := command.Execute(); err != nil || out.Len() == 0 {
+			t.Fatalf("%s --help: %v", verb, err)
+		}
+		for line := range strings.SplitSeq(out.String(), "\n") {
+			if len(line) > 80 {
+				t.Errorf("%s --help: %s", verb, line)
+			}
+		}
+	}
+}
+
 func TestFindingCodesAreDocumented(t *testing.T) {
 	page := readAll(t, "../../docs/findings.md")
 	codes := regexp.MustCompile(`(?:\b(?:Error|Warning|Note|breakWith|notReady|hint|need)\(|ErrorKind = )"([A-Z]\w+)"`).FindAllStringSubmatch(readAll(t, "internal/*/*.go"), -1)

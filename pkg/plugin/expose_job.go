@@ -42,19 +42,19 @@ func newExposeJobCommand(env environment) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "expose-job (NAME | TYPE/NAME... | --all | -l LABELS)",
 		Short: "Make Services, Ingresses and routes for a Job's ports",
-		Long: `Make the Services, and the Ingresses or HTTPRoutes, that reach the ports of a Job
-or Pod. They belong to it and go when it goes. Running the verb again changes only
-what differs, and removes what is no longer asked for.
+		Long: `Make the Services, and the Ingresses or HTTPRoutes, that reach the ports of a
+Job or Pod. They belong to it and go when it goes. Running the verb again
+changes only what differs, and removes what is no longer asked for.
 
-What no flag says comes from the annotation kubectl-deploy/expose, if there is one.`,
+What no flag says comes from the annotation kubectl-deploy/expose, if any.`,
 		Example: `  # One ClusterIP Service for every declared port
   kubectl deploy expose-job job/train
 
   # A host name with TLS for the dashboard
-  kubectl deploy expose-job job/train --ingress 6006 --domain jobs.example.com --tls
+  kubectl deploy expose-job train --ingress 6006 --domain example.com --tls
 
   # Let the workers of an Indexed Job find each other before they are ready
-  kubectl deploy expose-job job/workers --type Headless --per-index --publish-not-ready
+  kubectl deploy expose-job mpi --type Headless --per-index --publish-not-ready
 
   # Use the services and ingress of an Armada job file
   kubectl deploy expose-job job/spark --spec job.yaml --domain jobs.example.com`,

@@ -15,7 +15,7 @@ import (
 var everydayFlags = []string{"namespace", "context"}
 
 // printUsage lists a verb's own flags before those that every verb shares, and leaves the connection flags to options.
-func printUsage(command *cobra.Command) error {
+func printUsage(command *cobra.Command, width int) error {
 	var text strings.Builder
 	section := func(title, body string) {
 		if body = strings.TrimRight(body, "\n"); body != "" {
@@ -29,11 +29,10 @@ func printUsage(command *cobra.Command) error {
 		}
 	}
 	if section("Verbs", verbs.String()); command.Runnable() {
-		section("Usage", "  "+command.UseLine())
+		section("Usage", "  "+strings.TrimSuffix(command.UseLine(), " [flags]"))
 	}
 	section("Examples", command.Example)
 	own, shared := splitFlags(command)
-	width := render.Width(command.OutOrStdout())
 	section("Flags", own.FlagUsagesWrapped(width))
 	section("Shared flags", shared.FlagUsagesWrapped(width))
 	fmt.Fprintf(&text, "Use \"%s options\" for the connection flags, which are kubectl's.\n", command.Root().CommandPath())

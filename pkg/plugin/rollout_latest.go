@@ -53,7 +53,7 @@ track.kubectl-deploy/CONTAINER, or --track, gives it another policy.`,
   kubectl deploy rollout-latest deploy/web
 
   # Take the newest patch release, and go back if it does not start
-  kubectl deploy rollout-latest deploy/web -c app --track patch --rollback-on-failure
+  kubectl deploy rollout-latest deploy/web --track patch --rollback-on-failure
 
   # Fire a DeploymentConfig's image triggers, manual ones too
   kubectl deploy rollout-latest dc/web --wait`,

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 )
 
 // environment is what every verb shares: the streams and the way to the cluster.
@@ -36,8 +37,9 @@ func NewCommand(streams genericiooptions.IOStreams) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "kubectl-deploy",
 		Short: "Run one step of a controller from the terminal",
-		Long: `Each verb reads live objects, works out what should change and why, shows it, and
-patches the result back, with your own rights and nothing installed in the cluster.`,
+		Long: `Each verb reads live objects, works out what should change and why, shows it,
+and patches the result back. It uses your own rights, and nothing is installed
+in the cluster.`,
 		Example: `  # See what there is to do in this namespace
   kubectl deploy status
 
@@ -61,7 +63,8 @@ patches the result back, with your own rights and nothing installed in the clust
 	env.config.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().IntVarP(&verbosity, "v", "v", 0, "Log level; 6 shows each request")
 	completeConnectionFlags(root, env)
-	root.SetUsageFunc(printUsage)
+	// While cobra gathers the usage, a command's own output is a buffer, which has no width.
+	root.SetUsageFunc(func(command *cobra.Command) error { return printUsage(command, render.Width(streams.Out)) })
 	root.AddCommand(
 		newStatusCommand(env), newRolloutLatestCommand(env), newTriggerStatusCommand(env), newScaleCommand(env),
 		newExposeJobCommand(env), newPrunePlansCommand(env), newCompletionCommand(env), newOptionsCommand(), newVersionCommand(),

@@ -41,8 +41,11 @@ namespace, and the commands that would act on them. It never writes.`,
 
   # Fail a CI job when anything has drifted
   kubectl deploy status -A --exit-code -o report`,
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("status takes no names, such as %q; narrow it with -n or -l", args[0])
+			}
 			options, err := f.toOptions(env, command.Flags())
 			if err != nil {
 				return err
@@ -86,7 +89,12 @@ func (o *statusOptions) run(ctx context.Context) error {
 			return err
 		}
 	}
-	render.Findings(o.printer, slices.DeleteFunc(slices.Clone(results), overview.Forbidden)) // Their sections name them.
+	// What is forbidden has been named in its section.
+	remarked := slices.DeleteFunc(slices.Clone(results), func(r overview.Result) bool { return len(r.Findings) == 0 || overview.Forbidden(r) })
+	if len(remarked) > 0 {
+		o.printer.Gap()
+		render.Findings(o.printer, remarked)
+	}
 	if commands := overview.Commands(results); len(commands) > 0 {
 		o.printer.Heading("To act on this")
 		for _, command := range commands {

@@ -40,7 +40,7 @@ stored status says. Without --fix it never writes.
 With --fix it writes what the channel-based Broker's controller would: the
 Subscription, and the status that broker-filter routes events by.
 
-Given workloads, it shows their OpenShift image triggers and whether each is behind.`,
+Given workloads, it shows their OpenShift image triggers, and which are behind.`,
 		Example: `  # Check every Trigger in the namespace
   kubectl deploy trigger-status
 
@@ -124,7 +124,7 @@ func (o *triggerOptions) run(ctx context.Context) error {
 func isTrigger(target cluster.Target) bool { return target.Is(trigger.Triggers) }
 
 func (o *triggerOptions) steps([]cluster.Target, func() []cluster.Target) reconcile.Steps[trigger.Details] {
-	return reconcile.Steps[trigger.Details]{Plan: trigger.Planner(o.request), Lean: !o.printer.ShowsObjects()}
+	return reconcile.Steps[trigger.Details]{Plan: trigger.Planner(o.request), Await: trigger.Reword, Lean: !o.printer.ShowsObjects()}
 }
 
 func (o *triggerOptions) keepChecking(ctx context.Context) error {

@@ -27,7 +27,7 @@ func (f *watchFlags) addTo(command *cobra.Command) {
 	f.verb = command.Name()
 	flags := command.Flags()
 	flags.BoolVarP(&f.enabled, "watch", "w", false, "Keep running, and plan again whenever something changes")
-	flags.DurationVar(&f.interval, "interval", 5*time.Minute, "With --watch, how often to look at what cannot be watched, such as registries")
+	flags.DurationVar(&f.interval, "interval", 5*time.Minute, "With --watch, how often to plan again even if no object has changed")
 	flags.BoolVar(&f.leaderElect, "leader-elect", false, "With --watch, work only while holding a Lease")
 	flags.StringVar(&f.lease, "lease", "", "The Lease's `[NAMESPACE/]NAME`, if not kubectl-deploy-"+f.verb)
 	flags.StringVar(&f.listen, "listen", "", "With --watch, serve /healthz and /metrics on this `ADDRESS`, such as :8080")
@@ -68,9 +68,11 @@ func keepWatching[D any](ctx context.Context, s *session, view render.View[D], v
 	if err != nil {
 		return err
 	}
+	stream := render.NewStream(s.printer, view)
+	defer stream.Flush()
 	loop := watch.Loop[D]{
 		Verb: verb, Client: s.client, Engine: s.engine, Queries: queries, AllNamespaces: s.selection.AllNamespaces,
-		Interval: f.interval, Sink: render.NewStream(s.printer, view), Metrics: watch.NewMetrics(f.verb), Notice: s.printer.Notice,
+		Interval: f.interval, Sink: stream, Metrics: watch.NewMetrics(f.verb), Notice: s.printer.Notice,
 	}
 	if f.listen != "" {
 		listener, err := net.Listen("tcp", f.listen)

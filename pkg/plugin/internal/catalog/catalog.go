@@ -30,6 +30,8 @@ var (
 
 	// PlanTypes are the kinds of plan.
 	PlanTypes = []cluster.Type{clusterScope.plans, namespaceScope.plans}
+	// NamespacedPlans is the one of them that lives in a namespace.
+	NamespacedPlans = namespaceScope.plans
 )
 
 func scopeOf(namespace string) scope {

@@ -40,7 +40,7 @@ func Commands(results []Result) (commands []Command) {
 		case d.Trigger != nil:
 			add(result, "trigger-status", "--explain")
 		}
-		if d.Scale != nil && d.Scale.Parked != nil && d.Desired != nil && *d.Desired == 0 {
+		if d.parked() {
 			add(result, "scale", "--restore")
 		}
 	}

@@ -42,6 +42,10 @@ type Details struct {
 	scalingUnknown bool
 }
 
+func (d Details) parked() bool {
+	return d.Scale != nil && d.Scale.Parked != nil && d.Desired != nil && *d.Desired == 0
+}
+
 // Survey says what to look at.
 type Survey struct {
 	Client *cluster.Client
@@ -127,8 +131,10 @@ func (s Survey) workloads(ctx context.Context) ([]Result, error) {
 	options.Inspect = true
 	counter := &scale.Planner{Options: scale.Options{Mode: scale.Inspect}}
 	counts := reconcile.Run(ctx, s.Engine, targets, reconcile.Steps[scale.Details]{Plan: counter.Plan})
+	reads := s.Client.NewReader(targets)
 	var results []Result
 	for i, images := range reconcile.Run(ctx, s.Engine, targets, reconcile.Steps[rollout.Details]{Plan: rollout.Planner(s.Answers, options, targets)}) {
+		rollout.Examine(ctx, reads, targets[i].Object, &images)
 		count := &counts[i].Details
 		details := Details{Section: "workloads", Rollout: &images.Details, Scale: count, Ready: count.Ready, Desired: count.From, Paused: workload.Paused(targets[i].Object)}
 		if targets[i].Is(cluster.DaemonSets) {
@@ -136,6 +142,11 @@ func (s Survey) workloads(ctx context.Context) ([]Result, error) {
 		}
 		if details.scalingUnknown = counts[i].Outcome != reconcile.Failed && len(counts[i].Findings) > 0; details.scalingUnknown {
 			images.Add(counts[i].Findings...)
+		}
+		// Parking takes away the pods that vouched for a bare tag, which is no drift.
+		if details.parked() && images.Outcome == reconcile.Planned && images.Details.OnlyPins() {
+			images.Outcome, images.Message, images.Applied = reconcile.Skipped, "it is parked", nil
+			images.Objects = []cluster.Object{targets[i].Object}
 		}
 		results = append(results, adopt(images, details))
 	}
@@ -176,7 +187,11 @@ func (s Survey) triggers(ctx context.Context) ([]Result, error) {
 }
 
 func (s Survey) plans(ctx context.Context) ([]Result, error) {
-	targets, unchecked, err := s.selectKinds(ctx, "plans", "", catalog.PlanTypes...)
+	kinds := []cluster.Type{catalog.NamespacedPlans}
+	if s.Scope.AllNamespaces {
+		kinds = catalog.PlanTypes
+	}
+	targets, unchecked, err := s.selectKinds(ctx, "plans", "", kinds...)
 	targets = catalog.Filter{}.Apply(ctx, s.Client.NewReader(targets), targets)
 	var results []Result
 	for _, preview := range reconcile.Run(ctx, s.Engine, targets, reconcile.Steps[catalog.Details]{Plan: catalog.Planner(targets, nil)}) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/catalog"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/expose"
@@ -23,7 +24,7 @@ type Section struct {
 // Sections are in the order of the page.
 var Sections = []Section{
 	{"workloads", "Workloads", render.View[Details]{
-		Columns: []render.Column{{Header: "WORKLOAD"}, {Header: "READY"}, {Header: "ROLLOUT"}, {Header: "IMAGE"}, {Header: "SCALING"}},
+		Columns: []render.Column{{Header: "WORKLOAD"}, {Header: "READY"}, {Header: "ROLLOUT"}, {Header: "IMAGE"}, {Header: "SCALING", Spare: 1}},
 		Rows:    workloadRows,
 	}},
 	{"jobs", "Exposed Jobs", borrow(expose.View, func(d Details) *expose.Details { return d.Expose })},
@@ -34,6 +35,9 @@ var Sections = []Section{
 // borrow shows a section with its verb's own table.
 func borrow[D any](view render.View[D], details func(Details) *D) render.View[Details] {
 	return render.View[Details]{Columns: view.Columns, Rows: func(r Result, wide bool) []render.Row {
+		if _, broken := reconcile.FirstError(r.Findings); broken && r.Outcome == reconcile.Skipped {
+			r.Outcome = reconcile.Failed
+		}
 		return view.Rows(reconcile.Result[D]{Target: r.Target, Outcome: r.Outcome, Findings: r.Findings, Applied: r.Applied, Details: *details(r.Details)}, wide)
 	}}
 }
@@ -44,7 +48,7 @@ func workloadRows(result Result, _ bool) []render.Row {
 	if d.Ready != nil && d.Desired != nil {
 		ready = fmt.Sprintf("%d/%d", *d.Ready, *d.Desired)
 	}
-	scaling := d.Scale.Autoscaler
+	scaling := strings.Replace(d.Scale.Autoscaler, "horizontalpodautoscaler/", "hpa/", 1)
 	if scaling == "" && d.scalingUnknown {
 		scaling = "unknown"
 	}
@@ -57,6 +61,9 @@ func workloadRows(result Result, _ bool) []render.Row {
 func rolloutCell(d Details) render.Cell {
 	if d.Paused {
 		return render.Cell{Text: "paused", Colour: render.Yellow}
+	}
+	if d.Rollout.Failing() && d.Rollout.Before == workload.Pending {
+		return render.Cell{Text: "pods failing", Colour: render.Red}
 	}
 	return map[workload.State]render.Cell{
 		workload.Done: {Text: "complete"}, workload.Pending: {Text: "in progress", Colour: render.Cyan}, workload.Failed: {Text: "failed", Colour: render.Red},

@@ -19,6 +19,9 @@ const (
 	Failed    Outcome = "failed"
 )
 
+// Outcomes lists them all, in the order of a summary.
+var Outcomes = []Outcome{Changed, Planned, Unchanged, Skipped, Failed}
+
 // Plan is what a verb wants done about one target. D holds the verb's own details.
 type Plan[D any] struct {
 	// Changes are applied in order. The first failure stops the rest.

@@ -2,26 +2,50 @@ package render
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
+	"k8s.io/cli-runtime/pkg/printers"
 )
 
-// fit leaves out spare columns until a table with headers is no wider than width. If that cannot be done, it keeps them all.
-func fit(lines [][]string, columns []Column, width int) (fitted [][]string, hidden []string) {
-	spares := slices.DeleteFunc(slices.Clone(columns), func(column Column) bool { return column.Spare == 0 })
-	slices.SortFunc(spares, func(a, b Column) int { return a.Spare - b.Spare })
-	for fitted = lines; tableWidth(fitted) > width; spares = spares[1:] {
-		if len(spares) == 0 {
-			return lines, nil
-		}
-		fitted, hidden = withoutColumn(fitted, slices.Index(fitted[0], spares[0].Header)), append(hidden, spares[0].Header)
+// toHide names the columns that a terminal has no room for. lines start with the headers.
+func (p *Printer) toHide(lines [][]string, columns []Column) []string {
+	if p.Wide || p.NoHeaders || !printers.IsTerminal(p.Out) {
+		return nil
 	}
-	return fitted, hidden
+	return overflow(lines, columns, Width(p.Out))
 }
 
-func withoutColumn(lines [][]string, column int) (rest [][]string) {
-	for _, line := range lines {
-		rest = append(rest, slices.Concat(line[:column], line[column+1:]))
+func (p *Printer) mentionHidden(hidden []string) {
+	if len(hidden) > 0 {
+		p.Line("(no room for %s; -o wide shows everything)", strings.Join(hidden, ", "))
+	}
+}
+
+// overflow gives up spare columns until the table is no wider than width, or none is left.
+func overflow(lines [][]string, columns []Column, width int) (hidden []string) {
+	spares := slices.DeleteFunc(slices.Clone(columns), func(column Column) bool { return column.Spare == 0 })
+	slices.SortFunc(spares, func(a, b Column) int { return a.Spare - b.Spare })
+	for _, spare := range spares {
+		if tableWidth(without(lines, hidden)) > width {
+			hidden = append(hidden, spare.Header)
+		}
+	}
+	return hidden
+}
+
+// without returns lines, which start with the headers, less the hidden columns.
+func without(lines [][]string, hidden []string) [][]string {
+	if len(hidden) == 0 {
+		return lines
+	}
+	rest := make([][]string, len(lines))
+	for row, line := range lines {
+		for column, cell := range line {
+			if !slices.Contains(hidden, lines[0][column]) {
+				rest[row] = append(rest[row], cell)
+			}
+		}
 	}
 	return rest
 }

@@ -83,6 +83,13 @@ func (p *Printer) Heading(title string) {
 	}
 }
 
+// Gap sets what follows on stderr apart from a page, where both go to a terminal.
+func (p *Printer) Gap() {
+	if printers.IsTerminal(p.Out) && printers.IsTerminal(p.ErrOut) {
+		p.Notice("")
+	}
+}
+
 // Line prints one line to stdout.
 func (p *Printer) Line(format string, args ...any) {
 	_, _ = fmt.Fprintln(p.Out, Escape(fmt.Sprintf(format, args...)))
@@ -154,8 +161,7 @@ func summary[D any](view View[D], results []reconcile.Result[D], dryRun reconcil
 			counts[string(result.Outcome)]++
 		}
 	}
-	order := []reconcile.Outcome{reconcile.Changed, reconcile.Planned, reconcile.Unchanged, reconcile.Skipped, reconcile.Failed}
-	rank := func(word string) int { return slices.Index(order, reconcile.Outcome(word)) }
+	rank := func(word string) int { return slices.Index(reconcile.Outcomes, reconcile.Outcome(word)) }
 	var parts []string
 	for _, word := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) }) {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))

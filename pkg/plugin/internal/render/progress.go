@@ -69,7 +69,8 @@ func (p *Progress) Done(target cluster.Ref) {
 func (p *Progress) redraw() {
 	var frame strings.Builder
 	if p.drawn > 0 {
-		fmt.Fprintf(&frame, "\x1b[%dA\x1b[J", p.drawn)
+		// An echoed ^C leaves the cursor in the middle of its line.
+		fmt.Fprintf(&frame, "\r\x1b[%dA\x1b[J", p.drawn)
 	}
 	width := Width(p.out)
 	p.drawn = min(len(p.waiting), maxLiveLines)

@@ -8,7 +8,6 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
-	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
@@ -71,22 +70,17 @@ func Table[D any](p *Printer, view View[D], results []reconcile.Result[D]) error
 	if len(results) == 0 {
 		return nil
 	}
-	lines := tableLines(p, view, results, true)
-	var hidden []string
-	if !p.Wide && !p.NoHeaders && printers.IsTerminal(p.Out) {
-		lines, hidden = fit(lines, view.Columns, Width(p.Out))
-	}
-	if err := writeAligned(p.Out, lines); err != nil {
+	lines := tableLines(p, view, results)
+	hidden := p.toHide(lines, view.Columns)
+	if err := writeAligned(p.Out, without(lines, hidden)); err != nil {
 		return err
 	}
-	if len(hidden) > 0 {
-		p.Line("(no room for %s; -o wide shows everything)", strings.Join(hidden, ", "))
-	}
+	p.mentionHidden(hidden)
 	return printTrees(p, view, results)
 }
 
-func tableLines[D any](p *Printer, view View[D], results []reconcile.Result[D], withHeaders bool) (lines [][]string) {
-	if withHeaders && !p.NoHeaders {
+func tableLines[D any](p *Printer, view View[D], results []reconcile.Result[D]) (lines [][]string) {
+	if !p.NoHeaders {
 		headers := make(Row, len(view.Columns))
 		for i, column := range view.Columns {
 			headers[i].Text = column.Header

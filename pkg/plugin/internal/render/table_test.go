@@ -15,6 +15,16 @@ func TestColumnsAlignByWhatIsSeen(t *testing.T) {
 	}
 }
 
+func TestSpareColumnsGoInTurn(t *testing.T) {
+	columns := []Column{{Header: "A"}, {Header: "B", Spare: 2}, {Header: "C", Spare: 1}}
+	lines := [][]string{{"A", "B", "C"}, {"aaaa", "bb", "c"}}
+	for width, want := range map[int]string{13: "aaaa bb c", 12: "aaaa bb", 8: "aaaa", 2: "aaaa"} {
+		if got := strings.Join(without(lines, overflow(lines, columns, width))[1], " "); got != want {
+			t.Errorf("in %d columns: got %q, want %q", width, got, want)
+		}
+	}
+}
+
 func TestEscape(t *testing.T) {
 	if got, want := Escape("é \x1b[2J\r\n\t\u009b\u202e\xff"), `é \x1b[2J\r\n\t\u009b\u202e`+"\ufffd"; got != want {
 		t.Errorf("got %q, want %q", got, want)

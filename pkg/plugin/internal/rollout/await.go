@@ -101,6 +101,9 @@ func (j *rolloutJudge) queries() []cluster.Query {
 
 func (j *rolloutJudge) judge(seen wait.Seen) workload.Progress {
 	progress := j.progress(seen)
+	if progress.State == workload.Done && workload.WantsNoPods(seen.Object) {
+		return workload.Passive.Because("it has no pods, so none has tried the image")
+	}
 	if progress.State != workload.Pending {
 		return progress
 	}

@@ -15,7 +15,7 @@ func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, option
 	ref, p := target.Ref(), Plan{Details: Details{Revision: workload.LatestVersion(target)}}
 	if owner, controlled := target.Controller(); controlled {
 		if options.Inspect && !target.Is(cluster.DeploymentConfigs) {
-			p.Details.Before = workload.RolloutProgress(target, cluster.Object{}).State
+			p.Details.setBefore(workload.RolloutProgress(target, cluster.Object{}))
 		}
 		return p.Skip(reconcile.Note("ControlledByOwner", ref, "controlled by %s", owner)), true
 	}
@@ -34,7 +34,8 @@ func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, option
 // plan decides what to write to one workload.
 func plan(o observation, options Options) Plan {
 	w := o.workload
-	p := Plan{Findings: slices.Clone(o.findings), Shown: []cluster.Object{w.Holder}, Details: Details{workload: w, Revision: workload.LatestVersion(w.Object), Before: o.lastRollout().State}, DependsOn: o.dependencies()}
+	p := Plan{Findings: slices.Clone(o.findings), Shown: []cluster.Object{w.Holder}, Details: Details{workload: w, Revision: workload.LatestVersion(w.Object)}, DependsOn: o.dependencies()}
+	p.Details.setBefore(o.lastRollout())
 	if len(o.sources) == 0 {
 		p.Findings = nil
 		return p.Skip(reconcile.Note("NoSuchContainer", w.Ref(), "it has no container named %s", strings.Join(options.Containers, " or ")))
@@ -74,13 +75,10 @@ func plan(o observation, options Options) Plan {
 
 // leave finishes the plan of a workload that is not written.
 func leave(p Plan, o observation, options Options) Plan {
-	inState := func(state State) bool {
-		return slices.ContainsFunc(p.Details.Containers, func(c Container) bool { return c.State == state })
-	}
 	switch {
-	case inState(Rejected):
+	case p.Details.has(Rejected):
 		p.Declined, p.Message = reconcile.Skipped, "the newest image was rolled back before"
-	case !inState(Current):
+	case !p.Details.has(Current):
 		p.Declined, p.Message = reconcile.Skipped, "no container is tracked"
 	default:
 		p.Message = "up to date"
@@ -96,7 +94,7 @@ func leave(p Plan, o observation, options Options) Plan {
 	}
 	cares := options.Wait && (own || !options.OnlyOwn)
 	if p.Details.unfinished = cares && p.Declined == ""; !p.Details.unfinished && (cares || last.State == workload.Failed) {
-		p.Add(reconcile.Warning("LastRolloutUnfinished", o.workload.Ref(), "nothing to change, but its last rollout is not complete: %s", last.Message))
+		p.Add(reconcile.Warning(lastRolloutUnfinished, o.workload.Ref(), "nothing to change, but its last rollout is not complete: %s", last.Message))
 	}
 	return p
 }

@@ -2,6 +2,7 @@
 package rollout
 
 import (
+	"slices"
 	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -79,6 +80,25 @@ type Details struct {
 	unfinished bool
 	// refused says that an inspection found a change that the verb would not make now.
 	refused bool
+	// beforeMessage is the words for Before, and failing what Examine made of it.
+	beforeMessage string
+	failing       bool
+}
+
+func (d *Details) setBefore(last workload.Progress) {
+	d.Before, d.beforeMessage = last.State, last.Message
+}
+
+// Failing reports whether Examine found what waiting will not mend.
+func (d Details) Failing() bool { return d.failing }
+
+// OnlyPins reports whether there are tags to pin, but no container is known to be behind.
+func (d Details) OnlyPins() bool {
+	return d.has(Unpinned) && !d.has(Behind)
+}
+
+func (d Details) has(state State) bool {
+	return slices.ContainsFunc(d.Containers, func(c Container) bool { return c.State == state })
 }
 
 // Unfinished reports whether there is nothing to write, but a rollout to wait for.

@@ -25,6 +25,9 @@ func rows(result Result, wide bool) []render.Row {
 	}
 	var rows []render.Row
 	for _, c := range result.Details.Containers {
+		if result.Details.RolledBack && c.takenBack() && c.serving != "" {
+			c.Current, c.Running = c.serving, "" // That is what it has gone back to.
+		}
 		current, latest := imageCells(c, wide)
 		rows = append(rows, append(render.Texts(result.Target.String(), c.Name, current, latest, sourceCell(c, result.Target.Namespace)), resultCell(result, c)))
 	}
@@ -94,7 +97,7 @@ func (c Container) Standing() render.Cell {
 	return map[State]render.Cell{
 		Current: {Text: "up to date"}, Behind: {Text: "newer waits", Colour: render.Cyan}, Unpinned: {Text: "not pinned", Colour: render.Cyan},
 		Rejected: {Text: "newer was rolled back", Colour: render.Yellow}, Untracked: {Text: c.Reason},
-		Unresolved: {Text: "unknown: " + c.Reason, Colour: render.Red},
+		Unresolved: {Text: "unresolved: " + c.Reason, Colour: render.Red},
 	}[c.State]
 }
 

@@ -86,7 +86,7 @@ func (d *diagnosis) repairable(finding reconcile.Finding, reached, needsPrune bo
 	case !reached:
 		d.found(finding.WithHint(consequenceHint))
 	case d.options.Fix && (d.options.Prune || !needsPrune) && len(d.run.unread) == 0 && d.GetDeletionTimestamp() == nil:
-		finding.Message = "--fix repairs this: " + finding.Message
+		finding.Message = toRepair + finding.Message
 		d.found(finding.As(reconcile.SeverityNote))
 	default:
 		d.found(finding.WithHint("%s", command))
@@ -177,7 +177,7 @@ func (d *diagnosis) checkStatus() {
 	case was != now && now != "":
 		d.repairable(reconcile.Error("StaleTarget", d.Ref(), "its status still sends events to %s, not to %s", was, now), true, false)
 	case stored.Status != computed.Status:
-		d.repairable(reconcile.Warning("StaleStatus", d.Ref(), "its status says Ready is %s, and it is %s", cmp.Or(string(stored.Status), "unset"), computed.Status), true, false)
+		d.repairable(reconcile.Warning("StaleStatus", d.Ref(), "its status says Ready is %s, where it should say %s", cmp.Or(string(stored.Status), "unset"), computed.Status), true, false)
 	case len(d.run.unread) == 0:
 		d.repairable(reconcile.Warning("StaleStatus", d.Ref(), "its status is not what the controller would write now"), true, false)
 	}

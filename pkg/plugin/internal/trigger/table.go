@@ -1,6 +1,7 @@
 package trigger
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,6 +26,18 @@ func View(fix bool) render.View[Details] {
 		}
 	}
 	return view
+}
+
+// toRepair starts a finding that the plan mends.
+const toRepair = "--fix repairs this: "
+
+// Reword is the engine's follow-up step. It puts in the past what has been repaired.
+func Reword(_ context.Context, result *Result) {
+	for i, finding := range result.Findings {
+		if fault, planned := strings.CutPrefix(finding.Message, toRepair); planned && result.Outcome == reconcile.Changed {
+			result.Findings[i].Message = "repaired: " + fault
+		}
+	}
 }
 
 func rows(result Result, _ bool) []render.Row {

@@ -144,6 +144,9 @@ func (r *run[D]) start(ctx context.Context) error {
 	if !r.proven && !slices.Contains(failures, nil) {
 		return cmp.Or(failures...)
 	}
+	if !r.proven && cmp.Or(failures...) == nil && len(r.targets()) == 0 {
+		r.Notice("Nothing is selected yet; watching.")
+	}
 	r.proven = true
 	for i, query := range r.Queries {
 		if failures[i] != nil {

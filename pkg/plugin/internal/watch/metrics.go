@@ -31,8 +31,10 @@ func NewMetrics(verb string) *Metrics {
 		active:        factory.NewGauge(prometheus.GaugeOpts{Name: "kubectl_deploy_active", Help: "1 while this process does the work, and 0 while it starts or stands by."}),
 		brokenWatches: factory.NewGauge(prometheus.GaugeOpts{Name: "kubectl_deploy_broken_watches", Help: "Resources whose changes this process cannot see at present."}),
 	}
-	// An alert on the rate of failures needs the series before the first one.
-	m.results.WithLabelValues(string(reconcile.Failed))
+	// A rate misses the first event of a series that did not exist before it.
+	for _, outcome := range reconcile.Outcomes {
+		m.results.WithLabelValues(string(outcome))
+	}
 	return m
 }
 

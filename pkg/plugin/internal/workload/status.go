@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -52,20 +53,23 @@ func Condition(object cluster.Object, kind string) metav1.Condition {
 }
 
 // Rolling reports whether a workload that is not complete is still on its way to its template,
-// rather than having got there once and lost pods since.
+// rather than having got there once and lost some pods since. With none available, as after
+// a rollout at zero replicas, nothing shows that the template ever worked.
 func Rolling(object cluster.Object) bool {
 	status, _ := cluster.Decode[struct {
 		CurrentRevision string `json:"currentRevision"`
 		UpdateRevision  string `json:"updateRevision"`
 		Updated         int32  `json:"updatedNumberScheduled"`
 		Desired         int32  `json:"desiredNumberScheduled"`
+		Available       int32  `json:"availableReplicas"`
+		DaemonsUp       int32  `json:"numberAvailable"`
 	}](object, "status")
 	switch {
 	case object.Is(cluster.DeploymentConfigs):
 		return true
 	case statusOf(object).ObservedGeneration == nil:
 		return false // No controller has ever looked at it.
-	case StatusIsStale(object, true):
+	case StatusIsStale(object, true), status.Available+status.DaemonsUp == 0:
 		return true
 	case object.Is(cluster.Deployments):
 		return Condition(object, "Progressing").Reason != "NewReplicaSetAvailable"
@@ -76,6 +80,16 @@ func Rolling(object cluster.Object) bool {
 	default:
 		return true
 	}
+}
+
+// WantsNoPods reports whether a workload's rollouts complete without a pod having run.
+func WantsNoPods(object cluster.Object) bool {
+	if object.Is(cluster.DaemonSets) {
+		_, desired := DaemonCounts(object)
+		return *desired == 0
+	}
+	replicas, set, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
+	return set && replicas == 0
 }
 
 // Holdup says, after a semicolon, why an object's pods are not all ready. It is empty if nothing is wrong yet.

@@ -1,0 +1,40 @@
+package render
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+)
+
+func TestStreamAlignsItsFirstRowsAndRepeatsNoFinding(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		streams, _, out, errOut := genericiooptions.NewTestIOStreams()
+		stream := NewStream(NewPrinter(streams, Options{}), View[int]{
+			Columns: []Column{{Header: "NAME"}, {Header: "RESULT"}},
+			Rows:    func(r reconcile.Result[int], _ bool) []Row { return []Row{Texts(r.Target.Name, string(r.Outcome))} },
+		})
+		show := func(name string, outcome reconcile.Outcome, warnings ...string) {
+			result := reconcile.Result[int]{Target: cluster.Jobs.Ref("ns", name), Outcome: outcome}
+			for _, warning := range warnings {
+				result.Add(reconcile.Warning("Code", result.Target, "%s", warning))
+			}
+			stream.Show(result)
+		}
+		show("b", reconcile.Changed, "old")
+		show("a-long-name", reconcile.Unchanged)
+		time.Sleep(2 * opening)
+		show("b", reconcile.Unchanged, "old", "new")
+		show("b", reconcile.Unchanged, "old", "new")
+		show("b", reconcile.Unchanged)
+		show("b", reconcile.Failed, "old")
+		const rows = "NAME          RESULT\na-long-name   unchanged\nb             changed\nb             unchanged\nb             unchanged\nb             failed\n"
+		if out.String() != rows || errOut.String() != "warning: job/b: old\nwarning: job/b: new\nwarning: job/b: old\n" {
+			t.Errorf("got\n%s%s", out, errOut)
+		}
+	})
+}
