@@ -49,7 +49,9 @@ expect v0.0.2 kubectl deploy version
 
 step "Use it"
 sandbox push "$REGISTRY/web:1"
-kubectl create deployment web --image="$REGISTRY/web:1" --replicas=0
+kubectl create deployment web --image="$REGISTRY/web:1"
+kubectl rollout status deploy/web --timeout=1m
+sandbox push "$REGISTRY/web:1"
 expect "rolled out" kubectl deploy rollout-latest web --wait
 expect deploy/web kubectl __complete deploy rollout-latest deploy/
 
