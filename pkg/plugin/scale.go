@@ -164,8 +164,8 @@ func (o *scaleOptions) run(ctx context.Context) error {
 		steps.Await, steps.Close = scale.Follower{Waiter: waiter, Client: o.client}.Await, waiter.Feeds.Close
 	}
 	results := reconcile.Run(ctx, o.engine, targets, steps)
-	for i := range results {
-		if !steps.Lean {
+	if o.printer.ShowsObjects() {
+		for i := range results {
 			scale.ShowEffect(ctx, o.client, &results[i])
 		}
 	}

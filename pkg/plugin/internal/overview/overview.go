@@ -133,7 +133,7 @@ func (s Survey) workloads(ctx context.Context) ([]Result, error) {
 	counts := reconcile.Run(ctx, s.Engine, targets, reconcile.Steps[scale.Details]{Plan: counter.Plan})
 	reads := s.Client.NewReader(targets)
 	var results []Result
-	for i, images := range reconcile.Run(ctx, s.Engine, targets, reconcile.Steps[rollout.Details]{Plan: rollout.Planner(s.Answers, options, targets)}) {
+	for i, images := range reconcile.RunWith(ctx, s.Engine, reads, targets, reconcile.Steps[rollout.Details]{Plan: rollout.Planner(s.Answers, options, targets)}) {
 		rollout.Examine(ctx, reads, targets[i].Object, &images)
 		count := &counts[i].Details
 		details := Details{Section: "workloads", Rollout: &images.Details, Scale: count, Ready: count.Ready, Desired: count.From, Paused: workload.Paused(targets[i].Object)}

@@ -55,14 +55,15 @@ func workloadRows(result Result, _ bool) []render.Row {
 	if d.Scale.Parked != nil {
 		scaling = fmt.Sprint("parked, was ", *d.Scale.Parked)
 	}
-	return []render.Row{append(render.Texts(result.Target.String(), ready), rolloutCell(d), imageCell(result), render.Cell{Text: scaling})}
+	return []render.Row{append(render.Texts(result.Target.String(), ready), rolloutCell(result), imageCell(result), render.Cell{Text: scaling})}
 }
 
-func rolloutCell(d Details) render.Cell {
+func rolloutCell(result Result) render.Cell {
+	d := result.Details
 	if d.Paused {
 		return render.Cell{Text: "paused", Colour: render.Yellow}
 	}
-	if d.Rollout.Failing() && d.Rollout.Before == workload.Pending {
+	if slices.ContainsFunc(result.Findings, rollout.PodsFailing) {
 		return render.Cell{Text: "pods failing", Colour: render.Red}
 	}
 	return map[workload.State]render.Cell{

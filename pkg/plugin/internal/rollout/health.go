@@ -15,21 +15,24 @@ const lastRolloutUnfinished = "LastRolloutUnfinished"
 
 // Examine adds to an inspection what keeps the workload's pods from running, in place of the bare word that they do not.
 func Examine(ctx context.Context, reads *cluster.Reader, target cluster.Object, result *Result) {
-	last := workload.Progress{State: result.Details.Before, Message: result.Details.beforeMessage}
+	last := result.Details.last
 	if last.State != workload.Pending && last.State != workload.Failed {
 		return
 	}
 	var pods []corev1.Pod
 	if selector := workload.PodSelector(target); selector != nil {
 		// Without the pods, the workload's own status still speaks.
-		selected, _ := reads.List(ctx, workload.PodQuery(target, selector))
-		pods, _ = workload.OwnPods(target, selected)
+		pods, _ = readPods(ctx, reads, target, selector)
 	}
-	if finding, ails := ailment(target, last, workload.Staying(pods)); ails {
+	if finding, ails := ailment(target, last, pods); ails {
 		result.Findings = slices.DeleteFunc(result.Findings, func(f reconcile.Finding) bool { return f.Code == lastRolloutUnfinished })
 		result.Add(finding.WithHint("kubectl describe %s", target.Ref().Args()))
-		result.Details.failing = finding.Severity == reconcile.SeverityError
 	}
+}
+
+// PodsFailing picks the finding of Examine about pods that waiting will not mend.
+func PodsFailing(finding reconcile.Finding) bool {
+	return finding.Code == "PodsFailing" && finding.Severity == reconcile.SeverityError
 }
 
 // ailment judges from one look, so only what waiting cannot mend is an error.

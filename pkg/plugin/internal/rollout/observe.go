@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
@@ -127,13 +128,7 @@ func observe(ctx context.Context, reads *cluster.Reader, registries *registry.Cl
 	}
 	// A plan from a cache writes nothing, and so has nothing to roll back.
 	if selector := w.PodSelector(); selector != nil && (options.Rollback && !reads.Cached() || slices.ContainsFunc(o.sources, source.needsPods)) {
-		reading.Go(func() {
-			var selected []cluster.Object
-			if selected, o.podsErr = reads.List(ctx, workload.PodQuery(w.Object, selector)); o.podsErr == nil {
-				o.pods, o.podsErr = workload.OwnPods(w.Object, selected)
-				o.pods = workload.Staying(o.pods)
-			}
-		})
+		reading.Go(func() { o.pods, o.podsErr = readPods(ctx, reads, w.Object, selector) })
 	}
 	if w.Is(cluster.DeploymentConfigs) && workload.LatestVersion(w.Object) > 0 {
 		o.version, o.versionErr = reads.Get(ctx, cluster.ReplicationControllers.Resource, w.GetNamespace(), workload.VersionName(w.Object))
@@ -141,6 +136,16 @@ func observe(ctx context.Context, reads *cluster.Reader, registries *registry.Cl
 	reading.Wait()
 	o.lookups = lookUpAll(ctx, registries.For(keyring), o, options)
 	return o
+}
+
+// readPods returns the owner's pods that are not on their way out.
+func readPods(ctx context.Context, reads *cluster.Reader, owner cluster.Object, selector labels.Selector) ([]corev1.Pod, error) {
+	selected, err := reads.List(ctx, workload.PodQuery(owner, selector))
+	if err != nil {
+		return nil, err
+	}
+	pods, err := workload.OwnPods(owner, selected)
+	return workload.Staying(pods), err
 }
 
 // TrimPod drops what a watch need not keep of a pod: all that its plans ask is which digests it runs.

@@ -84,7 +84,7 @@ func leave(p Plan, o observation, options Options) Plan {
 		p.Message = "up to date"
 	}
 	// The right image in the spec does not prove that it runs.
-	last := o.lastRollout()
+	last := p.Details.last
 	if last.State != workload.Failed && (last.State != workload.Pending || !workload.Rolling(o.workload.Object)) {
 		return p
 	}

@@ -56,13 +56,16 @@ func absorb(result *Result, followUp Result) {
 // wrote is taken back only while pods still serve the image from before it.
 func (c Container) takenBack() bool { return c.Moves() || c.underWay && c.serving != "" }
 
+// previous returns the image that a rollback goes back to.
+func (c Container) previous() string { return cmp.Or(c.serving, strings.TrimSpace(c.ran())) }
+
 // planRollback restores the images that ran before failed was written, unless live has moved on since.
 func planRollback(live, failed workload.Workload, details Details) Plan {
 	p := Plan{Details: Details{workload: live}}
 	write := rewrite{images: map[string]string{}, rejected: map[string]string{}}
 	var moves []string
 	for _, c := range details.Containers {
-		previous := cmp.Or(c.serving, strings.TrimSpace(c.ran()))
+		previous := c.previous()
 		if !c.takenBack() || previous == "" || image.Same(previous, c.Latest) {
 			continue
 		}

@@ -80,17 +80,11 @@ type Details struct {
 	unfinished bool
 	// refused says that an inspection found a change that the verb would not make now.
 	refused bool
-	// beforeMessage is the words for Before, and failing what Examine made of it.
-	beforeMessage string
-	failing       bool
+	// last is Before with its words.
+	last workload.Progress
 }
 
-func (d *Details) setBefore(last workload.Progress) {
-	d.Before, d.beforeMessage = last.State, last.Message
-}
-
-// Failing reports whether Examine found what waiting will not mend.
-func (d Details) Failing() bool { return d.failing }
+func (d *Details) setBefore(last workload.Progress) { d.Before, d.last = last.State, last }
 
 // OnlyPins reports whether there are tags to pin, but no container is known to be behind.
 func (d Details) OnlyPins() bool {

@@ -25,8 +25,8 @@ func rows(result Result, wide bool) []render.Row {
 	}
 	var rows []render.Row
 	for _, c := range result.Details.Containers {
-		if result.Details.RolledBack && c.takenBack() && c.serving != "" {
-			c.Current, c.Running = c.serving, "" // That is what it has gone back to.
+		if result.Details.RolledBack && c.takenBack() {
+			c.Current, c.Running = c.previous(), ""
 		}
 		current, latest := imageCells(c, wide)
 		rows = append(rows, append(render.Texts(result.Target.String(), c.Name, current, latest, sourceCell(c, result.Target.Namespace)), resultCell(result, c)))
