@@ -1,7 +1,7 @@
 # Extra flags for go test, such as -race or -run.
 TESTFLAGS ?=
 
-.PHONY: build install demo sandbox test lint faults bench docs dist krew-install release-check
+.PHONY: build install demo sandbox test lint compat faults bench docs dist krew-install release-check
 
 build:
 	go build -o bin/ ./cmd/kubectl-deploy ./hack/cmd/sandbox
@@ -23,6 +23,11 @@ lint:
 	hack/tool.sh golangci-lint run ./...
 	go vet ./...
 	go mod tidy -diff
+
+# Holds today's code to every release under hack/e2e/released.
+compat:
+	go build ./hack/e2e/released/...
+	go test -count=1 -parallel=4 -timeout=20m ./hack/e2e -run=TestCompat -compat $(TESTFLAGS)
 
 faults:
 	go test -count=1 -parallel=4 -timeout=2h ./hack/e2e -run=TestFaults -all-faults

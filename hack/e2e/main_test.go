@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,7 +18,9 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox"
 )
 
-// pluginDir holds the built plugin.
+var givenPlugin = flag.String("plugin", "", "the absolute path of a binary to test, in place of building one")
+
+// pluginDir holds the plugin under test.
 var pluginDir string
 
 // full is the sandbox that most tests share, each in a namespace of its own.
@@ -32,7 +35,8 @@ var full = sync.OnceValues(func() (*sandbox.Sandbox, error) {
 var cleanups []func() error
 
 func TestMain(m *testing.M) {
-	err := buildPlugin()
+	flag.Parse()
+	err := installPlugin()
 	code := 1
 	if err == nil {
 		code = m.Run()
@@ -47,16 +51,29 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-func buildPlugin() (err error) {
+func installPlugin() (err error) {
 	if pluginDir, err = os.MkdirTemp("", "kubectl-deploy-e2e-"); err != nil {
 		return err
 	}
 	cleanups = append(cleanups, func() error { return os.RemoveAll(pluginDir) })
+	if *givenPlugin == "" {
+		return buildPlugin()
+	}
+	binary, err := os.ReadFile(*givenPlugin)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(pluginDir, "kubectl-deploy"), binary, 0o755)
+}
+
+func buildPlugin() error {
 	args := []string{"build", "-o", pluginDir}
-	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	build, _ := debug.ReadBuildInfo()
+	if slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	if output, err := exec.Command("go", append(args, "../../cmd/kubectl-deploy")...).CombinedOutput(); err != nil {
+	args = append(args, "../../cmd/kubectl-deploy")
+	if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("building the plugin: %w\n%s", err, output)
 	}
 	return nil
@@ -82,16 +99,19 @@ func startSandbox(t *testing.T, options sandbox.Options) *sandbox.Sandbox {
 	return box
 }
 
-func TestScripts(t *testing.T) {
-	dirs, err := os.ReadDir("testdata")
+func TestScripts(t *testing.T) { runScriptDirs(t, "testdata", fullSandbox) }
+
+// runScriptDirs runs each directory of transcripts under root, on the shared sandbox unless it needs its own.
+func runScriptDirs(t *testing.T, root string, shared func(*testing.T) *sandbox.Sandbox) {
+	dirs, err := os.ReadDir(root)
 	must(t, err)
 	for _, dir := range dirs {
 		t.Run(dir.Name(), func(t *testing.T) {
 			t.Parallel()
 			if options, own := ownSandboxes[dir.Name()]; own {
-				runScripts(t, startSandbox(t, options), dir.Name())
+				runScripts(t, startSandbox(t, options), filepath.Join(root, dir.Name()))
 			} else {
-				runScripts(t, fullSandbox(t), dir.Name())
+				runScripts(t, shared(t), filepath.Join(root, dir.Name()))
 			}
 		})
 	}
@@ -99,7 +119,7 @@ func TestScripts(t *testing.T) {
 
 func runScripts(t *testing.T, box *sandbox.Sandbox, dir string) {
 	testscript.Run(t, testscript.Params{
-		Dir:  filepath.Join("testdata", dir),
+		Dir:  dir,
 		Cmds: commands,
 		Setup: func(env *testscript.Env) error {
 			w, err := newWorld(box, env.WorkDir)
