@@ -120,15 +120,27 @@ func TestHelpFitsEightyColumns(t *testing.T) {
 	}
 }
 
+var (
+	codeConstant = regexp.MustCompile(`(?m)^\t(\w+) +Code = "(\w+)"$`)
+	codeLiteral  = regexp.MustCompile(`\b(?:Error|Warning|Note)\("\w+",|\.Code [=!]?= "`)
+)
+
 func TestFindingCodesAreDocumented(t *testing.T) {
 	page := readAll(t, "../../docs/findings.md")
-	codes := regexp.MustCompile(`(?:\b(?:Error|Warning|Note|breakWith|notReady|hint|need)\(|ErrorKind = )"([A-Z]\w+)"`).FindAllStringSubmatch(readAll(t, "internal/*/*.go"), -1)
-	for _, code := range codes {
-		if !strings.Contains(page, "`"+code[1]+"`") {
-			t.Errorf("docs/findings.md lacks %s", code[1])
+	constants := codeConstant.FindAllStringSubmatch(readAll(t, "internal/code/*.go"), -1)
+	for _, constant := range constants {
+		name, value := constant[1], constant[2]
+		if name != value {
+			t.Errorf("the constant %s holds %q, so a search for one misses the other", name, value)
+		}
+		if !strings.Contains(page, "`"+value+"`") {
+			t.Errorf("docs/findings.md lacks %s", value)
 		}
 	}
-	if len(codes) < 50 {
-		t.Errorf("only %d codes were found", len(codes))
+	if len(constants) < 100 {
+		t.Errorf("only %d codes were found", len(constants))
+	}
+	for _, literal := range codeLiteral.FindAllString(readAll(t, "internal/*/*.go"), -1) {
+		t.Errorf("%s uses a string in place of a constant from package code", literal)
 	}
 }

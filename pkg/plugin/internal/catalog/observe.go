@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -106,7 +107,7 @@ func Planner(targets []cluster.Target, leaving sets.Set[cluster.Ref]) reconcile.
 			return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
 		}
 		if !IsPlan(target) && !slices.ContainsFunc(ClassTypesOf(PlanTypes), target.Is) {
-			return Plan{}.Fail(reconcile.Error("NotAPlan", target.Ref(), "it is neither a plan nor a class"))
+			return Plan{}.Fail(reconcile.Error(code.NotAPlan, target.Ref(), "it is neither a plan nor a class"))
 		}
 		version, shown := versions[target.Ref()]
 		o := observation{Object: target, entry: subject, leaving: leaving, changed: shown && version != target.GetResourceVersion()}

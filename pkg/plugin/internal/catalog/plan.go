@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -36,9 +37,9 @@ func plan(o observation) Plan {
 	}
 	switch {
 	case !e.Status.Withdrawn:
-		return keep(p, "offered", reconcile.Note("StillOffered", ref, "its broker offers it"))
+		return keep(p, "offered", reconcile.Note(code.StillOffered, ref, "its broker offers it"))
 	case o.changed:
-		return keep(p, "changed", reconcile.Note("ChangedMeanwhile", ref, "it has changed since it was read").WithHint("run the command again"))
+		return keep(p, "changed", reconcile.Note(code.ChangedMeanwhile, ref, "it has changed since it was read").WithHint("run the command again"))
 	case o.err != nil:
 		failure := reconcile.Failure(Instances.Ref(ref.Namespace, ""), o.err)
 		failure.Message = "nothing is deleted without a complete list: " + failure.Message
@@ -52,9 +53,9 @@ func plan(o observation) Plan {
 		p.Details.Alternatives = o.shelf.activePlans(e.className())
 		return keep(p, "in use", heldFinding(ref, e, p.Details))
 	case len(left) > 0:
-		return keep(p, "has plans", reconcile.Note("ClassHasPlans", ref, "%s still has the plans %s", e.Spec.ExternalName, reconcile.Some(left)))
+		return keep(p, "has plans", reconcile.Note(code.ClassHasPlans, ref, "%s still has the plans %s", e.Spec.ExternalName, reconcile.Some(left)))
 	case o.GetDeletionTimestamp() != nil:
-		return keep(p, "terminating", reconcile.Note("BeingDeleted", ref, "it is already being deleted"))
+		return keep(p, "terminating", reconcile.Note(code.BeingDeleted, ref, "it is already being deleted"))
 	}
 	p.Message, p.Changes = "withdrawn and unused", []reconcile.Change{{Action: reconcile.Delete, Object: o.Object}}
 	return p
@@ -75,7 +76,7 @@ func heldFinding(ref cluster.Ref, e entry, details Details) reconcile.Finding {
 		}
 		holders = append(holders, fmt.Sprintf("%s/%s (%s)", holder.Namespace, holder.Name, strings.Join(ways, ", ")))
 	}
-	finding := reconcile.Note("InUse", ref, "%s is held by %s", e.Spec.ExternalName, reconcile.Some(holders))
+	finding := reconcile.Note(code.InUse, ref, "%s is held by %s", e.Spec.ExternalName, reconcile.Some(holders))
 	if len(details.Alternatives) == 0 {
 		return finding.WithHint("class %s has no active plan to move to", details.Class)
 	}

@@ -12,6 +12,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
@@ -43,9 +44,9 @@ func Awaiter(waiter *wait.Waiter) func(context.Context, *Result) {
 			Judge: func(seen wait.Seen) workload.Progress { return endpointProgress(seen, ports) },
 		})
 		if result.Details.Ports, result.Details.Wait = ports, progress.State; progress.State != workload.Done {
-			result.Fail(wait.Finding(result.Target, progress, "Finished"))
+			result.Fail(wait.Finding(result.Target, progress, code.Finished))
 		} else if i := slices.IndexFunc(ports, func(port Port) bool { return port.Type == string(LoadBalancer) && port.Address == "" }); i >= 0 {
-			result.Add(reconcile.Note("AddressPending", ports[i].Object, "its endpoints are ready, but its load balancer had no address when it was read"))
+			result.Add(reconcile.Note(code.AddressPending, ports[i].Object, "its endpoints are ready, but its load balancer had no address when it was read"))
 		}
 	}
 }

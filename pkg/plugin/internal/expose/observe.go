@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -18,7 +19,7 @@ func Planner(options Options) reconcile.Planner[Details] {
 	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
 		s, err := readSubject(target)
 		if err != nil {
-			return Plan{}.Fail(reconcile.Error("NotAJob", target.Ref(), "%s", err))
+			return Plan{}.Fail(reconcile.Error(code.NotAJob, target.Ref(), "%s", err))
 		}
 		o := observation{intent: intend(s, options)}
 		existing, remarks := make([][]cluster.Object, len(Made)), make([][]reconcile.Finding, len(Made))
@@ -49,7 +50,7 @@ func readExisting(ctx context.Context, reads *cluster.Reader, in intent, kind cl
 	}
 	switch {
 	case err == nil && !served && len(wanted) > 0:
-		return nil, []reconcile.Finding{reconcile.Error("NoGatewayAPI", in.Ref(), "this cluster does not serve HTTPRoutes").WithHint("install Gateway API, or use an Ingress")}
+		return nil, []reconcile.Finding{reconcile.Error(code.NoGatewayAPI, in.Ref(), "this cluster does not serve HTTPRoutes").WithHint("install Gateway API, or use an Ingress")}
 	case apierrors.IsForbidden(err) && (kind != cluster.Services || !in.release || options.Inspect):
 		// Who may not list a kind has hardly made any of it, and the wanted names are still checked.
 		unseen := reconcile.NotChecked(kind.Ref(in.GetNamespace(), ""), "for any that are left over", err)
@@ -78,9 +79,9 @@ func checkSurroundings(ctx context.Context, reads *cluster.Reader, in intent) (f
 	if len(in.objects) == 0 {
 		return nil
 	}
-	need := func(code string, kind cluster.Type, namespace, name, consequence string) {
+	need := func(about code.Code, kind cluster.Type, namespace, name, consequence string) {
 		if _, err := reads.GetAlone(ctx, kind.Resource, namespace, name); apierrors.IsNotFound(err) {
-			findings = append(findings, reconcile.Warning(code, kind.Ref(namespace, name), "it does not exist, so %s", consequence))
+			findings = append(findings, reconcile.Warning(about, kind.Ref(namespace, name), "it does not exist, so %s", consequence))
 		} else if err != nil {
 			findings = append(findings, reconcile.NotChecked(kind.Ref(namespace, name), "that it exists", err))
 		}
@@ -90,15 +91,15 @@ func checkSurroundings(ctx context.Context, reads *cluster.Reader, in intent) (f
 		switch {
 		case spec.Gateway != "":
 			namespace, name := splitGateway(spec.Gateway, in.GetNamespace())
-			need("NoSuchGateway", gateways, namespace, name, "nothing will serve the routes")
+			need(code.NoSuchGateway, gateways, namespace, name, "nothing will serve the routes")
 			continue
 		case spec.IngressClass != "":
-			need("NoSuchIngressClass", ingressClasses, "", spec.IngressClass, "nothing may serve the Ingress")
+			need(code.NoSuchIngressClass, ingressClasses, "", spec.IngressClass, "nothing may serve the Ingress")
 		case group.Annotations["kubernetes.io/ingress.class"] == "":
 			findings = append(findings, checkDefaultClass(ctx, reads)...)
 		}
 		if group.TLS {
-			need("NoSuchSecret", cluster.Secrets, in.GetNamespace(), group.CertName, "the hosts will not have their certificate")
+			need(code.NoSuchSecret, cluster.Secrets, in.GetNamespace(), group.CertName, "the hosts will not have their certificate")
 		}
 	}
 	return findings
@@ -115,6 +116,6 @@ func checkDefaultClass(ctx context.Context, reads *cluster.Reader) []reconcile.F
 		return nil
 	}
 	return []reconcile.Finding{
-		reconcile.Warning("NoSuchIngressClass", ingressClasses.Ref("", ""), "the cluster has no default, so nothing may serve the Ingress").WithHint("pass --ingress-class"),
+		reconcile.Warning(code.NoSuchIngressClass, ingressClasses.Ref("", ""), "the cluster has no default, so nothing may serve the Ingress").WithHint("pass --ingress-class"),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -36,7 +37,7 @@ func plan(o observation, options Options) Plan {
 		p.Findings, p.Declined, p.Message = o.remarks, reconcile.Skipped, "it was exposed with flags"
 		return p
 	}
-	if reason, broken := reconcile.FirstError(p.Findings); broken && reason.Code == nothingToExpose && options.Searched {
+	if reason, broken := reconcile.FirstError(p.Findings); broken && reason.Code == code.NothingToExpose && options.Searched {
 		p.Findings = nil
 		return p.Skip(reason.As(reconcile.SeverityNote))
 	} else if broken {
@@ -51,7 +52,7 @@ func plan(o observation, options Options) Plan {
 	}
 	for i, wanted := range o.objects {
 		if slices.ContainsFunc(o.objects[:i], sameAs(wanted)) {
-			p.Add(reconcile.Error("InvalidSpec", o.Ref(), "the name %s is needed for two Services", wanted.GetName()))
+			p.Add(reconcile.Error(code.InvalidSpec, o.Ref(), "the name %s is needed for two Services", wanted.GetName()))
 		}
 		o.planObject(&p, wanted)
 	}
@@ -74,7 +75,7 @@ func (o observation) planObject(p *Plan, wanted cluster.Object) {
 		return
 	}
 	if !o.owns(o.existing[i]) {
-		p.Add(reconcile.Error("NameTaken", wanted.Ref(), "it exists, and was not made for this %s", o.Ref()).WithHint("delete it, or choose another name or type"))
+		p.Add(reconcile.Error(code.NameTaken, wanted.Ref(), "it exists, and was not made for this %s", o.Ref()).WithHint("delete it, or choose another name or type"))
 		return
 	}
 	changes, err := update(o.existing[i], wanted)
@@ -92,7 +93,7 @@ func (o observation) conclude(p Plan, options Options) Plan {
 	if p.Message = "not exposed"; options.Delete {
 		return p
 	}
-	finished := reconcile.Note("Finished", o.Ref(), "it %s, so it is not exposed", o.ended)
+	finished := reconcile.Note(code.Finished, o.Ref(), "it %s, so it is not exposed", o.ended)
 	if len(p.Changes) > 0 {
 		p.Add(finished)
 	} else if p.Declined = reconcile.Skipped; !options.Searched {

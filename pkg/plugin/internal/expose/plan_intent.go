@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -42,7 +43,7 @@ func intend(s subject, options Options) intent {
 		err = errors.New("--tls, --tls-secret and --annotation need a port from --ingress or the spec")
 	}
 	if err != nil {
-		in.findings = append(in.findings, reconcile.Error("InvalidSpec", s.Ref(), "%s", err))
+		in.findings = append(in.findings, reconcile.Error(code.InvalidSpec, s.Ref(), "%s", err))
 		return in
 	}
 	in.layout = layOut(s, spec)

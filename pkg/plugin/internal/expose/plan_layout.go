@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -71,7 +72,7 @@ func (l *layout) report(finding reconcile.Finding) {
 func (l *layout) choose(wanted []intstr.IntOrString) portSet {
 	for _, ref := range wanted {
 		if !slices.ContainsFunc(l.ports, func(port declaredPort) bool { return port.answersTo(ref) }) {
-			l.report(reconcile.Error("UndeclaredPort", l.Ref(), "port %s is not declared; it has %s", ref.String(), l.portList()))
+			l.report(reconcile.Error(code.UndeclaredPort, l.Ref(), "port %s is not declared; it has %s", ref.String(), l.portList()))
 		}
 	}
 	chosen := portSet{}
@@ -79,7 +80,7 @@ func (l *layout) choose(wanted []intstr.IntOrString) portSet {
 		switch {
 		case len(wanted) > 0 && !slices.ContainsFunc(wanted, port.answersTo):
 		case port.onHost:
-			l.report(reconcile.Note("HostPortSkipped", l.Ref(), "port %s is skipped, as it has a hostPort", port))
+			l.report(reconcile.Note(code.HostPortSkipped, l.Ref(), "port %s is skipped, as it has a hostPort", port))
 		default:
 			// Containers share one network, so two that declare a port mean the same one.
 			chosen[slices.IndexFunc(l.ports, func(first declaredPort) bool {
@@ -105,7 +106,7 @@ func (l *layout) addService(wanted service) *service {
 			continue
 		}
 		if known.role != wanted.role {
-			l.report(reconcile.Error("InvalidSpec", l.Ref(), "Service %s is asked for as both %s and %s", known.name, known.kind, wanted.kind))
+			l.report(reconcile.Error(code.InvalidSpec, l.Ref(), "Service %s is asked for as both %s and %s", known.name, known.kind, wanted.kind))
 		}
 		if maps.Copy(known.ports, wanted.ports); wanted.kind == ClusterIP {
 			known.kind = ClusterIP // An address serves the entries that did not ask for one just as well.
@@ -132,7 +133,7 @@ func (l *layout) addIngress(entry IngressEntry, listed []*service) {
 	group := l.groupFor(entry.IngressSettings)
 	for _, port := range ports.sorted() {
 		if slices.ContainsFunc(l.groups, func(other *hostGroup) bool { return other != group && other.backends[port] != nil }) {
-			l.report(reconcile.Error("InvalidSpec", l.Ref(), "port %s is in two ingress entries with different settings, but has only one host name", l.ports[port]))
+			l.report(reconcile.Error(code.InvalidSpec, l.Ref(), "port %s is in two ingress entries with different settings, but has only one host name", l.ports[port]))
 		}
 		group.backends[port] = cmp.Or(group.backends[port], backend)
 	}
@@ -147,7 +148,7 @@ func (l *layout) httpPorts(wanted []intstr.IntOrString) portSet {
 	}
 	for _, port := range all.sorted() {
 		if !slices.ContainsFunc(tcp.sorted(), func(other int) bool { return l.ports[other].number == l.ports[port].number }) {
-			l.report(reconcile.Warning("NotTCP", l.Ref(), "port %s gets no host name, as HTTP rules need TCP", l.ports[port]))
+			l.report(reconcile.Warning(code.NotTCP, l.Ref(), "port %s gets no host name, as HTTP rules need TCP", l.ports[port]))
 		}
 	}
 	return tcp
@@ -157,9 +158,9 @@ func (l *layout) httpPorts(wanted []intstr.IntOrString) portSet {
 func (l *layout) groupFor(settings IngressSettings) *hostGroup {
 	switch {
 	case settings.CertName != "" && l.spec.Gateway != "":
-		l.report(reconcile.Warning("CertificateIgnored", l.Ref(), "secret %s is not used: a Gateway's listener holds the certificate", settings.CertName))
+		l.report(reconcile.Warning(code.CertificateIgnored, l.Ref(), "secret %s is not used: a Gateway's listener holds the certificate", settings.CertName))
 	case settings.CertName != "" && !settings.TLS:
-		l.report(reconcile.Warning("CertificateIgnored", l.Ref(), "certName %s is not used, as tlsEnabled is not set", settings.CertName))
+		l.report(reconcile.Warning(code.CertificateIgnored, l.Ref(), "certName %s is not used, as tlsEnabled is not set", settings.CertName))
 	}
 	if settings.CertName = cmp.Or(settings.CertName, l.GetNamespace()+"-ingress-tls-certificate"); !settings.TLS {
 		settings.CertName = ""
@@ -173,29 +174,27 @@ func (l *layout) groupFor(settings IngressSettings) *hostGroup {
 	return l.groups[len(l.groups)-1]
 }
 
-const nothingToExpose = "NothingToExpose"
-
 func (l *layout) check() {
 	ref := l.Ref()
 	_, broken := reconcile.FirstError(l.findings)
 	longestHost := maxLabelLength + len(fmt.Sprintf(".%s.%s", ref.Namespace, l.spec.Domain))
 	switch {
 	case len(l.services) == 0 && !broken && len(l.ports) == 0:
-		l.report(reconcile.Error(nothingToExpose, ref, "it declares no ports"))
+		l.report(reconcile.Error(code.NothingToExpose, ref, "it declares no ports"))
 	case len(l.services) == 0 && !broken:
-		l.report(reconcile.Error(nothingToExpose, ref, "every port that was asked for is skipped, so there is nothing to expose"))
+		l.report(reconcile.Error(code.NothingToExpose, ref, "every port that was asked for is skipped, so there is nothing to expose"))
 	case len(l.groups) > 0 && l.spec.Domain == "":
-		l.report(reconcile.Error("InvalidSpec", ref, "host names need a domain").WithHint("pass --domain, or put domain in the spec"))
+		l.report(reconcile.Error(code.InvalidSpec, ref, "host names need a domain").WithHint("pass --domain, or put domain in the spec"))
 	case len(l.groups) > 0 && longestHost > validation.DNS1123SubdomainMaxLength:
-		l.report(reconcile.Error("InvalidSpec", ref, "the domain is too long to put host names under"))
+		l.report(reconcile.Error(code.InvalidSpec, ref, "the domain is too long to put host names under"))
 	case l.spec.PerIndex && l.indexes == 0:
-		l.report(reconcile.Error("InvalidSpec", ref, "a Service per index needs a Job whose completionMode is Indexed"))
+		l.report(reconcile.Error(code.InvalidSpec, ref, "a Service per index needs a Job whose completionMode is Indexed"))
 	case l.spec.PerIndex && l.indexes > maxIndexes:
-		l.report(reconcile.Error("InvalidSpec", ref, "it has %d indexes, and at most %d can each have a Service", l.indexes, maxIndexes))
+		l.report(reconcile.Error(code.InvalidSpec, ref, "it has %d indexes, and at most %d can each have a Service", l.indexes, maxIndexes))
 	case len(l.selector) == 0:
-		l.report(reconcile.Error("InexactSelector", ref, "its pods have no label for a Service to select"))
+		l.report(reconcile.Error(code.InexactSelector, ref, "its pods have no label for a Service to select"))
 	case l.approximate:
-		l.report(reconcile.Warning("InexactSelector", ref, "a Service cannot express its selector, so it selects every pod that has the template's labels"))
+		l.report(reconcile.Warning(code.InexactSelector, ref, "a Service cannot express its selector, so it selects every pod that has the template's labels"))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/catalog"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/expose"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
@@ -115,10 +116,10 @@ func adopt[D any](from reconcile.Result[D], details Details) Result {
 		result.Outcome = reconcile.Skipped
 	}
 	for _, finding := range from.Findings {
-		if finding.Code == "Forbidden" {
-			finding.Severity, finding.Code = reconcile.SeverityNote, "NotChecked"
+		if finding.Code == code.Forbidden {
+			finding.Severity, finding.Code = reconcile.SeverityNote, code.NotChecked
 		}
-		if finding.Severity != reconcile.SeverityNote || finding.Code == "NotChecked" {
+		if finding.Severity != reconcile.SeverityNote || finding.Code == code.NotChecked {
 			result.Add(finding)
 		}
 	}

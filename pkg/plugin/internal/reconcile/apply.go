@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 )
 
 // finalizerPatience is how long a create waits for the deleted object of its name to go.
@@ -32,7 +33,7 @@ func apply[D any](ctx context.Context, e *Engine, changes []Change, result *Resu
 		done = append(done, applied.Applied)
 		result.Record(applied.Applied)
 		if applied.inferred && change.Once {
-			result.Add(Warning("ReplyLost", change.Object.Ref(), "the server's reply was lost, but the object holds the intended values").
+			result.Add(Warning(code.ReplyLost, change.Object.Ref(), "the server's reply was lost, but the object holds the intended values").
 				WithHint("do not run the command again for it, unless another writer set the same values at that moment"))
 		}
 		if change.Expect != nil && e.dryRun != ClientDryRun && !satisfies(applied.Reply, change.Expect) {
@@ -116,17 +117,17 @@ func writeFailure(change Change, err error) Finding {
 	ref := change.Object.Ref()
 	switch {
 	case errors.Is(err, errUnknown):
-		finding := Error(outcomeUnknown, ref, "%s", err)
+		finding := Error(code.OutcomeUnknown, ref, "%s", err)
 		if change.Once {
 			return finding.WithHint("look at the object first: running the command again could repeat the change")
 		}
 		return finding.WithHint("running the command again is safe")
 	case errors.Is(err, errDropped):
-		return Error("WriteDropped", ref, "%s", err)
+		return Error(code.WriteDropped, ref, "%s", err)
 	case errors.Is(err, errLingering):
-		return Error("StillTerminating", ref, "%s", err).WithHint("see what holds its finalizers, then run the command again")
+		return Error(code.StillTerminating, ref, "%s", err).WithHint("see what holds its finalizers, then run the command again")
 	case errors.Is(err, errStale):
-		return Error("Conflict", ref, "gave up after %d conflicts with other writers", maxPlans)
+		return Error(code.Conflict, ref, "gave up after %d conflicts with other writers", maxPlans)
 	default:
 		return Failure(ref, err)
 	}

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 )
 
 const (
@@ -195,7 +196,7 @@ func (r *Result[D]) dropObjects() {
 
 func (r *Result[D]) interrupt() {
 	if len(r.Applied) > 0 {
-		r.Fail(Error("Interrupted", r.Target, "interrupted after some of its changes").WithHint("run the command again"))
+		r.Fail(Error(code.Interrupted, r.Target, "interrupted after some of its changes").WithHint("run the command again"))
 		return
 	}
 	*r = Result[D]{Target: r.Target, Outcome: Skipped, Message: "interrupted before any change"}

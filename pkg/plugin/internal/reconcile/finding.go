@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 )
 
 // Severity says how much a finding matters.
@@ -23,25 +24,25 @@ const (
 // Finding is something the user should know about an object. Its Code is stable; its words are not.
 type Finding struct {
 	Severity Severity    `json:"severity"`
-	Code     string      `json:"code"`
+	Code     code.Code   `json:"code"`
 	Object   cluster.Ref `json:"object"`
 	Message  string      `json:"message"`
 	Hint     string      `json:"hint,omitempty"`
 }
 
 // Error returns a finding of something that is broken.
-func Error(code string, object cluster.Ref, format string, args ...any) Finding {
-	return Finding{Severity: SeverityError, Code: code, Object: object, Message: fmt.Sprintf(format, args...)}
+func Error(about code.Code, object cluster.Ref, format string, args ...any) Finding {
+	return Finding{Severity: SeverityError, Code: about, Object: object, Message: fmt.Sprintf(format, args...)}
 }
 
 // Warning returns a finding of something that may do harm.
-func Warning(code string, object cluster.Ref, format string, args ...any) Finding {
-	return Error(code, object, format, args...).As(SeverityWarning)
+func Warning(about code.Code, object cluster.Ref, format string, args ...any) Finding {
+	return Error(about, object, format, args...).As(SeverityWarning)
 }
 
 // Note returns a finding that only informs.
-func Note(code string, object cluster.Ref, format string, args ...any) Finding {
-	return Error(code, object, format, args...).As(SeverityNote)
+func Note(about code.Code, object cluster.Ref, format string, args ...any) Finding {
+	return Error(about, object, format, args...).As(SeverityNote)
 }
 
 // As returns the finding with another severity.
@@ -82,35 +83,33 @@ func Failure(object cluster.Ref, err error) Finding {
 // NotChecked reports that a read which only feeds a warning has failed.
 func NotChecked(object cluster.Ref, what string, err error) Finding {
 	if apierrors.IsForbidden(err) {
-		return Note("NotChecked", object, "could not check %s: permission denied", what)
+		return Note(code.NotChecked, object, "could not check %s: permission denied", what)
 	}
-	return Note("NotChecked", object, "could not check %s: %s", what, cluster.Explain(err))
+	return Note(code.NotChecked, object, "could not check %s: %s", what, cluster.Explain(err))
 }
 
-func failureCode(err error) string {
+func failureCode(err error) code.Code {
 	switch {
 	case apierrors.IsNotFound(err):
-		return "NotFound"
+		return code.NotFound
 	case apierrors.IsForbidden(err):
-		return "Forbidden"
+		return code.Forbidden
 	case apierrors.IsUnauthorized(err):
-		return "Unauthorized"
+		return code.Unauthorized
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
-		return "Invalid"
+		return code.Invalid
 	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
-		return "Conflict"
+		return code.Conflict
 	case apierrors.IsTooManyRequests(err):
-		return "Throttled"
+		return code.Throttled
 	case cluster.Unanswered(err):
-		return "Unavailable"
+		return code.Unavailable
 	default:
-		return "Failed"
+		return code.Failed
 	}
 }
-
-const outcomeUnknown = "OutcomeUnknown"
 
 // InDoubt reports whether the findings tell of a write that may or may not have happened.
 func InDoubt(findings []Finding) bool {
-	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Code == outcomeUnknown })
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Code == code.OutcomeUnknown })
 }

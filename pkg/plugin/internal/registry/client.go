@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/once"
 )
@@ -99,7 +100,7 @@ func withCredentials[T any](ctx context.Context, s Session, ref image.Reference,
 	var none T
 	repository, err := s.client.repository(ref)
 	if err != nil {
-		return none, &Error{Kind: Refused, Message: err.Error()}
+		return none, &Error{Code: code.RegistryReplyRefused, Message: err.Error()}
 	}
 	var failure *Error
 	var tried []string
@@ -114,10 +115,10 @@ func withCredentials[T any](ctx context.Context, s Session, ref image.Reference,
 		}
 		// Some registries hide a private repository behind 404, so that too moves on to the next credential.
 		latest := classify(err, ref, repository.RegistryStr())
-		if latest.Kind != Denied && latest.Kind != UnknownTag {
+		if latest.Code != code.RegistryDenied && latest.Code != code.UnknownTag {
 			return none, latest
 		}
-		if failure == nil || failure.Kind == Denied {
+		if failure == nil || failure.Code == code.RegistryDenied {
 			failure = latest
 		}
 	}

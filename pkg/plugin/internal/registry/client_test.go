@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 
 	sandbox "github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/registry"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 )
 
@@ -64,10 +65,10 @@ func newClient(t *testing.T, options Options) *Client {
 	return client
 }
 
-func wantKind(t *testing.T, err error, kind ErrorKind, words string) {
+func wantKind(t *testing.T, err error, kind code.Code, words string) {
 	t.Helper()
 	var failure *Error
-	if !errors.As(err, &failure) || failure.Kind != kind || !strings.Contains(failure.Message+failure.Hint, words) {
+	if !errors.As(err, &failure) || failure.Code != kind || !strings.Contains(failure.Message+failure.Hint, words) {
 		t.Errorf("got %#v, want %s with %q", err, kind, words)
 	}
 }
@@ -136,17 +137,17 @@ func TestManifestFailuresStayApart(t *testing.T) {
 	announced := status(http.StatusOK, "Content-Type", "x", "Content-Length", "5000000", "Docker-Content-Digest", "sha256:"+strings.Repeat("a", 64))
 	for name, c := range map[string]struct {
 		answer http.HandlerFunc
-		kind   ErrorKind
+		kind   code.Code
 		words  string
 	}{
-		"unknown":        {status(http.StatusNotFound), UnknownTag, "unknown tag"},
-		"denied":         {status(http.StatusForbidden), Denied, "tried anonymous access"},
-		"limited":        {status(http.StatusTooManyRequests, "Retry-After", "21600"), RateLimited, "rate-limited"},
-		"down":           {status(http.StatusServiceUnavailable, "Retry-After", "0"), Unreachable, "503"},
-		"endless":        {endless, Refused, "4 MiB"},
-		"announced huge": {announced, Refused, "4 MiB"},
-		"truncated":      {truncated, Refused, "unexpected EOF"},
-		"redirect loop":  {status(http.StatusFound, "Location", "/v2/app/manifests/again"), Refused, "redirects without end"},
+		"unknown":        {status(http.StatusNotFound), code.UnknownTag, "unknown tag"},
+		"denied":         {status(http.StatusForbidden), code.RegistryDenied, "tried anonymous access"},
+		"limited":        {status(http.StatusTooManyRequests, "Retry-After", "21600"), code.RegistryRateLimited, "rate-limited"},
+		"down":           {status(http.StatusServiceUnavailable, "Retry-After", "0"), code.RegistryUnreachable, "503"},
+		"endless":        {endless, code.RegistryReplyRefused, "4 MiB"},
+		"announced huge": {announced, code.RegistryReplyRefused, "4 MiB"},
+		"truncated":      {truncated, code.RegistryReplyRefused, "unexpected EOF"},
+		"redirect loop":  {status(http.StatusFound, "Location", "/v2/app/manifests/again"), code.RegistryReplyRefused, "redirects without end"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			registry := serve(t, sandbox.Options{})
@@ -161,10 +162,10 @@ func TestSilentRegistries(t *testing.T) {
 	stalled, closed := serve(t, sandbox.Options{}), serve(t, sandbox.Options{})
 	stalled.on("/", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	_, err := newClient(t, Options{Timeout: 200 * time.Millisecond}).For(Keyring{}).Manifest(t.Context(), stalled.ref)
-	wantKind(t, err, Unreachable, "in time")
+	wantKind(t, err, code.RegistryUnreachable, "in time")
 	closed.Close()
 	_, err = newClient(t, Options{}).For(Keyring{}).Manifest(t.Context(), closed.ref)
-	wantKind(t, err, Unreachable, "connection refused")
+	wantKind(t, err, code.RegistryUnreachable, "connection refused")
 }
 
 func TestTagListsAreBounded(t *testing.T) {
@@ -185,7 +186,7 @@ func TestTagListsAreBounded(t *testing.T) {
 		registry := serve(t, sandbox.Options{})
 		registry.on("/tags/list", answer)
 		_, err := newClient(t, Options{}).For(Keyring{}).Tags(t.Context(), registry.ref)
-		wantKind(t, err, Refused, words)
+		wantKind(t, err, code.RegistryReplyRefused, words)
 	}
 	// No one page is too slow, and each brings a new tag.
 	trickling := serve(t, sandbox.Options{})
@@ -194,7 +195,7 @@ func TestTagListsAreBounded(t *testing.T) {
 		pages(1, "?more")(w, r)
 	})
 	_, err := newClient(t, Options{Timeout: 300 * time.Millisecond}).For(Keyring{}).Tags(t.Context(), trickling.ref)
-	wantKind(t, err, Unreachable, "in time")
+	wantKind(t, err, code.RegistryUnreachable, "in time")
 }
 
 func TestPagedTagsOverTLSWithEachKindOfLogin(t *testing.T) {
@@ -211,7 +212,7 @@ func TestPagedTagsOverTLSWithEachKindOfLogin(t *testing.T) {
 			t.Errorf("got %q, %v", tags, err)
 		}
 		_, err = client.For(Keyring{}).Tags(t.Context(), registry.ref)
-		wantKind(t, err, Denied, "anonymous")
+		wantKind(t, err, code.RegistryDenied, "anonymous")
 	}
 }
 
@@ -259,7 +260,7 @@ func TestPlainHTTPNeedsLeave(t *testing.T) {
 		_, err := client.For(Keyring{}).Manifest(t.Context(), ref)
 		return err
 	}
-	wantKind(t, lookUp(), Unreachable, "--insecure-registry registry.local")
+	wantKind(t, lookUp(), code.RegistryUnreachable, "--insecure-registry registry.local")
 	if got := registry.Requests(); len(got) > 0 {
 		t.Errorf("sent in the clear: %q", got)
 	}

@@ -11,25 +11,13 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
-)
-
-// ErrorKind says why a look-up failed. It doubles as a finding's code.
-type ErrorKind string
-
-// The kinds of failure.
-const (
-	UnknownTag  ErrorKind = "UnknownTag"
-	Denied      ErrorKind = "RegistryDenied"
-	RateLimited ErrorKind = "RegistryRateLimited"
-	Unreachable ErrorKind = "RegistryUnreachable"
-	// Refused means that the registry answered with something we will not use.
-	Refused ErrorKind = "RegistryReplyRefused"
 )
 
 // Error is a failed look-up. It never quotes a reply's body, which could echo credentials.
 type Error struct {
-	Kind          ErrorKind
+	Code          code.Code
 	Message, Hint string
 }
 
@@ -47,7 +35,7 @@ func classify(err error, ref image.Reference, host string) *Error {
 	var certificate *tls.CertificateVerificationError
 	switch {
 	case errors.As(err, &refused):
-		return &Error{Kind: Refused, Message: fmt.Sprintf("refusing %s: %s", ref, refused)}
+		return &Error{Code: code.RegistryReplyRefused, Message: fmt.Sprintf("refusing %s: %s", ref, refused)}
 	case errors.As(err, &certificate):
 		return unreachable(host, certificate.Err.Error(), "pass its certificate authority with --registry-ca")
 	case errors.As(err, &reply):
@@ -61,35 +49,35 @@ func classify(err error, ref image.Reference, host string) *Error {
 	default:
 		// What the library quotes from a reply comes after a line break or a colon.
 		cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), "\n", ":"), ":")
-		return &Error{Kind: Refused, Message: fmt.Sprintf("registry %s gave an unusable answer for %s: %s", host, ref, cause)}
+		return &Error{Code: code.RegistryReplyRefused, Message: fmt.Sprintf("registry %s gave an unusable answer for %s: %s", host, ref, cause)}
 	}
 }
 
 func classifyStatus(status int, ref image.Reference, host string) *Error {
 	switch {
 	case status == http.StatusNotFound && ref.Tag == "" && ref.Digest == "":
-		return &Error{Kind: UnknownTag, Message: fmt.Sprintf("unknown repository %s", ref)}
+		return &Error{Code: code.UnknownTag, Message: fmt.Sprintf("unknown repository %s", ref)}
 	case status == http.StatusNotFound:
-		return &Error{Kind: UnknownTag, Message: fmt.Sprintf("unknown tag: the registry has no %s", ref)}
+		return &Error{Code: code.UnknownTag, Message: fmt.Sprintf("unknown tag: the registry has no %s", ref)}
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return &Error{
-			Kind: Denied, Message: fmt.Sprintf("access to %s was denied", ref.Repository),
+			Code: code.RegistryDenied, Message: fmt.Sprintf("access to %s was denied", ref.Repository),
 			Hint: "check the name and the pull secrets, or log in to " + host,
 		}
 	case status == http.StatusTooManyRequests:
-		return &Error{Kind: RateLimited, Message: fmt.Sprintf("rate-limited by registry %s", host), Hint: "try again later, or log in for a higher limit"}
+		return &Error{Code: code.RegistryRateLimited, Message: fmt.Sprintf("rate-limited by registry %s", host), Hint: "try again later, or log in for a higher limit"}
 	default:
 		return unreachable(host, fmt.Sprintf("it answered %d %s", status, http.StatusText(status)), "")
 	}
 }
 
 func unreachable(host, cause, hint string) *Error {
-	return &Error{Kind: Unreachable, Message: fmt.Sprintf("registry %s is unreachable: %s", host, cause), Hint: hint}
+	return &Error{Code: code.RegistryUnreachable, Message: fmt.Sprintf("registry %s is unreachable: %s", host, cause), Hint: hint}
 }
 
 // afterTrying adds to a denial the credentials that were tried.
 func (e *Error) afterTrying(sources []string) *Error {
-	if e.Kind == Denied {
+	if e.Code == code.RegistryDenied {
 		e.Message += "; tried " + strings.Join(sources, ", ")
 	}
 	return e

@@ -107,8 +107,8 @@ func (s *Stream[D]) newFindings(result reconcile.Result[D]) []reconcile.Finding 
 func (s *Stream[D]) Warn(finding reconcile.Finding) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if before := s.last[finding.Object]; before.gist != finding.Code {
-		s.last[finding.Object] = said{gist: finding.Code, findings: before.findings}
+	if before := s.last[finding.Object]; before.gist != string(finding.Code) {
+		s.last[finding.Object] = said{gist: string(finding.Code), findings: before.findings}
 		_, _ = io.WriteString(s.printer.ErrOut, s.printer.findingText(finding, 1))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
@@ -38,7 +39,7 @@ func (f Follower) Await(ctx context.Context, result *Result) {
 	}
 	progress := f.follow(ctx, started, len(result.Applied) > 0)
 	result.Details.Rollout = progress.State
-	switch finding := wait.Finding(result.Target, progress, "RolloutFailed"); progress.State {
+	switch finding := wait.Finding(result.Target, progress, code.RolloutFailed); progress.State {
 	case workload.Done:
 	case workload.Passive:
 		result.Add(finding)

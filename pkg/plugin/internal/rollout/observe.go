@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
@@ -112,7 +113,7 @@ func readWorkload(ctx context.Context, reads *cluster.Reader, target cluster.Obj
 	}
 	w, err := workload.Read(target, holder)
 	if err != nil {
-		failure := reconcile.Error("NotAWorkload", target.Ref(), "%s", err)
+		failure := reconcile.Error(code.NotAWorkload, target.Ref(), "%s", err)
 		return w, &failure
 	}
 	return w, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -17,16 +18,16 @@ func screen(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, option
 		if options.Inspect && !target.Is(cluster.DeploymentConfigs) {
 			p.Details.setBefore(workload.RolloutProgress(target, cluster.Object{}))
 		}
-		return p.Skip(reconcile.Note("ControlledByOwner", ref, "controlled by %s", owner)), true
+		return p.Skip(reconcile.Note(code.ControlledByOwner, ref, "controlled by %s", owner)), true
 	}
 	if rollout, referred := referrers[ref]; referred {
-		return p.Skip(reconcile.Note("ControlledByOwner", ref, "its template is rolled out through %s", rollout)), true
+		return p.Skip(reconcile.Note(code.ControlledByOwner, ref, "its template is rolled out through %s", rollout)), true
 	}
 	if target.GetDeletionTimestamp() != nil {
-		return p.Skip(reconcile.Note("BeingDeleted", ref, "it is being deleted")), true
+		return p.Skip(reconcile.Note(code.BeingDeleted, ref, "it is being deleted")), true
 	}
 	if target.Is(cluster.DeploymentConfigs) && workload.Paused(target) && !options.Inspect {
-		return p.Fail(reconcile.Error("Paused", ref, "it is paused").WithHint("oc rollout resume %s", ref.Args())), true
+		return p.Fail(reconcile.Error(code.Paused, ref, "it is paused").WithHint("oc rollout resume %s", ref.Args())), true
 	}
 	return Plan{}, false
 }
@@ -38,7 +39,7 @@ func plan(o observation, options Options) Plan {
 	p.Details.setBefore(o.lastRollout())
 	if len(o.sources) == 0 {
 		p.Findings = nil
-		return p.Skip(reconcile.Note("NoSuchContainer", w.Ref(), "it has no container named %s", strings.Join(options.Containers, " or ")))
+		return p.Skip(reconcile.Note(code.NoSuchContainer, w.Ref(), "it has no container named %s", strings.Join(options.Containers, " or ")))
 	}
 	resolved := resolveTriggers(&p, o)
 	for _, s := range o.sources {
@@ -94,7 +95,7 @@ func leave(p Plan, o observation, options Options) Plan {
 	}
 	cares := options.Wait && (own || !options.OnlyOwn)
 	if p.Details.unfinished = cares && p.Declined == ""; !p.Details.unfinished && (cares || last.State == workload.Failed) {
-		p.Add(reconcile.Warning(lastRolloutUnfinished, o.workload.Ref(), "nothing to change, but its last rollout is not complete: %s", last.Message))
+		p.Add(reconcile.Warning(code.LastRolloutUnfinished, o.workload.Ref(), "nothing to change, but its last rollout is not complete: %s", last.Message))
 	}
 	return p
 }
@@ -148,13 +149,13 @@ func describeMoves(containers []Container) string {
 func sideEffects(w workload.Workload) []reconcile.Finding {
 	var findings []reconcile.Finding
 	if workload.Paused(w.Object) {
-		findings = append(findings, reconcile.Warning("Paused", w.Ref(), "it is paused, so no pod changes until it is resumed"))
+		findings = append(findings, reconcile.Warning(code.Paused, w.Ref(), "it is paused, so no pod changes until it is resumed"))
 	}
 	const advice = "change the image at its source too"
 	if manager, managed := workload.GitOpsManager(w.Holder); managed {
-		findings = append(findings, reconcile.Warning("ManagedByGitOps", w.Holder.Ref(), "%s may put the old image back", manager).WithHint(advice))
+		findings = append(findings, reconcile.Warning(code.ManagedByGitOps, w.Holder.Ref(), "%s may put the old image back", manager).WithHint(advice))
 	} else if release, managed := workload.HelmRelease(w.Holder); managed {
-		findings = append(findings, reconcile.Warning("ManagedByHelm", w.Holder.Ref(), "the next upgrade by %s may put the old image back", release).WithHint(advice))
+		findings = append(findings, reconcile.Warning(code.ManagedByHelm, w.Holder.Ref(), "the next upgrade by %s may put the old image back", release).WithHint(advice))
 	}
 	return findings
 }

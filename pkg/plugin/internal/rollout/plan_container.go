@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
@@ -28,7 +29,7 @@ func planContainer(p *Plan, o observation, s source, resolved resolvedTriggers, 
 	}
 	rejected := o.workload.Holder.GetAnnotations()[rejectedPrefix+c.Name]
 	if c.Moves() && image.Same(rejected, c.Latest) && !options.Force {
-		p.Add(reconcile.Note("ImageRejected", o.workload.Ref(), "container %s skips %s, which was rolled back", c.Name, c.Latest).
+		p.Add(reconcile.Note(code.ImageRejected, o.workload.Ref(), "container %s skips %s, which was rolled back", c.Name, c.Latest).
 			WithHint("push a newer image, or pass --force"))
 		c.State = Rejected
 	}
@@ -45,7 +46,7 @@ func fromRegistry(p *Plan, o observation, s source, c Container, options Options
 		return c
 	}
 	if found.Lower != "" {
-		p.Add(reconcile.Note("DowngradeRefused", ref, "container %s stays on %s, as the best tag for %s is the lower %s", s.Name, found.Tag, s.policy, found.Lower).
+		p.Add(reconcile.Note(code.DowngradeRefused, ref, "container %s stays on %s, as the best tag for %s is the lower %s", s.Name, found.Tag, s.policy, found.Lower).
 			WithHint("pass --allow-downgrade to go down"))
 	}
 	c.Latest = image.Reference{Repository: s.ref.Repository, Tag: found.Tag, Digest: found.digest}.String()
@@ -82,19 +83,19 @@ func unpinnedState(running []string, found lookup, options Options) State {
 	}
 }
 
-var lookupReasons = map[registry.ErrorKind]string{
-	registry.UnknownTag: "unknown tag", registry.Denied: "denied", registry.RateLimited: "rate-limited",
-	registry.Unreachable: "unreachable", registry.Refused: "refused",
+var lookupReasons = map[code.Code]string{
+	code.UnknownTag: "unknown tag", code.RegistryDenied: "denied", code.RegistryRateLimited: "rate-limited",
+	code.RegistryUnreachable: "unreachable", code.RegistryReplyRefused: "refused",
 }
 
 func lookupFailure(ref cluster.Ref, container string, err error) (finding reconcile.Finding, reason string) {
-	finding = reconcile.Error("NoMatchingTag", ref, "container %s: %s", container, err)
+	finding = reconcile.Error(code.NoMatchingTag, ref, "container %s: %s", container, err)
 	var failure *registry.Error
 	if !errors.As(err, &failure) {
 		return finding, "no matching tag"
 	}
-	finding.Code, finding.Hint = string(failure.Kind), failure.Hint
-	return finding, lookupReasons[failure.Kind]
+	finding.Code, finding.Hint = failure.Code, failure.Hint
+	return finding, lookupReasons[failure.Code]
 }
 
 // runningDigests returns what each pod runs in the container, or "" where it does not say.

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -33,7 +34,7 @@ func resolveTriggers(p *Plan, o observation) resolvedTriggers {
 func resolveTrigger(p *Plan, o observation, t trigger) string {
 	ref, stream := o.workload.Ref(), o.streams[t.stream]
 	if apierrors.IsNotFound(stream.err) {
-		p.Add(reconcile.Error("NoSuchImageStream", ref, "%s.from: there is no image stream %s in namespace %s", t.field, t.stream.name, t.stream.namespace))
+		p.Add(reconcile.Error(code.NoSuchImageStream, ref, "%s.from: there is no image stream %s in namespace %s", t.field, t.stream.name, t.stream.namespace))
 		return ""
 	}
 	if stream.err != nil {
@@ -44,13 +45,13 @@ func resolveTrigger(p *Plan, o observation, t trigger) string {
 	}
 	tag, streamRef := stream.Resolve(t.tag), imageStreams.Ref(t.stream.namespace, t.stream.name)
 	if tag.ImportFailure != "" {
-		p.Add(reconcile.Warning("ImportFailed", streamRef, "the last import of tag %s failed: %s", t.tag, tag.ImportFailure))
+		p.Add(reconcile.Warning(code.ImportFailed, streamRef, "the last import of tag %s failed: %s", t.tag, tag.ImportFailure))
 	}
 	if tag.ImportPending {
-		p.Add(reconcile.Warning("ImportPending", streamRef, "an import of tag %s is pending, so a newer image may be on its way", t.tag))
+		p.Add(reconcile.Warning(code.ImportPending, streamRef, "an import of tag %s is pending, so a newer image may be on its way", t.tag))
 	}
 	if tag.Image == "" {
-		p.Add(reconcile.Error("NoImageForTag", ref, "%s.from: %s has no image", t.field, t))
+		p.Add(reconcile.Error(code.NoImageForTag, ref, "%s.from: %s has no image", t.field, t))
 	}
 	return tag.Image
 }
@@ -68,7 +69,7 @@ func fromTriggers(p *Plan, o observation, s source, c Container, resolved resolv
 		if !works {
 			c.State, c.Reason = Unresolved, "broken trigger"
 		} else if c.Latest != "" && image != c.Latest {
-			p.Add(reconcile.Error("TriggersDisagree", o.workload.Ref(), "%s and %s disagree about container %s: %s has %s, and %s has %s",
+			p.Add(reconcile.Error(code.TriggersDisagree, o.workload.Ref(), "%s and %s disagree about container %s: %s has %s, and %s has %s",
 				first.field, t.field, s.Name, first, c.Latest, t, image))
 			c.State, c.Reason = Unresolved, "triggers disagree"
 		}
@@ -102,7 +103,7 @@ func refuseRollout(p *Plan, o observation) []reconcile.Finding {
 	for _, container := range w.Containers {
 		filled := slices.ContainsFunc(p.Details.Containers, func(c Container) bool { return c.Name == container.Name && c.Moves() })
 		if container.Blank() && !filled {
-			refusals = append(refusals, reconcile.Error("InvalidImage", w.Ref(), "container %s has no image yet", container.Name))
+			refusals = append(refusals, reconcile.Error(code.InvalidImage, w.Ref(), "container %s has no image yet", container.Name))
 		}
 	}
 	inProgress := o.lastRollout().State == workload.Pending
@@ -114,7 +115,7 @@ func refuseRollout(p *Plan, o observation) []reconcile.Finding {
 		refusals = append(refusals, reconcile.Failure(w.Ref(), o.versionErr))
 	}
 	if inProgress {
-		refusals = append(refusals, reconcile.Error("RolloutInProgress", w.Ref(), "rollout #%d is still in progress", p.Details.Revision).
+		refusals = append(refusals, reconcile.Error(code.RolloutInProgress, w.Ref(), "rollout #%d is still in progress", p.Details.Revision).
 			WithHint("wait for it, or end it with oc rollout cancel %s", w.Ref().Args()))
 	}
 	return refusals

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -98,7 +99,7 @@ func (r rewrite) recordCauses(w workload.Workload, version int64) reconcile.Chan
 	if len(r.causes) == 0 {
 		status.Details.Message, status.Details.Causes = "manual change", []Cause{{Type: "Manual"}}
 	}
-	note := reconcile.Note("CausesNotRecorded", w.Ref(), "the cause is in its change-cause annotation, but not in status.details")
+	note := reconcile.Note(code.CausesNotRecorded, w.Ref(), "the cause is in its change-cause annotation, but not in status.details")
 	return reconcile.Change{
 		Action: reconcile.Patch, Object: w.Holder, Subresource: "status", Guard: reconcile.SameObject,
 		Patch: reconcile.FieldPatch(status, "status"), Optional: &note,

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
@@ -41,7 +42,7 @@ func (f Follower) rollBack(ctx context.Context, result *Result, failed workload.
 		f.unstick(ctx, result, restored, failed)
 	}
 	if progress := f.follow(ctx, restored, true); progress.State != workload.Done {
-		result.Add(reconcile.Warning("RollbackUnfinished", result.Target, "the old images are written back, but not yet running: %s", progress.Message))
+		result.Add(reconcile.Warning(code.RollbackUnfinished, result.Target, "the old images are written back, but not yet running: %s", progress.Message))
 	}
 }
 
@@ -71,23 +72,23 @@ func planRollback(live, failed workload.Workload, details Details) Plan {
 		}
 		written, _ := failed.Container(c.Name)
 		if now, _ := live.Container(c.Name); now.Image != written.Image || live.GetUID() != failed.GetUID() {
-			return Plan{}.Skip(reconcile.Warning("NotRolledBack", live.Ref(), "someone else has changed container %s since", c.Name))
+			return Plan{}.Skip(reconcile.Warning(code.NotRolledBack, live.Ref(), "someone else has changed container %s since", c.Name))
 		}
 		write.images[c.Name], write.rejected[c.Name] = previous, c.Latest
 		moves = append(moves, fmt.Sprintf("%s from %s to %s", c.Name, c.Latest, previous))
 		if image.DigestOf(previous) == "" {
-			p.Add(reconcile.Warning("RestoredMovingTag", live.Ref(), "no pod said what container %s ran, so %s is restored as a tag, which may have moved", c.Name, previous))
+			p.Add(reconcile.Warning(code.RestoredMovingTag, live.Ref(), "no pod said what container %s ran, so %s is restored as a tag, which may have moved", c.Name, previous))
 		}
 		if c.Automatic {
-			p.Add(reconcile.Warning("TriggerWillUndoRollback", live.Ref(), "the automatic trigger on %s will put the failed image back in container %s", c.Stream, c.Name).
+			p.Add(reconcile.Warning(code.TriggerWillUndoRollback, live.Ref(), "the automatic trigger on %s will put the failed image back in container %s", c.Stream, c.Name).
 				WithHint("point the tag at a good image, or run oc set triggers %s --manual", live.Ref().Args()))
 		}
 	}
 	if len(moves) == 0 {
-		return Plan{}.Skip(reconcile.Warning("NotRolledBack", live.Ref(), "there is no earlier image to go back to"))
+		return Plan{}.Skip(reconcile.Warning(code.NotRolledBack, live.Ref(), "there is no earlier image to go back to"))
 	}
 	write.cause = "rolled back " + strings.Join(moves, "; ")
-	p.Add(reconcile.Note("RolledBack", live.Ref(), "%s", write.cause))
+	p.Add(reconcile.Note(code.RolledBack, live.Ref(), "%s", write.cause))
 	return write.into(p, live)
 }
 
@@ -120,7 +121,7 @@ func planUnstick(live cluster.Object, failed workload.Workload, selected []clust
 	for _, object := range selected {
 		pods, _ := workload.OwnPods(live, []cluster.Object{object})
 		if slices.ContainsFunc(workload.Staying(pods), func(pod corev1.Pod) bool { return !workload.PodReady(pod) && runsTemplate(pod, failed) }) {
-			stuck := reconcile.Warning("StuckPod", object.Ref(), "it holds up the rollback, and could not be deleted").WithHint("kubectl delete %s", object.Ref().Args())
+			stuck := reconcile.Warning(code.StuckPod, object.Ref(), "it holds up the rollback, and could not be deleted").WithHint("kubectl delete %s", object.Ref().Args())
 			p.Changes = append(p.Changes, reconcile.Change{Action: reconcile.Delete, Object: object, Guard: reconcile.SameObject, Optional: &stuck})
 		}
 	}

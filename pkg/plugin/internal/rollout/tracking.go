@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
@@ -85,7 +86,7 @@ func (t *tracking) sourceFor(w workload.Workload, container workload.Container, 
 	var explicit bool
 	var err error
 	if s.policy, explicit, err = policyFor(w, container, options); err != nil {
-		return t.broken(s, "bad policy", reconcile.Error("InvalidPolicy", w.Ref(), "annotation %s%s: %s", trackPrefix, s.Name, err))
+		return t.broken(s, "bad policy", reconcile.Error(code.InvalidPolicy, w.Ref(), "annotation %s%s: %s", trackPrefix, s.Name, err))
 	}
 	s.triggers = slices.DeleteFunc(slices.Clone(triggers), func(tr trigger) bool { return !slices.Contains(tr.containers, s.Name) })
 	switch {
@@ -93,27 +94,27 @@ func (t *tracking) sourceFor(w workload.Workload, container workload.Container, 
 		return s.untracked("policy is off")
 	case len(s.triggers) > 0:
 		if explicit {
-			t.add(reconcile.Warning("PolicyIgnored", w.Ref(), "container %s follows its image trigger, not the policy %s", s.Name, s.policy))
+			t.add(reconcile.Warning(code.PolicyIgnored, w.Ref(), "container %s follows its image trigger, not the policy %s", s.Name, s.policy))
 		}
 		return s
 	case len(triggers) > 0 && !explicit:
 		return s.untracked("no trigger")
 	case s.PullPolicy == corev1.PullNever:
-		t.add(reconcile.Note("NeverPulled", w.Ref(), "container %s is left alone: its imagePullPolicy is Never", s.Name))
+		t.add(reconcile.Note(code.NeverPulled, w.Ref(), "container %s is left alone: its imagePullPolicy is Never", s.Name))
 		return s.untracked("never pulled")
 	}
 	if s.ref, err = image.Parse(s.Image); err != nil {
-		return t.broken(s, "bad image name", reconcile.Error("InvalidImage", w.Ref(), "container %s: %s", s.Name, err))
+		return t.broken(s, "bad image name", reconcile.Error(code.InvalidImage, w.Ref(), "container %s: %s", s.Name, err))
 	}
 	if s.ref.FollowedTag() == "" {
-		t.add(reconcile.Note("DigestOnly", w.Ref(), "container %s is left alone: its image has a digest and no tag to follow", s.Name))
+		t.add(reconcile.Note(code.DigestOnly, w.Ref(), "container %s is left alone: its image has a digest and no tag to follow", s.Name))
 		return s.untracked("digest only")
 	}
 	if options.NoRegistry {
 		return s.untracked("not looked up")
 	}
 	if !options.allows(s.ref.Host()) {
-		t.add(reconcile.Note("RegistryNotAllowed", w.Ref(), "container %s is left alone: --allow-registry does not cover %s", s.Name, s.ref.Host()))
+		t.add(reconcile.Note(code.RegistryNotAllowed, w.Ref(), "container %s is left alone: --allow-registry does not cover %s", s.Name, s.ref.Host()))
 		return s.untracked("registry not allowed")
 	}
 	return s
@@ -142,7 +143,7 @@ func (t *tracking) checkPolicyNames(w workload.Workload) {
 	for _, key := range slices.Sorted(maps.Keys(w.Annotations())) {
 		name, isPolicy := strings.CutPrefix(key, trackPrefix)
 		if _, found := w.Container(name); isPolicy && !found {
-			t.add(reconcile.Warning("PolicyIgnored", w.Ref(), "annotation %s names no container", key))
+			t.add(reconcile.Warning(code.PolicyIgnored, w.Ref(), "annotation %s names no container", key))
 		}
 	}
 }
@@ -160,7 +161,7 @@ func (t *tracking) checkOneRepository(w workload.Workload, options Options) {
 	if options.Track == nil || len(options.Containers) > 0 || repositories.Len() < 2 {
 		return
 	}
-	t.add(reconcile.Error("AmbiguousTrack", w.Ref(), "--track needs -c here, as the containers come from %d repositories", repositories.Len()).
+	t.add(reconcile.Error(code.AmbiguousTrack, w.Ref(), "--track needs -c here, as the containers come from %d repositories", repositories.Len()).
 		WithHint("choose among %s", strings.Join(names, ", ")))
 	for i, s := range t.sources {
 		if s.followsRegistry() {

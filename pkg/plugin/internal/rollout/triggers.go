@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -41,9 +42,9 @@ func (t trigger) cause() Cause {
 	return Cause{Type: "ImageChange", ImageTrigger: &ImageTrigger{From: from}}
 }
 
-func (t *trigger) breakWith(code string, w workload.Workload, field, format string, args ...any) {
+func (t *trigger) breakWith(about code.Code, w workload.Workload, field, format string, args ...any) {
 	if t.fault == nil {
-		finding := reconcile.Error(code, w.Ref(), "%s%s: %s", t.field, field, fmt.Sprintf(format, args...))
+		finding := reconcile.Error(about, w.Ref(), "%s%s: %s", t.field, field, fmt.Sprintf(format, args...))
 		t.fault = &finding
 	}
 }
@@ -54,11 +55,11 @@ func (t *trigger) follow(from cluster.Ref, w workload.Workload) {
 	t.stream, t.tag = streamName{cmp.Or(from.Namespace, w.GetNamespace()), name}, cmp.Or(tag, "latest")
 	switch {
 	case from.Kind != "" && from.Kind != "ImageStreamTag":
-		t.breakWith("MalformedTrigger", w, ".from.kind", "%q is not ImageStreamTag", from.Kind)
+		t.breakWith(code.MalformedTrigger, w, ".from.kind", "%q is not ImageStreamTag", from.Kind)
 	case !tagged || !streamNameForm.MatchString(name) || strings.ContainsAny(tag, ":@/"):
-		t.breakWith("MalformedTrigger", w, ".from.name", "%q is not of the form STREAM:TAG", from.Name)
+		t.breakWith(code.MalformedTrigger, w, ".from.name", "%q is not of the form STREAM:TAG", from.Name)
 	case len(validation.IsDNS1123Label(t.stream.namespace)) > 0:
-		t.breakWith("MalformedTrigger", w, ".from.namespace", "%q is not a namespace's name", from.Namespace)
+		t.breakWith(code.MalformedTrigger, w, ".from.namespace", "%q is not a namespace's name", from.Namespace)
 	}
 }
 
@@ -74,7 +75,7 @@ func readTriggers(w workload.Workload) []trigger {
 
 func unreadableTriggers(w workload.Workload, field string, err error) []trigger {
 	broken := trigger{field: field}
-	broken.breakWith("MalformedTrigger", w, "", "%s", err)
+	broken.breakWith(code.MalformedTrigger, w, "", "%s", err)
 	return []trigger{broken}
 }
 
@@ -110,9 +111,9 @@ func configTriggers(w workload.Workload) []trigger {
 			}
 		}
 		if len(t.containers) == 0 {
-			t.breakWith("TriggerMatchesNoContainer", w, ".containerNames", "no container matches %q", strangers)
+			t.breakWith(code.TriggerMatchesNoContainer, w, ".containerNames", "no container matches %q", strangers)
 		} else if len(strangers) > 0 {
-			quirk := reconcile.Warning("TriggerMatchesNoContainer", w.Ref(), "%s.containerNames: no container matches %q", t.field, strangers)
+			quirk := reconcile.Warning(code.TriggerMatchesNoContainer, w.Ref(), "%s.containerNames: no container matches %q", t.field, strangers)
 			t.quirk = &quirk
 		}
 		triggers = append(triggers, t)
@@ -156,9 +157,9 @@ func annotationTriggers(w workload.Workload) []trigger {
 func (t *trigger) readPaused(raw json.RawMessage, w workload.Workload) {
 	switch value := string(bytes.Trim(raw, `"`)); {
 	case value != "" && value != "null" && value != "true" && value != "false":
-		t.breakWith("MalformedTrigger", w, ".paused", "%s is not true or false", raw)
+		t.breakWith(code.MalformedTrigger, w, ".paused", "%s is not true or false", raw)
 	case value != string(raw):
-		quirk := reconcile.Warning("TriggerPausedIsString", w.Ref(), "%s.paused is the string %s, so the cluster's controller rejects the whole annotation", t.field, raw).
+		quirk := reconcile.Warning(code.TriggerPausedIsString, w.Ref(), "%s.paused is the string %s, so the cluster's controller rejects the whole annotation", t.field, raw).
 			WithHint("remove the quotes")
 		t.quirk = &quirk
 	default:
@@ -175,7 +176,7 @@ func (t *trigger) aim(fieldPath string, w workload.Workload) {
 	rest, based := strings.CutPrefix(fieldPath, base)
 	parts := fieldPathForm.FindStringSubmatch(rest)
 	if !based || parts == nil {
-		t.breakWith("MalformedTrigger", w, ".fieldPath", `%q is not of the form %scontainers[?(@.name=="NAME")].image`, fieldPath, base)
+		t.breakWith(code.MalformedTrigger, w, ".fieldPath", `%q is not of the form %scontainers[?(@.name=="NAME")].image`, fieldPath, base)
 		return
 	}
 	index, err := strconv.Atoi(parts[2])
@@ -185,5 +186,5 @@ func (t *trigger) aim(fieldPath string, w workload.Workload) {
 			return
 		}
 	}
-	t.breakWith("TriggerMatchesNoContainer", w, ".fieldPath", "no container matches %s", fieldPath)
+	t.breakWith(code.TriggerMatchesNoContainer, w, ".fieldPath", "no container matches %s", fieldPath)
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
@@ -33,9 +34,9 @@ func (f Follower) Await(ctx context.Context, result *Result) {
 	}
 	progress := f.Waiter.Until(ctx, subject)
 	if result.Details.Wait = progress.State; progress.State != workload.Done {
-		result.Fail(wait.Finding(result.Target, progress, "ScaleFailed"))
+		result.Fail(wait.Finding(result.Target, progress, code.Failed))
 	} else if j.caveat != "" {
-		result.Add(reconcile.Note("NotChecked", result.Target, "%s", j.caveat))
+		result.Add(reconcile.Note(code.NotChecked, result.Target, "%s", j.caveat))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -163,5 +164,5 @@ func ShowEffect(ctx context.Context, client *cluster.Client, result *Result) {
 		result.Objects[0] = live
 		return
 	}
-	result.Add(reconcile.Note("NotChecked", result.Target, "could not check which field holds the count, so the object is shown with the old one"))
+	result.Add(reconcile.Note(code.NotChecked, result.Target, "could not check which field holds the count, so the object is shown with the old one"))
 }

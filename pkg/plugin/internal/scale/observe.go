@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/once"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
@@ -78,7 +79,7 @@ func (p *Planner) Plan(ctx context.Context, reads *cluster.Reader, target cluste
 		return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
 	}
 	if !scalable {
-		return Plan{}.Fail(reconcile.Error("NotScalable", target.Ref(), "a %s cannot be scaled: it has no scale subresource", target.GetKind()))
+		return Plan{}.Fail(reconcile.Error(code.NotScalable, target.Ref(), "a %s cannot be scaled: it has no scale subresource", target.GetKind()))
 	}
 	namespace := target.GetNamespace()
 	o := observation{target: target, layout: found, surroundings: p.around(ctx, reads, namespace)}

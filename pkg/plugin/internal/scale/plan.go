@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -28,7 +29,7 @@ func plan(o observation, options Options) Plan {
 	switch options.Mode {
 	case Park, Restore:
 		if owner, controlled := o.target.Controller(); controlled && options.Searched {
-			return p.Skip(reconcile.Note("ControlledByOwner", o.target.Ref(), "controlled by %s", owner))
+			return p.Skip(reconcile.Note(code.ControlledByOwner, o.target.Ref(), "controlled by %s", owner))
 		}
 		if options.Mode == Park {
 			return planPark(p, o, options)
@@ -46,13 +47,13 @@ func checkPreconditions(o observation, options Options) (reconcile.Finding, bool
 	needsCount := options.Mode != Set || options.CurrentReplicas != nil
 	switch {
 	case options.ResourceVersion != "" && options.ResourceVersion != version:
-		return reconcile.Error("Conflict", ref, "expected resource version %s, but it is %s", options.ResourceVersion, version), true
+		return reconcile.Error(code.Conflict, ref, "expected resource version %s, but it is %s", options.ResourceVersion, version), true
 	case needsCount && o.countErr != nil:
 		return reconcile.Failure(ref, o.countErr), true
 	case needsCount && o.wanted == nil:
-		return reconcile.Error("CountUnset", ref, "it has no replica count yet").WithHint("give it one with --replicas"), true
+		return reconcile.Error(code.CountUnset, ref, "it has no replica count yet").WithHint("give it one with --replicas"), true
 	case options.CurrentReplicas != nil && *options.CurrentReplicas != *o.wanted && !o.halfRestored(options):
-		return reconcile.Error("Conflict", ref, "expected replicas to be %d, but it has %d", *options.CurrentReplicas, *o.wanted), true
+		return reconcile.Error(code.Conflict, ref, "expected replicas to be %d, but it has %d", *options.CurrentReplicas, *o.wanted), true
 	default:
 		return reconcile.Finding{}, false
 	}
@@ -67,14 +68,14 @@ func (o observation) halfRestored(options Options) bool {
 func planStep(p Plan, o observation, options Options) Plan {
 	to, unbounded := options.Step.apply(*o.wanted)
 	if unbounded > math.MaxInt32 && options.Step.Max == math.MaxInt32 {
-		return p.Fail(reconcile.Error("Invalid", o.target.Ref(), "%d replicas do not fit in 32 bits", unbounded))
+		return p.Fail(reconcile.Error(code.Invalid, o.target.Ref(), "%d replicas do not fit in 32 bits", unbounded))
 	}
 	if int64(to) != max(unbounded, 0) {
 		bound := fmt.Sprint("above --max ", options.Step.Max)
 		if unbounded < int64(options.Step.Min) {
 			bound = fmt.Sprint("below --min ", options.Step.Min)
 		}
-		p.Add(reconcile.Note("Bounded", o.target.Ref(), "the step would give %d, which is %s, so it ends at %d", max(unbounded, 0), bound, to))
+		p.Add(reconcile.Note(code.Bounded, o.target.Ref(), "the step would give %d, which is %s, so it ends at %d", max(unbounded, 0), bound, to))
 	}
 	return o.scaleTo(p, to, options)
 }

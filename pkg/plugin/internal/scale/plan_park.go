@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -86,7 +87,7 @@ func planRestore(p Plan, o observation, options Options) Plan {
 	ref := o.target.Ref()
 	remembered, err := parkedCount(o.target)
 	if err != nil {
-		return p.Fail(reconcile.Error("InvalidAnnotation", ref, "%s", err))
+		return p.Fail(reconcile.Error(code.InvalidAnnotation, ref, "%s", err))
 	}
 	scaler, pausedByUs := o.scaledObject()
 	if remembered == nil && !pausedByUs {
@@ -101,7 +102,7 @@ func planRestore(p Plan, o observation, options Options) Plan {
 	case moved && scaler.Exists() && !pausedByUs:
 		to = *o.wanted // KEDA is back in charge, and has chosen this count.
 	case moved && !options.Force:
-		return p.Skip(reconcile.Warning("ScaledSinceParked", ref, "it was parked at %d but has since been scaled to %d, so it is left as it is", to, *o.wanted).
+		return p.Skip(reconcile.Warning(code.ScaledSinceParked, ref, "it was parked at %d but has since been scaled to %d, so it is left as it is", to, *o.wanted).
 			WithHint("pass --force to restore it all the same"))
 	}
 	if p.Details.Parked = nil; pausedByUs {

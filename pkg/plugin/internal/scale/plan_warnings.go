@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -19,11 +20,11 @@ func sideEffects(o observation, to int32, mode Mode) []reconcile.Finding {
 	ref := o.target.Ref()
 	findings := slices.Concat(autoscalerFindings(o, to, mode), budgetFindings(o, to))
 	if owner, controlled := o.target.Controller(); controlled {
-		findings = append(findings, reconcile.Warning("ControlledByOwner", ref, "%s controls it and decides its count", owner).
+		findings = append(findings, reconcile.Warning(code.ControlledByOwner, ref, "%s controls it and decides its count", owner).
 			WithHint("kubectl deploy scale %s --replicas=%d", owner.Args(), to))
 	}
 	if manager, managed := workload.GitOpsManager(o.target); managed && mode != Restore {
-		findings = append(findings, reconcile.Warning("ManagedByGitOps", ref, "%s will put the count back if its manifest sets one", manager))
+		findings = append(findings, reconcile.Warning(code.ManagedByGitOps, ref, "%s will put the count back if its manifest sets one", manager))
 	}
 	if loss, loses := volumeLoss(o, to); loses {
 		findings = append(findings, loss)
@@ -54,7 +55,7 @@ func autoscalerFindings(o observation, to int32, mode Mode) (findings []reconcil
 	}
 	for _, hpa := range o.autoscalers[o.key()] {
 		lowest := ptr.Deref(hpa.MinReplicas, 1)
-		finding := reconcile.Warning("Autoscaled", ref, "%s sets its count between %d and %d, and will override %d", hpa.Ref(), lowest, hpa.MaxReplicas, to)
+		finding := reconcile.Warning(code.Autoscaled, ref, "%s sets its count between %d and %d, and will override %d", hpa.Ref(), lowest, hpa.MaxReplicas, to)
 		keda := hpa.GetLabels()["scaledobject.keda.sh/name"]
 		switch {
 		case keda != "" && scaler.Exists():
@@ -74,11 +75,11 @@ func scaledObjectFindings(target cluster.Ref, scaler cluster.Object, to int32) [
 	held, holds := annotations[kedaPause]
 	switch {
 	case holds && held != fmt.Sprint(to):
-		return []reconcile.Finding{reconcile.Warning("Autoscaled", target, "%s is paused at %s, and may put that count back", scaler.Ref(), held)}
+		return []reconcile.Finding{reconcile.Warning(code.Autoscaled, target, "%s is paused at %s, and may put that count back", scaler.Ref(), held)}
 	case holds, annotations["autoscaling.keda.sh/paused"] == "true":
 		return nil
 	default:
-		return []reconcile.Finding{reconcile.Warning("Autoscaled", target, "%s sets its count, and will override %d", scaler.Ref(), to).
+		return []reconcile.Finding{reconcile.Warning(code.Autoscaled, target, "%s sets its count, and will override %d", scaler.Ref(), to).
 			WithHint("change the ScaledObject, or use --park, which pauses it")}
 	}
 }
@@ -99,7 +100,7 @@ func budgetFindings(o observation, to int32) (findings []reconcile.Finding) {
 		}
 		remaining := int(max(b.Status.ExpectedPods-from, 0) + to)
 		if needed, err := intstr.GetScaledValueFromIntOrPercent(b.Spec.MinAvailable, remaining, true); err == nil && needed > 0 && remaining <= needed {
-			findings = append(findings, reconcile.Warning("NoDisruptionAllowed", o.target.Ref(),
+			findings = append(findings, reconcile.Warning(code.NoDisruptionAllowed, o.target.Ref(),
 				"poddisruptionbudget/%s wants %s available and will cover %d, so it will allow no eviction", b.Name, b.Spec.MinAvailable, remaining))
 		}
 	}
@@ -113,6 +114,6 @@ func volumeLoss(o observation, to int32) (reconcile.Finding, bool) {
 	spec, _ := cluster.Decode[appsv1.StatefulSetSpec](o.target, "spec")
 	policy := ptr.Deref(spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
 	lost := len(spec.VolumeClaimTemplates) * int(*o.wanted-to)
-	return reconcile.Warning("VolumesDeleted", o.target.Ref(), "its whenScaled policy is Delete, so %d of its volume claims will be deleted for good", lost),
+	return reconcile.Warning(code.VolumesDeleted, o.target.Ref(), "its whenScaled policy is Delete, so %d of its volume claims will be deleted for good", lost),
 		lost > 0 && policy.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -33,7 +34,7 @@ func diagnose(o observation, run *pass, options Options) *diagnosis {
 		d.checkIdentity()
 	}
 	d.checkFilter()
-	d.checkSink("Subscriber", "", o.subscriber, reconcile.SeverityError)
+	d.checkSink(subscriberRole, o.subscriber)
 	d.checkDelivery()
 	d.checkDependency()
 	d.checkStatus()
@@ -63,7 +64,7 @@ func (d *diagnosis) found(finding reconcile.Finding) {
 		step.State = "broken"
 	case finding.Severity == reconcile.SeverityWarning && step.State != "broken":
 		step.State = "warning"
-	case finding.Code == "NotChecked":
+	case finding.Code == code.NotChecked:
 		d.unknown()
 	}
 }
@@ -101,9 +102,9 @@ func (d *diagnosis) unreadable(l lookup) bool {
 	return l.err != nil
 }
 
-func (d *diagnosis) hint(code, format string, args ...any) {
+func (d *diagnosis) hint(about code.Code, format string, args ...any) {
 	if d.options.Explain {
-		d.found(reconcile.Note(code, d.Ref(), format, args...))
+		d.found(reconcile.Note(about, d.Ref(), format, args...))
 	}
 }
 
@@ -112,7 +113,7 @@ func (d *diagnosis) checkDependency() {
 	dependency := d.dependency
 	if d.dependencyErr != nil {
 		d.step("Dependency", "", "unreadable")
-		d.found(reconcile.Error("DependencyMalformed", d.Ref(), "annotation %s is not JSON: %s", dependencyAnnotation, d.dependencyErr).
+		d.found(reconcile.Error(code.DependencyMalformed, d.Ref(), "annotation %s is not JSON: %s", dependencyAnnotation, d.dependencyErr).
 			WithHint(`write it as {"apiVersion": ..., "kind": ..., "name": ...}`))
 	}
 	if dependency == nil {
@@ -122,12 +123,12 @@ func (d *diagnosis) checkDependency() {
 	switch state := dependency.ready(); {
 	case d.unreadable(*dependency):
 	case dependency.missing():
-		d.found(reconcile.Error("DependencyMissing", dependency.ref, "the dependency %s%s", absence(*dependency), consequence).
+		d.found(reconcile.Error(code.DependencyMissing, dependency.ref, "the dependency %s%s", absence(*dependency), consequence).
 			WithHint("create it, or remove the annotation %s", dependencyAnnotation))
 	case dependency.GetGeneration() != dependency.status.ObservedGeneration:
-		d.found(reconcile.Warning("DependencyNotReady", dependency.ref, "its controller has not seen its latest change%s", consequence).WithHint("check that controller"))
+		d.found(reconcile.Warning(code.DependencyNotReady, dependency.ref, "its controller has not seen its latest change%s", consequence).WithHint("check that controller"))
 	case !state.holds():
-		d.found(notReady("DependencyNotReady", dependency.ref, state, "the dependency").WithHint("kubectl describe %s", dependency.ref.Args()))
+		d.found(notReady(code.DependencyNotReady, dependency.ref, state, "the dependency").WithHint("kubectl describe %s", dependency.ref.Args()))
 	}
 }
 
@@ -139,11 +140,11 @@ func absence(l lookup) string {
 }
 
 // notReady is an error for a Ready that is False, and a warning for one that is not known.
-func notReady(code string, ref cluster.Ref, state condition, role string) reconcile.Finding {
+func notReady(about code.Code, ref cluster.Ref, state condition, role string) reconcile.Finding {
 	if state.Status == corev1.ConditionFalse {
-		return reconcile.Error(code, ref, "%s is not ready: %s", role, state.why())
+		return reconcile.Error(about, ref, "%s is not ready: %s", role, state.why())
 	}
-	return reconcile.Warning(code, ref, "%s is not known to be ready: %s", role, state.why())
+	return reconcile.Warning(about, ref, "%s is not known to be ready: %s", role, state.why())
 }
 
 func (d *diagnosis) checkStatus() {
@@ -152,7 +153,7 @@ func (d *diagnosis) checkStatus() {
 		d.steps[len(d.steps)-1].Detail = "none is stored"
 	}
 	if d.GetDeletionTimestamp() != nil {
-		d.found(reconcile.Warning("BeingDeleted", d.Ref(), "it is being deleted"))
+		d.found(reconcile.Warning(code.BeingDeleted, d.Ref(), "it is being deleted"))
 	}
 	if d.run == nil {
 		d.checkStoredStatus(stored)
@@ -160,7 +161,7 @@ func (d *diagnosis) checkStatus() {
 	}
 	for _, c := range d.stored.Conditions {
 		if c.Type != ready && !slices.Contains(ownConditions, c.Type) && c.Severity == "" && !c.holds() {
-			d.found(reconcile.Warning("ForeignCondition", d.Ref(), "Ready is held by %s=%s, which this Broker class does not set", c.Type, c.Status).
+			d.found(reconcile.Warning(code.ForeignCondition, d.Ref(), "Ready is held by %s=%s, which this Broker class does not set", c.Type, c.Status).
 				WithHint("another controller writes to this Trigger; stop it, and remove the condition"))
 		}
 	}
@@ -173,13 +174,13 @@ func (d *diagnosis) checkStatus() {
 	// broker-filter sends events to the stored address, whatever the conditions say.
 	switch was, now, computed := d.stored.SubscriberURI, d.run.status.SubscriberURI, d.run.status.Conditions.get(ready); {
 	case was == "" && now != "":
-		d.repairable(reconcile.Error("StaleTarget", d.Ref(), "its status has no subscriberUri, so its events have nowhere to go"), true, false)
+		d.repairable(reconcile.Error(code.StaleTarget, d.Ref(), "its status has no subscriberUri, so its events have nowhere to go"), true, false)
 	case was != now && now != "":
-		d.repairable(reconcile.Error("StaleTarget", d.Ref(), "its status still sends events to %s, not to %s", was, now), true, false)
+		d.repairable(reconcile.Error(code.StaleTarget, d.Ref(), "its status still sends events to %s, not to %s", was, now), true, false)
 	case stored.Status != computed.Status:
-		d.repairable(reconcile.Warning("StaleStatus", d.Ref(), "its status says Ready is %s, where it should say %s", cmp.Or(string(stored.Status), "unset"), computed.Status), true, false)
+		d.repairable(reconcile.Warning(code.StaleStatus, d.Ref(), "its status says Ready is %s, where it should say %s", cmp.Or(string(stored.Status), "unset"), computed.Status), true, false)
 	case len(d.run.unread) == 0:
-		d.repairable(reconcile.Warning("StaleStatus", d.Ref(), "its status is not what the controller would write now"), true, false)
+		d.repairable(reconcile.Warning(code.StaleStatus, d.Ref(), "its status is not what the controller would write now"), true, false)
 	}
 }
 
@@ -187,11 +188,11 @@ func (d *diagnosis) checkStatus() {
 func (d *diagnosis) checkStoredStatus(stored condition) {
 	switch {
 	case stored.Type == "" && d.broker.Exists():
-		d.found(reconcile.Error("NoController", d.Ref(), "it has no status, so nothing reconciles Triggers of class %s", d.broker.class()).WithHint("check that class's controller"))
+		d.found(reconcile.Error(code.NoController, d.Ref(), "it has no status, so nothing reconciles Triggers of class %s", d.broker.class()).WithHint("check that class's controller"))
 	case stored.Type != "" && !stored.holds():
-		d.found(reconcile.Error("NotReady", d.Ref(), "its controller says that it is not ready: %s", stored.why()).WithHint("kubectl describe %s", d.Ref().Args()))
+		d.found(reconcile.Error(code.NotReady, d.Ref(), "its controller says that it is not ready: %s", stored.why()).WithHint("kubectl describe %s", d.Ref().Args()))
 	case stored.Type != "" && d.stored.ObservedGeneration != d.GetGeneration():
-		d.found(reconcile.Warning("StaleStatus", d.Ref(), "its status is from before its latest change").WithHint("check the controller of its Broker's class"))
+		d.found(reconcile.Warning(code.StaleStatus, d.Ref(), "its status is from before its latest change").WithHint("check the controller of its Broker's class"))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -16,12 +17,12 @@ func (d *diagnosis) checkFilter() {
 	}
 	if inForce.String() == "" {
 		d.step("Filter", "", "none")
-		d.hint("NoFilter", "it has no filter, so any event that the subscriber replies with comes back to it, up to 255 times")
+		d.hint(code.NoFilter, "it has no filter, so any event that the subscriber replies with comes back to it, up to 255 times")
 		return
 	}
 	d.step("Filter", "", "%s", inForce)
 	if len(d.spec.Filters) > 0 && len(legacy.Exact) > 0 {
-		d.found(reconcile.Warning("FilterOverridden", d.Ref(), "filters is set, so filter is ignored; in force is %s", inForce).WithHint("move what filter says into filters"))
+		d.found(reconcile.Warning(code.FilterOverridden, d.Ref(), "filters is set, so filter is ignored; in force is %s", inForce).WithHint("move what filter says into filters"))
 	}
 	d.checkExpression(inForce, reconcile.SeverityError)
 }
@@ -31,14 +32,14 @@ func (d *diagnosis) checkExpression(f filter, severity reconcile.Severity) {
 	for _, terms := range []map[string]string{f.Exact, f.Prefix, f.Suffix} {
 		for _, attribute := range slices.Sorted(maps.Keys(terms)) {
 			if strings.Contains(terms[attribute], "*") {
-				d.found(reconcile.Error("LiteralWildcard", d.Ref(), "its filter on %s is %q, where * matches only a *", attribute, terms[attribute]).As(severity).
+				d.found(reconcile.Error(code.LiteralWildcard, d.Ref(), "its filter on %s is %q, where * matches only a *", attribute, terms[attribute]).As(severity).
 					WithHint("leave the attribute out to take every value, or use a prefix or suffix under filters"))
 			}
 		}
 	}
 	for _, attribute := range slices.Sorted(maps.Keys(f.Exact)) {
 		if f.Exact[attribute] == "" && len(d.spec.Filters) > 0 {
-			d.found(reconcile.Warning("EmptyFilterValue", d.Ref(), "its exact filter on %s has no value, so it is skipped and lets events through", attribute).WithHint("give it a value"))
+			d.found(reconcile.Warning(code.EmptyFilterValue, d.Ref(), "its exact filter on %s has no value, so it is skipped and lets events through", attribute).WithHint("give it a value"))
 		}
 	}
 	for _, part := range f.All {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -26,7 +27,7 @@ func plan(o observation, options Options) Plan {
 	case !options.Fix:
 		return p
 	case o.otherClass():
-		return p.Skip(reconcile.Note("OtherBrokerClass", o.broker.ref, "only Triggers of class %s are repaired", channelBasedClass))
+		return p.Skip(reconcile.Note(code.OtherBrokerClass, o.broker.ref, "only Triggers of class %s are repaired", channelBasedClass))
 	case o.GetDeletionTimestamp() != nil:
 		p.Declined, p.Message = reconcile.Skipped, "it is being deleted"
 		return p
@@ -52,8 +53,8 @@ func (p *pass) statusDiffers() bool {
 func refuse(p Plan, unread []lookup) Plan {
 	var refusals []reconcile.Finding
 	for _, input := range unread {
-		p.Findings = slices.DeleteFunc(p.Findings, func(f reconcile.Finding) bool { return f.Code == "NotChecked" && f.Object == input.ref })
-		refusals = append(refusals, reconcile.Error("InputUnreadable", input.ref, "nothing is written without it: %s", cluster.Explain(input.err)))
+		p.Findings = slices.DeleteFunc(p.Findings, func(f reconcile.Finding) bool { return f.Code == code.NotChecked && f.Object == input.ref })
+		refusals = append(refusals, reconcile.Error(code.InputUnreadable, input.ref, "nothing is written without it: %s", cluster.Explain(input.err)))
 	}
 	p = p.Fail(refusals...)
 	p.Message = fmt.Sprintf("%s: %s", refusals[0].Object, refusals[0].Message)
@@ -77,7 +78,7 @@ func repair(p Plan, run *pass, options Options) Plan {
 		p.Changes = append(p.Changes, change)
 	}
 	if run.subscribed && (run.replaced || run.subscription.missing()) {
-		p.Add(reconcile.Note("SubscriptionNew", run.Ref(), "events flow once the channel has taken up its new Subscription"))
+		p.Add(reconcile.Note(code.SubscriptionNew, run.Ref(), "events flow once the channel has taken up its new Subscription"))
 	}
 	if run.replaced {
 		p.Changes = append(p.Changes, run.event(corev1.EventTypeNormal, "SubscriptionReplaced", "Replaced "+run.subscription.ref.String()))
@@ -87,7 +88,7 @@ func repair(p Plan, run *pass, options Options) Plan {
 		p.Changes = append(p.Changes, run.event(corev1.EventTypeWarning, "InternalError", run.failure))
 	}
 	p.OnFailure = run.failureEvent
-	if i := slices.IndexFunc(p.Findings, func(f reconcile.Finding) bool { return f.Code == notOwned }); i >= 0 {
+	if i := slices.IndexFunc(p.Findings, func(f reconcile.Finding) bool { return f.Code == code.NotOwned }); i >= 0 {
 		p.Declined, p.Message = reconcile.Failed, p.Findings[i].Message
 	}
 	return p
@@ -132,6 +133,6 @@ func (o observation) event(kind, reason, message string) reconcile.Change {
 	} {
 		event.Set(value, field)
 	}
-	note := reconcile.Note("EventNotRecorded", o.Ref(), "no Event was recorded")
+	note := reconcile.Note(code.EventNotRecorded, o.Ref(), "no Event was recorded")
 	return reconcile.Change{Action: reconcile.Create, Object: event, Optional: &note}
 }

@@ -140,7 +140,7 @@ func TestDiagnosis(t *testing.T) {
 				if text += finding.Message + " " + finding.Hint + "\n"; finding.Severity == reconcile.SeverityError {
 					finding.Code += "!"
 				}
-				if got = append(got, finding.Code); finding.Severity != reconcile.SeverityNote && finding.Hint == "" {
+				if got = append(got, string(finding.Code)); finding.Severity != reconcile.SeverityNote && finding.Hint == "" {
 					t.Errorf("%s names no fix", finding.Code)
 				}
 			}

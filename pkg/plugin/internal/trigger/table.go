@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 )
@@ -42,9 +43,9 @@ func Reword(_ context.Context, result *Result) {
 
 func rows(result Result, _ bool) []render.Row {
 	d := result.Details
-	cause := render.Cell{Text: d.Cause, Colour: render.Yellow}
+	cause := render.Cell{Text: string(d.Cause), Colour: render.Yellow}
 	if finding, broken := reconcile.FirstError(result.Findings); broken {
-		cause = render.Cell{Text: finding.Code, Colour: render.Red}
+		cause = render.Cell{Text: string(finding.Code), Colour: render.Red}
 	}
 	return []render.Row{append(render.Texts(result.Target.Name, d.Broker, d.Class, d.Subscriber, d.SubscriberURI, d.StoredReady, d.ComputedReady), cause)}
 }
@@ -86,7 +87,7 @@ func tally(result Result) string {
 		return "broken"
 	case result.Details.Cause != "":
 		return "with warnings"
-	case slices.ContainsFunc(result.Findings, func(f reconcile.Finding) bool { return f.Code == "NotChecked" }):
+	case slices.ContainsFunc(result.Findings, func(f reconcile.Finding) bool { return f.Code == code.NotChecked }):
 		return "partly checked"
 	default:
 		return "healthy"

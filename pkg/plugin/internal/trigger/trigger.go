@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -48,7 +49,7 @@ type Details struct {
 	// other Broker classes, and when something that decides it could not be read.
 	ComputedReady string `json:"computedReady,omitempty"`
 	// Cause is the code of the first error, or else of the first warning.
-	Cause string `json:"cause,omitempty"`
+	Cause code.Code `json:"cause,omitempty"`
 	// Fixable says that --fix has something to do.
 	Fixable bool `json:"fixable,omitempty"`
 	// Prunable says that --fix --prune has more.

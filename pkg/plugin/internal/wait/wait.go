@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -141,13 +142,13 @@ func (s Subject) judge(own *cluster.View, views map[schema.GroupVersionResource]
 }
 
 // Finding returns the finding for a wait that did not end in Done. failure is the code for a Failed one.
-func Finding(target cluster.Ref, progress workload.Progress, failure string) reconcile.Finding {
+func Finding(target cluster.Ref, progress workload.Progress, failure code.Code) reconcile.Finding {
 	if progress.State == workload.Passive {
-		return reconcile.Note("NotWaiting", target, "not waiting further: %s", progress.Message)
+		return reconcile.Note(code.NotWaiting, target, "not waiting further: %s", progress.Message)
 	}
-	codes := map[workload.State]string{
-		workload.Failed: failure, workload.TimedOut: "WaitTimedOut", workload.Superseded: "Superseded",
-		workload.Interrupted: "Interrupted", workload.Unseen: "CannotWait",
+	codes := map[workload.State]code.Code{
+		workload.Failed: failure, workload.TimedOut: code.WaitTimedOut, workload.Superseded: code.Superseded,
+		workload.Interrupted: code.Interrupted, workload.Unseen: code.CannotWait,
 	}
 	return reconcile.Error(codes[progress.State], target, "%s", progress.Message)
 }

@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
@@ -259,7 +260,7 @@ func (r *run[D]) planFromCache(ctx context.Context, keys []key) {
 		case writes && delay > 0:
 			r.queue.AddAfter(k, delay)
 			r.Metrics.count(reconcile.Skipped)
-			r.Sink.Warn(reconcile.Warning("Contested", k.ref, "it keeps needing another write, so its writes are being slowed down").
+			r.Sink.Warn(reconcile.Warning(code.Contested, k.ref, "it keeps needing another write, so its writes are being slowed down").
 				WithHint("look for a controller or webhook that undoes them"))
 			r.queue.Done(k)
 		case writes || r.Unsettled != nil && r.Unsettled(result):
