@@ -23,9 +23,20 @@ type layout struct {
 }
 
 var (
-	builtInTypes  = []cluster.Type{cluster.Deployments, cluster.StatefulSets, cluster.ReplicaSets, cluster.ReplicationControllers, cluster.DeploymentConfigs}
-	builtInLayout = layout{wanted: []string{"spec", "replicas"}, running: []string{"status", "replicas"}, countsReady: true, builtIn: true}
-	definitions   = cluster.NewType("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions")
+	builtInTypes = []cluster.Type{
+		cluster.Deployments,
+		cluster.StatefulSets,
+		cluster.ReplicaSets,
+		cluster.ReplicationControllers,
+		cluster.DeploymentConfigs,
+	}
+	builtInLayout = layout{
+		wanted:      []string{"spec", "replicas"},
+		running:     []string{"status", "replicas"},
+		countsReady: true,
+		builtIn:     true,
+	}
+	definitions = cluster.NewType("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions")
 )
 
 type definition struct {
@@ -62,7 +73,8 @@ func readLayout(ctx context.Context, reads *cluster.Reader, target cluster.Objec
 	}
 	found, _ := cluster.Derive(reads, layoutKey(target.Resource.String()), func() (layout, error) {
 		// Most users may not read definitions. They fall back on the subresource itself.
-		crd, err := cluster.As[definition](reads.GetAlone(ctx, definitions.Resource, "", target.Resource.GroupResource().String()))
+		name := target.Resource.GroupResource().String()
+		crd, err := cluster.As[definition](reads.GetAlone(ctx, definitions.Resource, "", name))
 		return crd.layout(target.Resource.Version), err
 	})
 	return found, true, nil
@@ -71,11 +83,14 @@ func readLayout(ctx context.Context, reads *cluster.Reader, target cluster.Objec
 func (d definition) layout(version string) layout {
 	fields := func(path string) []string { return strings.FieldsFunc(path, func(r rune) bool { return r == '.' }) }
 	for _, served := range d.Spec.Versions {
-		if scale := served.Subresources.Scale; served.Name == version {
+		if served.Name == version {
+			scale := served.Subresources.Scale
 			_, countsReady := served.Schema.Root.Properties["status"].Properties["readyReplicas"]
 			return layout{
-				wanted: fields(scale.SpecReplicasPath), running: fields(scale.StatusReplicasPath),
-				selector: fields(scale.LabelSelectorPath), countsReady: countsReady,
+				wanted:      fields(scale.SpecReplicasPath),
+				running:     fields(scale.StatusReplicasPath),
+				selector:    fields(scale.LabelSelectorPath),
+				countsReady: countsReady,
 			}
 		}
 	}
@@ -114,8 +129,12 @@ type counts struct {
 	selector      string
 }
 
-// scaleLayout is the layout of a Scale itself.
-var scaleLayout = layout{wanted: builtInLayout.wanted, running: builtInLayout.running, selector: []string{"status", "selector"}}
+// scaleSubresourceLayout is the layout of a Scale itself.
+var scaleSubresourceLayout = layout{
+	wanted:   builtInLayout.wanted,
+	running:  builtInLayout.running,
+	selector: []string{"status", "selector"},
+}
 
 // readCounts costs a request only when the layout is unknown.
 func (l layout) readCounts(ctx context.Context, client *cluster.Client, object cluster.Object) (counts, error) {
@@ -126,13 +145,17 @@ func (l layout) readCounts(ctx context.Context, client *cluster.Client, object c
 	if err != nil {
 		return counts{}, err
 	}
-	found := scaleLayout.countsOf(scale)
+	found := scaleSubresourceLayout.countsOf(scale)
 	found.ready = l.readyOf(object)
 	return found, nil
 }
 
 func (l layout) countsOf(object cluster.Object) counts {
-	found := counts{wanted: countAt(object, l.wanted...), running: ptr.Deref(countAt(object, l.running...), 0), ready: l.readyOf(object)}
+	found := counts{
+		wanted:  countAt(object, l.wanted...),
+		running: ptr.Deref(countAt(object, l.running...), 0),
+		ready:   l.readyOf(object),
+	}
 	if found.wanted == nil && l.builtIn {
 		found.wanted = ptr.To[int32](0)
 	}
@@ -157,12 +180,14 @@ func countAt(object cluster.Object, path ...string) *int32 {
 
 // ShowEffect brings a result's object up to date when it is not known which of its fields holds the count.
 func ShowEffect(ctx context.Context, client *cluster.Client, result *Result) {
-	if !slices.ContainsFunc(result.Applied, func(a reconcile.Applied) bool { return a.Subresource != "" && a.Effect == nil }) {
+	effectUnknown := func(a reconcile.Applied) bool { return a.Subresource != "" && a.Effect == nil }
+	if !slices.ContainsFunc(result.Applied, effectUnknown) {
 		return
 	}
 	if live, err := client.Refresh(ctx, result.Objects[0]); err == nil && result.Outcome != reconcile.Planned {
 		result.Objects[0] = live
 		return
 	}
-	result.Add(reconcile.Note(code.NotChecked, result.Target, "could not check which field holds the count, so the object is shown with the old one"))
+	result.Add(reconcile.Note(code.NotChecked, result.Target,
+		"could not check which field holds the count, so the object is shown with the old one"))
 }

@@ -29,14 +29,17 @@ type observation struct {
 	counts
 	// countErr says why the count is not known.
 	countErr error
-	surroundings
+	namespaceObjects
 }
 
-// surroundings are the objects in a namespace that bear on its counts.
-type surroundings struct {
-	autoscalers, scaledObjects                   map[scaleTarget][]autoscaler
-	budgets                                      []budget
-	autoscalersErr, scaledObjectsErr, budgetsErr error
+// namespaceObjects are the objects in a namespace that bear on its replica counts.
+type namespaceObjects struct {
+	autoscalers      map[scaleTarget][]autoscaler
+	autoscalersErr   error
+	scaledObjects    map[scaleTarget][]autoscaler
+	scaledObjectsErr error
+	budgets          []budget
+	budgetsErr       error
 }
 
 type scaleTarget struct {
@@ -68,8 +71,8 @@ func (o observation) key() scaleTarget {
 // Planner plans for the targets of one run.
 type Planner struct {
 	Options
-	// surroundings are read once per namespace, even when a conflict leads to a new plan.
-	surroundings once.Map[string, surroundings]
+	// namespaces are read once each, even when a conflict leads to a new plan.
+	namespaces once.Map[string, namespaceObjects]
 }
 
 // Plan is the engine's planning step.
@@ -79,10 +82,11 @@ func (p *Planner) Plan(ctx context.Context, reads *cluster.Reader, target cluste
 		return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
 	}
 	if !scalable {
-		return Plan{}.Fail(reconcile.Error(code.NotScalable, target.Ref(), "a %s cannot be scaled: it has no scale subresource", target.GetKind()))
+		return Plan{}.Fail(reconcile.Error(code.NotScalable, target.Ref(),
+			"a %s cannot be scaled: it has no scale subresource", target.GetKind()))
 	}
 	namespace := target.GetNamespace()
-	o := observation{target: target, layout: found, surroundings: p.around(ctx, reads, namespace)}
+	o := observation{target: target, layout: found, namespaceObjects: p.readNamespace(ctx, reads, namespace)}
 	if p.writesScaledObjects() && namespace != "" {
 		o.scaledObjects, o.scaledObjectsErr = readScaledObjects(ctx, reads, namespace)
 	}
@@ -90,16 +94,16 @@ func (p *Planner) Plan(ctx context.Context, reads *cluster.Reader, target cluste
 	return plan(o, p.Options)
 }
 
-// Prefetch reads a namespace's surroundings while its targets are still being selected.
+// Prefetch reads a namespace's autoscalers and disruption budgets while its targets are still being selected.
 func (p *Planner) Prefetch(ctx context.Context, client *cluster.Client, namespace string) {
-	p.around(ctx, client.NewReader(nil), namespace)
+	p.readNamespace(ctx, client.NewReader(nil), namespace)
 }
 
-// writesScaledObjects says that they do more than feed warnings, and so must be read anew after a conflict.
+// writesScaledObjects reports whether plans change ScaledObjects, which must then be read anew after a conflict.
 func (p *Planner) writesScaledObjects() bool { return p.Mode == Park || p.Mode == Restore }
 
-func (p *Planner) around(ctx context.Context, reads *cluster.Reader, namespace string) surroundings {
-	found, _ := p.surroundings.Do(namespace, func() (s surroundings, _ error) {
+func (p *Planner) readNamespace(ctx context.Context, reads *cluster.Reader, namespace string) namespaceObjects {
+	found, _ := p.namespaces.Do(namespace, func() (s namespaceObjects, _ error) {
 		if namespace == "" {
 			return s, nil
 		}
@@ -119,7 +123,9 @@ func (p *Planner) around(ctx context.Context, reads *cluster.Reader, namespace s
 
 type scaledObjectsKey string
 
-func readScaledObjects(ctx context.Context, reads *cluster.Reader, namespace string) (map[scaleTarget][]autoscaler, error) {
+func readScaledObjects(
+	ctx context.Context, reads *cluster.Reader, namespace string,
+) (map[scaleTarget][]autoscaler, error) {
 	return cluster.Derive(reads, scaledObjectsKey(namespace), func() (map[scaleTarget][]autoscaler, error) {
 		if served, err := reads.Serves(ctx, scaledObjects); !served {
 			return nil, err
@@ -128,14 +134,17 @@ func readScaledObjects(ctx context.Context, reads *cluster.Reader, namespace str
 	})
 }
 
-func readAutoscalers(ctx context.Context, reads *cluster.Reader, kind cluster.Type, namespace string) (map[scaleTarget][]autoscaler, error) {
+func readAutoscalers(
+	ctx context.Context, reads *cluster.Reader, kind cluster.Type, namespace string,
+) (map[scaleTarget][]autoscaler, error) {
 	objects, err := reads.List(ctx, cluster.Query{Resource: kind.Resource, Namespace: namespace})
 	byTarget := map[scaleTarget][]autoscaler{}
 	for _, object := range objects {
 		spec, _ := cluster.Decode[autoscalerSpec](object, "spec") // One that does not decode targets nothing.
 		ref := spec.ScaleTargetRef
 		if kind == scaledObjects {
-			ref.APIVersion, ref.Kind = cmp.Or(ref.APIVersion, "apps/v1"), cmp.Or(ref.Kind, "Deployment")
+			ref.APIVersion = cmp.Or(ref.APIVersion, "apps/v1")
+			ref.Kind = cmp.Or(ref.Kind, "Deployment")
 		}
 		key := scaleTarget{ref.GroupKind(), ref.Name}
 		byTarget[key] = append(byTarget[key], autoscaler{Object: object, autoscalerSpec: spec})

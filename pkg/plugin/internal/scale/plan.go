@@ -15,7 +15,7 @@ import (
 // plan decides what to write to one object.
 func plan(o observation, options Options) Plan {
 	p := Plan{Details: Details{From: o.wanted, Ready: o.ready, mode: options.Mode, layout: o.layout}}
-	p.Details.Parked, _ = parkedCount(o.target) // Only a restore minds an annotation that is not a count.
+	p.Details.Parked, _ = parkedCount(o.target) // Only a restore fails on an annotation that is not a count.
 	if scalers := slices.Concat(o.scaledObjects[o.key()], o.autoscalers[o.key()]); len(scalers) > 0 {
 		p.Details.Autoscaler = scalers[0].Ref().String()
 	}
@@ -43,17 +43,21 @@ func plan(o observation, options Options) Plan {
 }
 
 func checkPreconditions(o observation, options Options) (reconcile.Finding, bool) {
-	ref, version := o.target.Ref(), o.target.GetResourceVersion()
+	ref := o.target.Ref()
+	version := o.target.GetResourceVersion()
 	needsCount := options.Mode != Set || options.CurrentReplicas != nil
 	switch {
 	case options.ResourceVersion != "" && options.ResourceVersion != version:
-		return reconcile.Error(code.Conflict, ref, "expected resource version %s, but it is %s", options.ResourceVersion, version), true
+		return reconcile.Error(code.Conflict, ref,
+			"expected resource version %s, but it is %s", options.ResourceVersion, version), true
 	case needsCount && o.countErr != nil:
 		return reconcile.Failure(ref, o.countErr), true
 	case needsCount && o.wanted == nil:
-		return reconcile.Error(code.CountUnset, ref, "it has no replica count yet").WithHint("give it one with --replicas"), true
+		return reconcile.Error(code.CountUnset, ref, "it has no replica count yet").
+			WithHint("give it one with --replicas"), true
 	case options.CurrentReplicas != nil && *options.CurrentReplicas != *o.wanted && !o.halfRestored(options):
-		return reconcile.Error(code.Conflict, ref, "expected replicas to be %d, but it has %d", *options.CurrentReplicas, *o.wanted), true
+		return reconcile.Error(code.Conflict, ref,
+			"expected replicas to be %d, but it has %d", *options.CurrentReplicas, *o.wanted), true
 	default:
 		return reconcile.Finding{}, false
 	}
@@ -75,7 +79,8 @@ func planStep(p Plan, o observation, options Options) Plan {
 		if unbounded < int64(options.Step.Min) {
 			bound = fmt.Sprint("below --min ", options.Step.Min)
 		}
-		p.Add(reconcile.Note(code.Bounded, o.target.Ref(), "the step would give %d, which is %s, so it ends at %d", max(unbounded, 0), bound, to))
+		p.Add(reconcile.Note(code.Bounded, o.target.Ref(),
+			"the step would give %d, which is %s, so it ends at %d", max(unbounded, 0), bound, to))
 	}
 	return o.scaleTo(p, to, options)
 }
@@ -88,8 +93,11 @@ func (o observation) scaleTo(p Plan, to int32, options Options) Plan {
 		return p
 	}
 	change := reconcile.Change{
-		Action: reconcile.Patch, Object: o.target, Subresource: cluster.ScaleSubresource,
-		Patch: reconcile.FieldPatch(to, "spec", "replicas"), Once: options.Mode == By,
+		Action:      reconcile.Patch,
+		Object:      o.target,
+		Subresource: cluster.ScaleSubresource,
+		Patch:       reconcile.FieldPatch(to, "spec", "replicas"),
+		Once:        options.Mode == By,
 	}
 	// An absolute count holds whatever else changes, and status updates alone would make it conflict.
 	if options.Mode == Set && options.CurrentReplicas == nil && options.ResourceVersion == "" {
@@ -99,7 +107,8 @@ func (o observation) scaleTo(p Plan, to int32, options Options) Plan {
 		change.Effect = reconcile.FieldPatch(to, path...)
 	}
 	p.Changes = append(p.Changes, change)
-	if p.Message = fmt.Sprintf("to %d", to); o.wanted != nil {
+	p.Message = fmt.Sprintf("to %d", to)
+	if o.wanted != nil {
 		p.Message = fmt.Sprintf("from %d to %d", *o.wanted, to)
 	}
 	p.Add(sideEffects(o, to, options.Mode)...)

@@ -59,25 +59,31 @@ func planPark(p Plan, o observation, options Options) Plan {
 	}
 	scaler, pausedByUs := o.scaledObject()
 	remembered := p.Details.Parked
-	// A count that someone has set since is newer than the remembered one. KEDA's way down to zero is not.
-	if running := *o.wanted > 0; remembered == nil && (running || scaler.Exists()) || running && !pausedByUs {
+	running := *o.wanted > 0
+	firstPark := remembered == nil && (running || scaler.Exists())
+	// A count that someone has set since the last park replaces the remembered one,
+	// unless KEDA is only still on its way down to zero.
+	if firstPark || running && !pausedByUs {
 		remembered = o.wanted
 	}
-	if p.Details.Parked = remembered; remembered != nil {
-		marks := map[string]*string{parkedReplicas: ptr.To(strconv.Itoa(int(*remembered)))}
+	p.Details.Parked = remembered
+	if remembered != nil {
+		updates := map[string]*string{parkedReplicas: ptr.To(strconv.Itoa(int(*remembered)))}
 		if scaler.Exists() {
-			marks[parkedThrough] = ptr.To(scaler.GetName())
+			updates[parkedThrough] = ptr.To(scaler.GetName())
 		}
-		p.Changes = annotateIfNeeded(p.Changes, o.target, marks)
+		p.Changes = annotateIfNeeded(p.Changes, o.target, updates)
 	}
 	if scaler.Exists() {
-		marks := map[string]*string{kedaPause: ptr.To("0")}
-		if before, paused := scaler.GetAnnotations()[kedaPause]; !pausedByUs && paused {
-			marks[pausedBefore] = &before
-		} else if !pausedByUs {
-			marks[pausedBefore] = ptr.To(notPaused)
+		updates := map[string]*string{kedaPause: ptr.To("0")}
+		if !pausedByUs {
+			before, paused := scaler.GetAnnotations()[kedaPause]
+			if !paused {
+				before = notPaused
+			}
+			updates[pausedBefore] = &before
 		}
-		p.Changes = annotateIfNeeded(p.Changes, scaler, marks)
+		p.Changes = annotateIfNeeded(p.Changes, scaler, updates)
 	}
 	return o.scaleTo(p, 0, options)
 }
@@ -91,7 +97,8 @@ func planRestore(p Plan, o observation, options Options) Plan {
 	}
 	scaler, pausedByUs := o.scaledObject()
 	if remembered == nil && !pausedByUs {
-		p.Details.To, p.Message = o.wanted, "not parked"
+		p.Details.To = o.wanted
+		p.Message = "not parked"
 		return p
 	}
 	if _, paused := o.target.GetAnnotations()[parkedThrough]; paused && o.scaledObjectsErr != nil {
@@ -102,10 +109,12 @@ func planRestore(p Plan, o observation, options Options) Plan {
 	case moved && scaler.Exists() && !pausedByUs:
 		to = *o.wanted // KEDA is back in charge, and has chosen this count.
 	case moved && !options.Force:
-		return p.Skip(reconcile.Warning(code.ScaledSinceParked, ref, "it was parked at %d but has since been scaled to %d, so it is left as it is", to, *o.wanted).
+		return p.Skip(reconcile.Warning(code.ScaledSinceParked, ref,
+			"it was parked at %d but has since been scaled to %d, so it is left as it is", to, *o.wanted).
 			WithHint("pass --force to restore it all the same"))
 	}
-	if p.Details.Parked = nil; pausedByUs {
+	p.Details.Parked = nil
+	if pausedByUs {
 		p.Changes = append(p.Changes, resume(scaler))
 	}
 	p = o.scaleTo(p, to, options)
@@ -115,19 +124,25 @@ func planRestore(p Plan, o observation, options Options) Plan {
 
 // resume puts back the pause that a ScaledObject had, unless someone has set another since.
 func resume(scaler cluster.Object) reconcile.Change {
-	annotations, marks := scaler.GetAnnotations(), map[string]*string{pausedBefore: nil}
+	annotations := scaler.GetAnnotations()
+	updates := map[string]*string{pausedBefore: nil}
 	if before := annotations[pausedBefore]; annotations[kedaPause] == "0" {
-		if marks[kedaPause] = &before; before == notPaused {
-			marks[kedaPause] = nil
+		if before == notPaused {
+			updates[kedaPause] = nil
+		} else {
+			updates[kedaPause] = &before
 		}
 	}
-	return reconcile.Annotate(scaler, marks)
+	return reconcile.Annotate(scaler, updates)
 }
 
-func annotateIfNeeded(changes []reconcile.Change, object cluster.Object, marks map[string]*string) []reconcile.Change {
-	for key, wanted := range marks {
-		if value, present := object.GetAnnotations()[key]; present != (wanted != nil) || value != ptr.Deref(wanted, "") {
-			return append(changes, reconcile.Annotate(object, marks))
+func annotateIfNeeded(
+	changes []reconcile.Change, object cluster.Object, updates map[string]*string,
+) []reconcile.Change {
+	for key, wanted := range updates {
+		value, present := object.GetAnnotations()[key]
+		if present != (wanted != nil) || value != ptr.Deref(wanted, "") {
+			return append(changes, reconcile.Annotate(object, updates))
 		}
 	}
 	return changes

@@ -22,13 +22,24 @@ func TestStep(t *testing.T) {
 		step               string
 		from, min, max, to int32
 	}{
-		{"+2", 3, 0, 99, 5}, {"2", 3, 0, 99, 5}, {"-5", 3, 0, 99, 0},
-		{"+50%", 3, 0, 99, 5}, {"+1%", 1, 0, 99, 2}, {"-25%", 10, 0, 99, 7}, {"-25%", 8, 0, 99, 6}, {"+50%", 0, 0, 99, 0}, {"+50%", 0, 2, 99, 2},
-		{"+9", 3, 0, 5, 5}, {"-9", 3, 1, 99, 1},
-		{"+1", 10, 0, 5, 10}, {"-1", 1, 3, 99, 1}, {"0", 1, 3, 99, 1},
+		{"+2", 3, 0, 99, 5},
+		{"2", 3, 0, 99, 5},
+		{"-5", 3, 0, 99, 0},
+		{"+50%", 3, 0, 99, 5},
+		{"+1%", 1, 0, 99, 2},
+		{"-25%", 10, 0, 99, 7},
+		{"-25%", 8, 0, 99, 6},
+		{"+50%", 0, 0, 99, 0},
+		{"+50%", 0, 2, 99, 2},
+		{"+9", 3, 0, 5, 5},
+		{"-9", 3, 1, 99, 1},
+		{"+1", 10, 0, 5, 10},
+		{"-1", 1, 3, 99, 1},
+		{"0", 1, 3, 99, 1},
 	} {
 		step, err := ParseStep(c.step)
-		step.Min, step.Max = c.min, c.max
+		step.Min = c.min
+		step.Max = c.max
 		if to, _ := step.apply(c.from); to != c.to || err != nil {
 			t.Errorf("%d %s within %d..%d: got %d, %v; want %d", c.from, c.step, c.min, c.max, to, err, c.to)
 		}
@@ -63,7 +74,11 @@ func planFor(objects []cluster.Object, mode Mode) Plan {
 func TestNoKillLosesTheCount(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		count := rapid.Int32Range(0, 5).Draw(t, "count")
-		objects := []cluster.Object{fixture.Object(t, fmt.Sprintf("{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: %d}}", count))}
+		objects := []cluster.Object{fixture.Object(t, fmt.Sprintf(`
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec: {replicas: %d}`, count))}
 		pause := rapid.SampledFrom([]string{"no KEDA", "", "0", "2"}).Draw(t, "pause")
 		if pause != "no KEDA" {
 			objects = append(objects, scaledObjects.Stub("", "web"))
@@ -74,16 +89,21 @@ func TestNoKillLosesTheCount(t *testing.T) {
 		for _, mode := range rapid.SliceOfN(rapid.SampledFrom([]Mode{Park, Restore}), 1, 6).Draw(t, "runs") {
 			changes := planFor(objects, mode).Changes
 			made := rapid.IntRange(0, len(changes)).Draw(t, "writes")
-			if objects = fixture.Apply(t, objects, changes[:made]); made == len(changes) && len(planFor(objects, mode).Changes) > 0 {
+			objects = fixture.Apply(t, objects, changes[:made])
+			if made == len(changes) && len(planFor(objects, mode).Changes) > 0 {
 				t.Fatalf("a second plan of mode %d is not empty", mode)
 			}
 		}
 		objects = fixture.Apply(t, objects, planFor(objects, Restore).Changes)
-		if got := builtInLayout.countsOf(objects[0]).wanted; !ptr.Equal(got, &count) || len(objects[0].GetAnnotations()) > 0 {
+		got := builtInLayout.countsOf(objects[0]).wanted
+		if !ptr.Equal(got, &count) || len(objects[0].GetAnnotations()) > 0 {
 			t.Fatalf("came back to %d with %v", *got, objects[0].GetAnnotations())
 		}
-		if len(objects) > 1 && (objects[1].GetAnnotations()[kedaPause] != pause || objects[1].GetAnnotations()[pausedBefore] != "") {
-			t.Fatalf("the ScaledObject is left with %v", objects[1].GetAnnotations())
+		if len(objects) > 1 {
+			left := objects[1].GetAnnotations()
+			if left[kedaPause] != pause || left[pausedBefore] != "" {
+				t.Fatalf("the ScaledObject is left with %v", left)
+			}
 		}
 	})
 }

@@ -20,11 +20,13 @@ func sideEffects(o observation, to int32, mode Mode) []reconcile.Finding {
 	ref := o.target.Ref()
 	findings := slices.Concat(autoscalerFindings(o, to, mode), budgetFindings(o, to))
 	if owner, controlled := o.target.Controller(); controlled {
-		findings = append(findings, reconcile.Warning(code.ControlledByOwner, ref, "%s controls it and decides its count", owner).
+		findings = append(findings, reconcile.Warning(code.ControlledByOwner, ref,
+			"%s controls it and decides its count", owner).
 			WithHint("kubectl deploy scale %s --replicas=%d", owner.Args(), to))
 	}
 	if manager, managed := workload.GitOpsManager(o.target); managed && mode != Restore {
-		findings = append(findings, reconcile.Warning(code.ManagedByGitOps, ref, "%s will put the count back if its manifest sets one", manager))
+		findings = append(findings, reconcile.Warning(code.ManagedByGitOps, ref,
+			"%s will put the count back if its manifest sets one", manager))
 	}
 	if loss, loses := volumeLoss(o, to); loses {
 		findings = append(findings, loss)
@@ -35,10 +37,12 @@ func sideEffects(o observation, to int32, mode Mode) []reconcile.Finding {
 func (o observation) uncheckedAutoscalers() (findings []reconcile.Finding) {
 	namespace := o.target.GetNamespace()
 	if o.autoscalersErr != nil {
-		findings = append(findings, reconcile.NotChecked(horizontalAutoscalers.Ref(namespace, ""), "for autoscalers", o.autoscalersErr))
+		findings = append(findings, reconcile.NotChecked(horizontalAutoscalers.Ref(namespace, ""),
+			"for autoscalers", o.autoscalersErr))
 	}
 	if o.scaledObjectsErr != nil {
-		findings = append(findings, reconcile.NotChecked(scaledObjects.Ref(namespace, ""), "for KEDA's autoscalers", o.scaledObjectsErr))
+		findings = append(findings, reconcile.NotChecked(scaledObjects.Ref(namespace, ""),
+			"for KEDA's autoscalers", o.scaledObjectsErr))
 	}
 	return findings
 }
@@ -55,15 +59,18 @@ func autoscalerFindings(o observation, to int32, mode Mode) (findings []reconcil
 	}
 	for _, hpa := range o.autoscalers[o.key()] {
 		lowest := ptr.Deref(hpa.MinReplicas, 1)
-		finding := reconcile.Warning(code.Autoscaled, ref, "%s sets its count between %d and %d, and will override %d", hpa.Ref(), lowest, hpa.MaxReplicas, to)
+		finding := reconcile.Warning(code.Autoscaled, ref,
+			"%s sets its count between %d and %d, and will override %d", hpa.Ref(), lowest, hpa.MaxReplicas, to)
 		keda := hpa.GetLabels()["scaledobject.keda.sh/name"]
 		switch {
 		case keda != "" && scaler.Exists():
-			continue // The ScaledObject is the one to speak of.
+			continue // KEDA made this autoscaler, and its ScaledObject has been reported.
 		case keda != "":
 			finding = finding.WithHint("it belongs to scaledobject/%s", keda)
 		case to == 0 && lowest > 0:
-			finding.Message = fmt.Sprintf("%s sets its count between %d and %d, but stops at zero until the count is raised", hpa.Ref(), lowest, hpa.MaxReplicas)
+			finding.Message = fmt.Sprintf(
+				"%s sets its count between %d and %d, but stops at zero until the count is raised",
+				hpa.Ref(), lowest, hpa.MaxReplicas)
 		}
 		findings = append(findings, finding)
 	}
@@ -75,33 +82,42 @@ func scaledObjectFindings(target cluster.Ref, scaler cluster.Object, to int32) [
 	held, holds := annotations[kedaPause]
 	switch {
 	case holds && held != fmt.Sprint(to):
-		return []reconcile.Finding{reconcile.Warning(code.Autoscaled, target, "%s is paused at %s, and may put that count back", scaler.Ref(), held)}
+		return []reconcile.Finding{
+			reconcile.Warning(code.Autoscaled, target,
+				"%s is paused at %s, and may put that count back", scaler.Ref(), held),
+		}
 	case holds, annotations["autoscaling.keda.sh/paused"] == "true":
 		return nil
 	default:
-		return []reconcile.Finding{reconcile.Warning(code.Autoscaled, target, "%s sets its count, and will override %d", scaler.Ref(), to).
-			WithHint("change the ScaledObject, or use --park, which pauses it")}
+		return []reconcile.Finding{
+			reconcile.Warning(code.Autoscaled, target, "%s sets its count, and will override %d", scaler.Ref(), to).
+				WithHint("change the ScaledObject, or use --park, which pauses it"),
+		}
 	}
 }
 
 // budgetFindings warns of drains that the new count will block. A budget never blocks the scaling itself.
 func budgetFindings(o observation, to int32) (findings []reconcile.Finding) {
 	from := ptr.Deref(o.wanted, 0)
-	podLabels, _ := cluster.Decode[labels.Set](o.target, append(workload.TemplatePath(o.target), "metadata", "labels")...)
+	labelsPath := append(workload.TemplatePath(o.target), "metadata", "labels")
+	podLabels, _ := cluster.Decode[labels.Set](o.target, labelsPath...)
 	if to >= from || len(podLabels) == 0 {
 		return nil
 	}
 	if o.budgetsErr != nil {
-		return []reconcile.Finding{reconcile.NotChecked(disruptionBudgets.Ref(o.target.GetNamespace(), ""), "for disruption budgets", o.budgetsErr)}
+		budgets := disruptionBudgets.Ref(o.target.GetNamespace(), "")
+		return []reconcile.Finding{reconcile.NotChecked(budgets, "for disruption budgets", o.budgetsErr)}
 	}
 	for _, b := range o.budgets {
 		if b.Spec.MinAvailable == nil || !b.selector.Matches(podLabels) {
-			continue // Room given as maxUnavailable is rounded up, so it outlasts any count.
+			continue // maxUnavailable is rounded up, so it allows an eviction at any count.
 		}
 		remaining := int(max(b.Status.ExpectedPods-from, 0) + to)
-		if needed, err := intstr.GetScaledValueFromIntOrPercent(b.Spec.MinAvailable, remaining, true); err == nil && needed > 0 && remaining <= needed {
+		needed, err := intstr.GetScaledValueFromIntOrPercent(b.Spec.MinAvailable, remaining, true)
+		if err == nil && needed > 0 && remaining <= needed {
 			findings = append(findings, reconcile.Warning(code.NoDisruptionAllowed, o.target.Ref(),
-				"poddisruptionbudget/%s wants %s available and will cover %d, so it will allow no eviction", b.Name, b.Spec.MinAvailable, remaining))
+				"poddisruptionbudget/%s wants %s available and will cover %d, so it will allow no eviction",
+				b.Name, b.Spec.MinAvailable, remaining))
 		}
 	}
 	return findings
@@ -112,8 +128,11 @@ func volumeLoss(o observation, to int32) (reconcile.Finding, bool) {
 		return reconcile.Finding{}, false
 	}
 	spec, _ := cluster.Decode[appsv1.StatefulSetSpec](o.target, "spec")
-	policy := ptr.Deref(spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
+	policy := spec.PersistentVolumeClaimRetentionPolicy
 	lost := len(spec.VolumeClaimTemplates) * int(*o.wanted-to)
-	return reconcile.Warning(code.VolumesDeleted, o.target.Ref(), "its whenScaled policy is Delete, so %d of its volume claims will be deleted for good", lost),
-		lost > 0 && policy.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
+	if lost <= 0 || policy == nil || policy.WhenScaled != appsv1.DeletePersistentVolumeClaimRetentionPolicyType {
+		return reconcile.Finding{}, false
+	}
+	return reconcile.Warning(code.VolumesDeleted, o.target.Ref(),
+		"its whenScaled policy is Delete, so %d of its volume claims will be deleted for good", lost), true
 }

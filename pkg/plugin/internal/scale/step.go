@@ -37,8 +37,10 @@ func (s Step) apply(from int32) (to int32, unbounded int64) {
 	change := s.amount
 	if s.percent {
 		hundredths := int64(from) * s.amount
-		if change = (hundredths + 99) / 100; hundredths < 0 {
+		if hundredths < 0 {
 			change = (hundredths - 99) / 100
+		} else {
+			change = (hundredths + 99) / 100
 		}
 	}
 	unbounded = int64(from) + change

@@ -10,11 +10,19 @@ import (
 
 // View has a row per object.
 var View = render.View[Details]{
-	Noun:    "object",
-	Columns: []render.Column{{Header: "OBJECT"}, {Header: "FROM"}, {Header: "TO"}, {Header: "READY"}, {Header: "PARKED", Wide: true}, {Header: "RESULT"}},
+	Noun: "object",
+	Columns: []render.Column{
+		{Header: "OBJECT"},
+		{Header: "FROM"},
+		{Header: "TO"},
+		{Header: "READY"},
+		{Header: "PARKED", Wide: true},
+		{Header: "RESULT"},
+	},
 	Rows: func(result Result, _ bool) []render.Row {
 		d := result.Details
-		return []render.Row{append(render.Texts(result.Target.String(), count(d.From), count(d.To), count(d.Ready), count(d.Parked)), resultCell(result))}
+		row := render.Texts(result.Target.String(), count(d.From), count(d.To), count(d.Ready), count(d.Parked))
+		return []render.Row{append(row, resultCell(result))}
 	},
 }
 
@@ -26,11 +34,16 @@ func count(n *int32) string {
 }
 
 var verbs = map[Mode]struct{ planned, done string }{
-	Set: {"would scale", "scaled"}, By: {"would scale", "scaled"}, Park: {"would park", "parked"}, Restore: {"would restore", "restored"},
+	Set:     {"would scale", "scaled"},
+	By:      {"would scale", "scaled"},
+	Park:    {"would park", "parked"},
+	Restore: {"would restore", "restored"},
 }
 
 func resultCell(result Result) render.Cell {
-	verb, written, waited := verbs[result.Details.mode], len(result.Applied) > 0, result.Details.Wait != ""
+	verb := verbs[result.Details.mode]
+	written := len(result.Applied) > 0
+	waited := result.Details.Wait != ""
 	text := string(result.Outcome)
 	switch failed := result.Outcome == reconcile.Failed; {
 	case result.Outcome == reconcile.Planned:
