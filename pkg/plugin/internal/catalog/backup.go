@@ -9,14 +9,17 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 )
 
+// serverFields are the metadata that the API server assigns.
+var serverFields = []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"}
+
 // WriteBackup stores objects in a new file that kubectl apply takes back. It never overwrites
 // an earlier backup, and the file is on disk, whole, before it returns.
 func WriteBackup(name string, objects []cluster.Object) error {
 	var documents strings.Builder
 	for _, object := range objects {
 		object = object.Copy()
-		for _, assigned := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"} {
-			object.Set(nil, "metadata", assigned)
+		for _, field := range serverFields {
+			object.Set(nil, "metadata", field)
 		}
 		text, err := render.YAML(object)
 		if err != nil {
@@ -29,7 +32,7 @@ func WriteBackup(name string, objects []cluster.Object) error {
 		return err
 	}
 	_, err = file.WriteString(documents.String())
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(name))
 	}
 	return nil

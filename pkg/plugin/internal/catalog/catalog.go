@@ -3,6 +3,7 @@ package catalog
 
 import (
 	"cmp"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -40,6 +41,25 @@ func scopeOf(namespace string) scope {
 	}
 	return namespaceScope
 }
+
+// ClassOf names a plan's class.
+func ClassOf(plan cluster.Object) cluster.Object {
+	e, _ := cluster.Decode[entry](plan) // Without a class the name is empty, and names nothing.
+	return scopeOf(plan.GetNamespace()).classes.Stub(plan.GetNamespace(), e.className())
+}
+
+// ClassTypesOf returns the kinds of class that go with kinds of plan.
+func ClassTypesOf(plans []cluster.Type) (classes []cluster.Type) {
+	for _, s := range []scope{clusterScope, namespaceScope} {
+		if slices.Contains(plans, s.plans) {
+			classes = append(classes, s.classes)
+		}
+	}
+	return classes
+}
+
+// IsPlan reports whether object is a plan of either scope.
+func IsPlan(object cluster.Object) bool { return slices.ContainsFunc(PlanTypes, object.Is) }
 
 // Plan is the engine's, with this verb's details.
 type Plan = reconcile.Plan[Details]

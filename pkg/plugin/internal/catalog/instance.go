@@ -35,39 +35,61 @@ type properties struct {
 	PlanExternalName        string `json:"servicePlanExternalName"`
 }
 
-// claim is what an instance says about one scope's plans and classes.
-type claim struct {
+// references is how an instance refers to the plans and classes of one scope.
+type references struct {
 	*metadata
-	class, plan, external, inProgress naming
+	class, plan, external, inProgress identity
 }
 
-// naming is the ways to name one plan or class: ref is resolved by the controller, and the others are asked for.
-type naming struct{ ref, name, externalID, externalName string }
+// identity holds the ways to name one plan or class. The controller resolves ref; the user gives the others.
+type identity struct{ ref, name, externalID, externalName string }
 
-func (i *instance) claimOn(s scope) claim {
-	spec, was, now := &i.Spec, &i.Status.External, &i.Status.InProgress
+func (i *instance) referencesIn(s scope) references {
+	spec := &i.Spec
+	was := &i.Status.External
+	now := &i.Status.InProgress
 	if s == clusterScope {
-		return claim{
-			metadata:   &i.Metadata,
-			class:      naming{spec.ClusterClassRef.Name, spec.ClusterClassName, spec.ClusterClassExternalID, spec.ClusterClassExternalName},
-			plan:       naming{spec.ClusterPlanRef.Name, spec.ClusterPlanName, spec.ClusterPlanExternalID, spec.ClusterPlanExternalName},
-			external:   naming{externalID: was.ClusterPlanExternalID, externalName: was.ClusterPlanExternalName},
-			inProgress: naming{externalID: now.ClusterPlanExternalID, externalName: now.ClusterPlanExternalName},
+		return references{
+			metadata: &i.Metadata,
+			class: identity{
+				ref:          spec.ClusterClassRef.Name,
+				name:         spec.ClusterClassName,
+				externalID:   spec.ClusterClassExternalID,
+				externalName: spec.ClusterClassExternalName,
+			},
+			plan: identity{
+				ref:          spec.ClusterPlanRef.Name,
+				name:         spec.ClusterPlanName,
+				externalID:   spec.ClusterPlanExternalID,
+				externalName: spec.ClusterPlanExternalName,
+			},
+			external:   identity{externalID: was.ClusterPlanExternalID, externalName: was.ClusterPlanExternalName},
+			inProgress: identity{externalID: now.ClusterPlanExternalID, externalName: now.ClusterPlanExternalName},
 		}
 	}
-	return claim{
-		metadata:   &i.Metadata,
-		class:      naming{spec.ClassRef.Name, spec.ClassName, spec.ClassExternalID, spec.ClassExternalName},
-		plan:       naming{spec.PlanRef.Name, spec.PlanName, spec.PlanExternalID, spec.PlanExternalName},
-		external:   naming{externalID: was.PlanExternalID, externalName: was.PlanExternalName},
-		inProgress: naming{externalID: now.PlanExternalID, externalName: now.PlanExternalName},
+	return references{
+		metadata: &i.Metadata,
+		class: identity{
+			ref:          spec.ClassRef.Name,
+			name:         spec.ClassName,
+			externalID:   spec.ClassExternalID,
+			externalName: spec.ClassExternalName,
+		},
+		plan: identity{
+			ref:          spec.PlanRef.Name,
+			name:         spec.PlanName,
+			externalID:   spec.PlanExternalID,
+			externalName: spec.PlanExternalName,
+		},
+		external:   identity{externalID: was.PlanExternalID, externalName: was.PlanExternalName},
+		inProgress: identity{externalID: now.PlanExternalID, externalName: now.PlanExternalName},
 	}
 }
 
-// words returns every name and ID in the claim.
-func (c claim) words() (words []string) {
-	for _, n := range []naming{c.class, c.plan, c.external, c.inProgress} {
-		words = append(words, n.ref, n.name, n.externalID, n.externalName)
+// identifiers returns every name and ID that is referred to, empty ones included.
+func (r references) identifiers() (ids []string) {
+	for _, n := range []identity{r.class, r.plan, r.external, r.inProgress} {
+		ids = append(ids, n.ref, n.name, n.externalID, n.externalName)
 	}
-	return words
+	return ids
 }

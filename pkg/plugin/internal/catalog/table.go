@@ -11,7 +11,13 @@ import (
 var View = render.View[Details]{
 	Noun: "object",
 	Columns: []render.Column{
-		{Header: "NAME"}, {Header: "KIND", Wide: true}, {Header: "PLAN"}, {Header: "CLASS"}, {Header: "BROKER", Spare: 1}, {Header: "INSTANCES", Spare: 2}, {Header: "RESULT"},
+		{Header: "NAME"},
+		{Header: "KIND", Wide: true},
+		{Header: "PLAN"},
+		{Header: "CLASS"},
+		{Header: "BROKER", Spare: 1},
+		{Header: "INSTANCES", Spare: 2},
+		{Header: "RESULT"},
 	},
 	Rows: func(result Result, _ bool) []render.Row {
 		d := result.Details
