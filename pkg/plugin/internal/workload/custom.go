@@ -57,7 +57,8 @@ func (r argoRollout) awaitsPromotion() bool {
 	if blueGreen := r.Spec.Strategy.BlueGreen; blueGreen != nil {
 		return blueGreen.AutoPromotionEnabled != nil && !*blueGreen.AutoPromotionEnabled
 	}
-	steps, at := r.Spec.Strategy.Canary.Steps, r.Status.CurrentStepIndex
+	steps := r.Spec.Strategy.Canary.Steps
+	at := r.Status.CurrentStepIndex
 	return at < 0 || at >= len(steps) || steps[at].Pause == nil || steps[at].Pause.Duration == nil
 }
 
@@ -68,8 +69,8 @@ func SawTemplate(rollout, holder cluster.Object) bool {
 	return generation >= holder.GetGeneration()
 }
 
-// conditioned is any resource that follows the API conventions, Knative's Service among them.
-type conditioned struct {
+// genericResource is any resource that follows the API conventions, Knative's Service among them.
+type genericResource struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 	Status            struct {
@@ -81,7 +82,7 @@ type conditioned struct {
 	} `json:"status"`
 }
 
-func conditionProgress(c conditioned) Progress {
+func conditionProgress(c genericResource) Progress {
 	status := c.Status
 	ready := meta.FindStatusCondition(status.Conditions, "Ready")
 	observed := status.ObservedGeneration
@@ -105,6 +106,6 @@ func conditionProgress(c conditioned) Progress {
 	}
 }
 
-func (c conditioned) isKnative() bool {
+func (c genericResource) isKnative() bool {
 	return c.GroupVersionKind().GroupKind() == cluster.KnativeServices.GroupKind()
 }

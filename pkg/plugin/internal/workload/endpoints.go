@@ -13,7 +13,8 @@ func ReadyEndpoints(endpointSlices []cluster.Object) map[string]int {
 		service string
 		kind    discoveryv1.AddressType
 	}
-	byFamily, ready := map[family]int{}, map[string]int{}
+	byFamily := map[family]int{}
+	ready := map[string]int{}
 	for _, object := range endpointSlices {
 		slice, _ := cluster.Decode[discoveryv1.EndpointSlice](object) // One that does not decode has no endpoints.
 		key := family{slice.Labels[discoveryv1.LabelServiceName], slice.AddressType}

@@ -66,8 +66,10 @@ func owns(owner cluster.Object, pod *corev1.Pod) bool {
 	case owner.Is(cluster.Deployments):
 		// A ReplicaSet is named after its owner, cut short only to fit the longest name.
 		name, hashed := strings.CutSuffix(controller.Name, "-"+pod.Labels[hashLabel])
-		return hashed && (name == owner.GetName() || len(controller.Name) == maxNameLength && strings.HasPrefix(owner.GetName(), name))
-	case owner.Is(cluster.StatefulSets), owner.Is(cluster.DaemonSets), owner.Is(cluster.ReplicaSets), owner.Is(cluster.ReplicationControllers):
+		truncated := len(controller.Name) == maxNameLength && strings.HasPrefix(owner.GetName(), name)
+		return hashed && (name == owner.GetName() || truncated)
+	case owner.Is(cluster.StatefulSets), owner.Is(cluster.DaemonSets),
+		owner.Is(cluster.ReplicaSets), owner.Is(cluster.ReplicationControllers):
 		return controller.UID == owner.GetUID()
 	default:
 		return true

@@ -48,23 +48,23 @@ func RolloutProgress(live, written cluster.Object) Progress {
 	case Paused(live):
 		return Passive.Because("it is paused, and rolls out when it is resumed")
 	case live.Is(cluster.Deployments):
-		return judge(live, func(d appsv1.Deployment) Progress { return deploymentProgress(d, written) })
+		return decodedProgress(live, func(d appsv1.Deployment) Progress { return deploymentProgress(d, written) })
 	case live.Is(cluster.StatefulSets):
-		return judge(live, statefulSetProgress)
+		return decodedProgress(live, statefulSetProgress)
 	case live.Is(cluster.DaemonSets):
-		return judge(live, daemonSetProgress)
+		return decodedProgress(live, daemonSetProgress)
 	case live.Is(cluster.CronJobs):
 		return Passive.Because("its next Job will run the new image")
 	case live.Is(cluster.ReplicaSets), live.Is(cluster.ReplicationControllers):
 		return Passive.Because("only pods created from now on will run the new image")
 	case live.Is(cluster.ArgoRollouts):
-		return judge(live, argoProgress)
+		return decodedProgress(live, argoProgress)
 	default:
-		return judge(live, conditionProgress)
+		return decodedProgress(live, conditionProgress)
 	}
 }
 
-func judge[T any](live cluster.Object, progress func(T) Progress) Progress {
+func decodedProgress[T any](live cluster.Object, progress func(T) Progress) Progress {
 	decoded, err := cluster.Decode[T](live)
 	if err != nil {
 		return Unseen.Because("%s", err)
@@ -76,8 +76,10 @@ func deploymentProgress(d appsv1.Deployment, written cluster.Object) Progress {
 	if d.Status.ObservedGeneration < d.Generation {
 		return awaitingController
 	}
-	wanted, status := ptr.Deref(d.Spec.Replicas, 1), d.Status
-	progress := replicaProgress(wanted, status.UpdatedReplicas, status.AvailableReplicas, status.Replicas-status.UpdatedReplicas)
+	wanted := ptr.Deref(d.Spec.Replicas, 1)
+	status := d.Status
+	old := status.Replicas - status.UpdatedReplicas
+	progress := replicaProgress(wanted, status.UpdatedReplicas, status.AvailableReplicas, old)
 	if progress.State == Done {
 		return progress
 	}
@@ -85,17 +87,18 @@ func deploymentProgress(d appsv1.Deployment, written cluster.Object) Progress {
 	if written.Exists() {
 		before, _ = cluster.Decode[appsv1.DeploymentStatus](written, "status")
 	}
-	// The controller can leave an earlier rollout's verdict standing for a while.
-	now, earlier := deploymentCondition(status, appsv1.DeploymentProgressing), deploymentCondition(before, appsv1.DeploymentProgressing)
+	// The controller can leave an earlier rollout's condition in place for a while.
+	now := progressingCondition(status)
+	earlier := progressingCondition(before)
 	if now.Reason == "ProgressDeadlineExceeded" && now != earlier {
 		return Failed.Because("%s: %s", now.Reason, now.Message)
 	}
 	return progress
 }
 
-func deploymentCondition(status appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
+func progressingCondition(status appsv1.DeploymentStatus) appsv1.DeploymentCondition {
 	for _, condition := range status.Conditions {
-		if condition.Type == kind {
+		if condition.Type == appsv1.DeploymentProgressing {
 			return condition
 		}
 	}
@@ -111,7 +114,8 @@ func statefulSetProgress(s appsv1.StatefulSet) Progress {
 	if s.Status.ObservedGeneration < s.Generation {
 		return awaitingController
 	}
-	wanted, held := ptr.Deref(s.Spec.Replicas, 1), int32(0)
+	wanted := ptr.Deref(s.Spec.Replicas, 1)
+	held := int32(0)
 	if rolling := s.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
 		held = min(ptr.Deref(rolling.Partition, 0), wanted)
 	}
@@ -129,7 +133,8 @@ func daemonSetProgress(d appsv1.DaemonSet) Progress {
 	if d.Status.ObservedGeneration < d.Generation {
 		return awaitingController
 	}
-	return replicaProgress(d.Status.DesiredNumberScheduled, d.Status.UpdatedNumberScheduled, d.Status.NumberAvailable, 0)
+	status := d.Status
+	return replicaProgress(status.DesiredNumberScheduled, status.UpdatedNumberScheduled, status.NumberAvailable, 0)
 }
 
 func replicaProgress(wanted, updated, available, old int32) Progress {

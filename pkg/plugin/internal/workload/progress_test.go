@@ -11,11 +11,16 @@ import (
 )
 
 func object(t *testing.T, kind cluster.Type, spec, status string) cluster.Object {
-	return fixture.Object(t, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: web, generation: 2}, spec: {%s}, status: {%s}}",
-		kind.Resource.GroupVersion(), kind.Kind, spec, status))
+	return fixture.Object(t, fmt.Sprintf(`
+apiVersion: %s
+kind: %s
+metadata: {name: web, generation: 2}
+spec: {%s}
+status: {%s}`, kind.Resource.GroupVersion(), kind.Kind, spec, status))
 }
 
-const deadline = "conditions: [{type: Progressing, reason: ProgressDeadlineExceeded, lastUpdateTime: '2026-01-01T00:00:00Z'}]"
+const deadline = `conditions: [
+  {type: Progressing, reason: ProgressDeadlineExceeded, lastUpdateTime: '2026-01-01T00:00:00Z'}]`
 
 func TestRolloutProgress(t *testing.T) {
 	widgets := cluster.NewType("example.com/v1", "Widget", "widgets")
@@ -24,18 +29,53 @@ func TestRolloutProgress(t *testing.T) {
 		spec, status string
 		want         State
 	}{
-		{cluster.Deployments, "", "observedGeneration: 1, replicas: 1, updatedReplicas: 1, availableReplicas: 1", Pending},
-		{cluster.Deployments, "", "observedGeneration: 2, replicas: 2, updatedReplicas: 1, availableReplicas: 1", Pending},
+		{
+			cluster.Deployments,
+			"",
+			"observedGeneration: 1, replicas: 1, updatedReplicas: 1, availableReplicas: 1",
+			Pending,
+		},
+		{
+			cluster.Deployments,
+			"",
+			"observedGeneration: 2, replicas: 2, updatedReplicas: 1, availableReplicas: 1",
+			Pending,
+		},
 		{cluster.Deployments, "", "observedGeneration: 2, replicas: 1, updatedReplicas: 1, availableReplicas: 1", Done},
 		{cluster.Deployments, "", "observedGeneration: 2, " + deadline, Failed},
 		{cluster.Deployments, "replicas: 0", "observedGeneration: 2", Done},
-		{cluster.StatefulSets, "replicas: 2, updateStrategy: {rollingUpdate: {partition: 1}}", "observedGeneration: 2, updatedReplicas: 1, availableReplicas: 1", Pending},
-		{cluster.StatefulSets, "replicas: 2, updateStrategy: {rollingUpdate: {partition: 5}}", "observedGeneration: 2", Passive},
-		{cluster.DaemonSets, "", "observedGeneration: 2, desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberAvailable: 1", Pending},
+		{
+			cluster.StatefulSets,
+			"replicas: 2, updateStrategy: {rollingUpdate: {partition: 1}}",
+			"observedGeneration: 2, updatedReplicas: 1, availableReplicas: 1",
+			Pending,
+		},
+		{
+			cluster.StatefulSets,
+			"replicas: 2, updateStrategy: {rollingUpdate: {partition: 5}}",
+			"observedGeneration: 2",
+			Passive,
+		},
+		{
+			cluster.DaemonSets,
+			"",
+			"observedGeneration: 2, desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberAvailable: 1",
+			Pending,
+		},
 		{cluster.ArgoRollouts, "", "observedGeneration: '1', phase: Degraded", Pending},
 		{cluster.ArgoRollouts, "", "observedGeneration: '2', phase: Degraded", Failed},
-		{cluster.ArgoRollouts, "strategy: {canary: {steps: [{pause: {duration: 1m}}]}}", "observedGeneration: '2', phase: Paused", Pending},
-		{cluster.ArgoRollouts, "strategy: {canary: {steps: [{pause: {}}]}}", "observedGeneration: '2', phase: Paused", Passive},
+		{
+			cluster.ArgoRollouts,
+			"strategy: {canary: {steps: [{pause: {duration: 1m}}]}}",
+			"observedGeneration: '2', phase: Paused",
+			Pending,
+		},
+		{
+			cluster.ArgoRollouts,
+			"strategy: {canary: {steps: [{pause: {}}]}}",
+			"observedGeneration: '2', phase: Paused",
+			Passive,
+		},
 		{cluster.KnativeServices, "", "", Pending},
 		{widgets, "", "observedGeneration: 2, conditions: [{type: Ready, status: 'False'}]", Pending},
 		{widgets, "", "conditions: [{type: Ready, status: 'True', observedGeneration: 2}]", Done},
@@ -49,7 +89,8 @@ func TestRolloutProgress(t *testing.T) {
 
 func TestAnEarlierDeadlineIsNotThisRollouts(t *testing.T) {
 	written := object(t, cluster.Deployments, "", "observedGeneration: 1, "+deadline)
-	if got := RolloutProgress(object(t, cluster.Deployments, "", "observedGeneration: 2, "+deadline), written); got.State != Pending {
+	live := object(t, cluster.Deployments, "", "observedGeneration: 2, "+deadline)
+	if got := RolloutProgress(live, written); got.State != Pending {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -67,8 +108,12 @@ func TestTroubles(t *testing.T) {
 		{"CrashLoopBackOff", 2, true, false},
 		{"CrashLoopBackOff", 3, true, true},
 	} {
-		status := corev1.ContainerStatus{RestartCount: c.restarts, State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: c.reason}}}
-		got := Troubles(corev1.Pod{Status: corev1.PodStatus{InitContainerStatuses: []corev1.ContainerStatus{status}}}, nil)
+		status := corev1.ContainerStatus{
+			RestartCount: c.restarts,
+			State:        corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: c.reason}},
+		}
+		pod := corev1.Pod{Status: corev1.PodStatus{InitContainerStatuses: []corev1.ContainerStatus{status}}}
+		got := Troubles(pod, nil)
 		if found := len(got) > 0; found != c.found || found && got[0].Certain != c.certain {
 			t.Errorf("%s after %d restarts: got %+v", c.reason, c.restarts, got)
 		}
@@ -77,10 +122,17 @@ func TestTroubles(t *testing.T) {
 
 func TestOwnPodsLeavesOutACanarys(t *testing.T) {
 	pod := func(owner, phase string) cluster.Object {
-		return fixture.Object(t, fmt.Sprintf(`{apiVersion: v1, kind: Pod, status: {phase: %s}, metadata: {name: %[2]s-pod, labels: {pod-template-hash: abc},
-			ownerReferences: [{kind: ReplicaSet, name: %[2]s-abc, controller: true}]}}`, phase, owner))
+		return fixture.Object(t, fmt.Sprintf(`
+apiVersion: v1
+kind: Pod
+metadata:
+  name: %[1]s-pod
+  labels: {pod-template-hash: abc}
+  ownerReferences: [{kind: ReplicaSet, name: %[1]s-abc, controller: true}]
+status: {phase: %[2]s}`, owner, phase))
 	}
-	pods, err := OwnPods(object(t, cluster.Deployments, "", ""), []cluster.Object{pod("web-canary", "Running"), pod("web", "Failed"), pod("web", "Running")})
+	selected := []cluster.Object{pod("web-canary", "Running"), pod("web", "Failed"), pod("web", "Running")}
+	pods, err := OwnPods(object(t, cluster.Deployments, "", ""), selected)
 	if err != nil || len(pods) != 1 || pods[0].Name != "web-pod" || pods[0].Status.Phase != corev1.PodRunning {
 		t.Errorf("got %v, %v", pods, err)
 	}

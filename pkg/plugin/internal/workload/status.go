@@ -57,19 +57,19 @@ func Condition(object cluster.Object, kind string) metav1.Condition {
 // a rollout at zero replicas, nothing shows that the template ever worked.
 func Rolling(object cluster.Object) bool {
 	status, _ := cluster.Decode[struct {
-		CurrentRevision string `json:"currentRevision"`
-		UpdateRevision  string `json:"updateRevision"`
-		Updated         int32  `json:"updatedNumberScheduled"`
-		Desired         int32  `json:"desiredNumberScheduled"`
-		Available       int32  `json:"availableReplicas"`
-		DaemonsUp       int32  `json:"numberAvailable"`
+		CurrentRevision  string `json:"currentRevision"`
+		UpdateRevision   string `json:"updateRevision"`
+		Updated          int32  `json:"updatedNumberScheduled"`
+		Desired          int32  `json:"desiredNumberScheduled"`
+		Available        int32  `json:"availableReplicas"`
+		DaemonsAvailable int32  `json:"numberAvailable"`
 	}](object, "status")
 	switch {
 	case object.Is(cluster.DeploymentConfigs):
 		return true
 	case statusOf(object).ObservedGeneration == nil:
 		return false // No controller has ever looked at it.
-	case StatusIsStale(object, true), status.Available+status.DaemonsUp == 0:
+	case StatusIsStale(object, true), status.Available+status.DaemonsAvailable == 0:
 		return true
 	case object.Is(cluster.Deployments):
 		return Condition(object, "Progressing").Reason != "NewReplicaSetAvailable"

@@ -32,16 +32,20 @@ func Troubles(pod corev1.Pod, events []corev1.Event) []Trouble {
 	var troubles []Trouble
 	for _, status := range ContainerStatuses(pod) {
 		if trouble, found := containerTrouble(status); found {
-			trouble.Pod, trouble.Container = pod.Name, status.Name
+			trouble.Pod = pod.Name
+			trouble.Container = status.Name
 			troubles = append(troubles, trouble)
 		}
 	}
 	// Events outlive their cause, so they count only while the pod has got no further.
-	if len(troubles) > 0 || pod.Status.Phase != corev1.PodPending || podCondition(pod, corev1.PodReadyToStartContainers) {
+	starting := pod.Status.Phase == corev1.PodPending && !podCondition(pod, corev1.PodReadyToStartContainers)
+	if len(troubles) > 0 || !starting {
 		return troubles
 	}
 	for _, event := range events {
-		if event.InvolvedObject.UID == pod.UID && event.Reason == "FailedMount" && strings.Contains(event.Message, "not found") {
+		// The kubelet gives every failed mount one reason, so only its message tells that the source is missing.
+		sourceMissing := event.Reason == "FailedMount" && strings.Contains(event.Message, "not found")
+		if event.InvolvedObject.UID == pod.UID && sourceMissing {
 			return []Trouble{{Pod: pod.Name, Reason: event.Reason, Message: event.Message}}
 		}
 	}
@@ -51,7 +55,8 @@ func Troubles(pod corev1.Pod, events []corev1.Event) []Trouble {
 func containerTrouble(status corev1.ContainerStatus) (Trouble, bool) {
 	crashes := Trouble{Reason: "CrashLoopBackOff", Certain: status.RestartCount >= crashLoopRestarts}
 	if ended := status.State.Terminated; ended != nil {
-		crashes.Message = fmt.Sprintf("exit code %d (%s) after %d restarts", ended.ExitCode, ended.Reason, status.RestartCount)
+		crashes.Message = fmt.Sprintf("exit code %d (%s) after %d restarts",
+			ended.ExitCode, ended.Reason, status.RestartCount)
 		return crashes, ended.ExitCode != 0 && status.RestartCount > 1
 	}
 	waiting := status.State.Waiting
@@ -64,7 +69,8 @@ func containerTrouble(status corev1.ContainerStatus) (Trouble, bool) {
 	case "ErrImagePull", "ImagePullBackOff", "CreateContainerConfigError", "CreateContainerError":
 		return Trouble{Reason: waiting.Reason, Message: waiting.Message}, true
 	case "CrashLoopBackOff", "RunContainerError":
-		crashes.Reason, crashes.Message = waiting.Reason, waiting.Message
+		crashes.Reason = waiting.Reason
+		crashes.Message = waiting.Message
 		return crashes, status.RestartCount > 1
 	default:
 		return Trouble{}, false

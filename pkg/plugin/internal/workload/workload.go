@@ -88,11 +88,22 @@ func Read(object, holder cluster.Object) (Workload, error) {
 	}
 	w := Workload{Object: object, Holder: holder, Template: template}
 	for i, c := range template.Spec.InitContainers {
-		w.Containers = append(w.Containers, Container{Name: c.Name, Image: c.Image, PullPolicy: c.ImagePullPolicy, Init: true, Index: i})
+		w.Containers = append(w.Containers, Container{
+			Name:       c.Name,
+			Image:      c.Image,
+			PullPolicy: c.ImagePullPolicy,
+			Init:       true,
+			Index:      i,
+		})
 	}
 	for i, c := range template.Spec.Containers {
 		// Knative lets a container go unnamed, and calls it this in the pod.
-		w.Containers = append(w.Containers, Container{Name: cmp.Or(c.Name, "user-container"), Image: c.Image, PullPolicy: c.ImagePullPolicy, Index: i})
+		w.Containers = append(w.Containers, Container{
+			Name:       cmp.Or(c.Name, "user-container"),
+			Image:      c.Image,
+			PullPolicy: c.ImagePullPolicy,
+			Index:      i,
+		})
 	}
 	return w, nil
 }

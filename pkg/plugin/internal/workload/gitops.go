@@ -9,7 +9,8 @@ import (
 
 // GitOpsManager names the Argo CD application or Flux object that keeps object as it is in Git.
 func GitOpsManager(object cluster.Object) (string, bool) {
-	labels, annotations := object.GetLabels(), object.GetAnnotations()
+	labels := object.GetLabels()
+	annotations := object.GetAnnotations()
 	// Operators copy the tracking ID to their children, so it counts only if it names this very object.
 	ref := object.Ref()
 	self := fmt.Sprintf(":%s/%s:%s/%s", ref.GroupKind().Group, ref.Kind, ref.Namespace, ref.Name)
@@ -20,7 +21,8 @@ func GitOpsManager(object cluster.Object) (string, bool) {
 		return "Argo CD application " + application, true
 	}
 	const reconcile = "kustomize.toolkit.fluxcd.io/reconcile"
-	if name := labels["kustomize.toolkit.fluxcd.io/name"]; name != "" && annotations[reconcile] != "disabled" && labels[reconcile] != "disabled" {
+	disabled := annotations[reconcile] == "disabled" || labels[reconcile] == "disabled"
+	if name := labels["kustomize.toolkit.fluxcd.io/name"]; name != "" && !disabled {
 		return "Flux Kustomization " + name, true
 	}
 	if name := labels["helm.toolkit.fluxcd.io/name"]; name != "" {
