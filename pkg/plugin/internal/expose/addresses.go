@@ -12,9 +12,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -28,42 +26,9 @@ func Describe(ctx context.Context, reads *cluster.Reader, result *Result) {
 	if endpoints, err := reads.List(ctx, labelled(cluster.EndpointSlices, result.Details.target)); err == nil {
 		countEndpoints(result.Details.Ports, endpoints)
 	} else if ctx.Err() == nil {
-		result.Add(reconcile.NotChecked(cluster.EndpointSlices.Ref(result.Target.Namespace, ""), "for ready endpoints", err))
+		ref := cluster.EndpointSlices.Ref(result.Target.Namespace, "")
+		result.Add(reconcile.NotChecked(ref, "for ready endpoints", err))
 	}
-}
-
-// Awaiter returns the engine's follow-up step: it waits until every Service has a ready endpoint.
-func Awaiter(waiter *wait.Waiter) func(context.Context, *Result) {
-	return func(ctx context.Context, result *Result) {
-		target, ports := result.Details.target, portsOf(result.Objects)
-		if len(ports) == 0 {
-			return
-		}
-		progress := waiter.Until(ctx, wait.Subject{
-			Object: target, Related: []cluster.Query{labelled(cluster.EndpointSlices, target)},
-			Judge: func(seen wait.Seen) workload.Progress { return endpointProgress(seen, ports) },
-		})
-		if result.Details.Ports, result.Details.Wait = ports, progress.State; progress.State != workload.Done {
-			result.Fail(wait.Finding(result.Target, progress, code.Finished))
-		} else if i := slices.IndexFunc(ports, func(port Port) bool { return port.Type == string(LoadBalancer) && port.Address == "" }); i >= 0 {
-			result.Add(reconcile.Note(code.AddressPending, ports[i].Object, "its endpoints are ready, but its load balancer had no address when it was read"))
-		}
-	}
-}
-
-func endpointProgress(seen wait.Seen, ports []Port) workload.Progress {
-	endpoints, err := seen.Related(cluster.EndpointSlices.Resource)
-	if err != nil {
-		return wait.Blind("its EndpointSlices", err)
-	}
-	countEndpoints(ports, endpoints)
-	if s, _ := readSubject(seen.Object); s.ended != "" {
-		return workload.Failed.Because("it %s", s.ended)
-	}
-	if i := slices.IndexFunc(ports, func(port Port) bool { return *port.Endpoints == 0 }); i >= 0 {
-		return workload.Pending.Because("service/%s has no ready endpoint", ports[i].Service)
-	}
-	return workload.Done.Because("every Service has a ready endpoint")
 }
 
 func countEndpoints(ports []Port, endpointSlices []cluster.Object) {
@@ -74,10 +39,14 @@ func countEndpoints(ports []Port, endpointSlices []cluster.Object) {
 	}
 }
 
-// portsOf lists the ways in that objects offer, Services first. They are our own, so they decode.
+// portsOf lists the ports that objects expose, Services first. We made the objects, so they decode.
 func portsOf(objects []cluster.Object) (ports []Port) {
 	objects = slices.SortedFunc(slices.Values(objects), func(a, b cluster.Object) int {
-		return cmp.Or(strings.Compare(b.GetKind(), a.GetKind()), cmp.Compare(len(a.GetName()), len(b.GetName())), strings.Compare(a.GetName(), b.GetName()))
+		return cmp.Or(
+			strings.Compare(b.GetKind(), a.GetKind()),
+			cmp.Compare(len(a.GetName()), len(b.GetName())),
+			strings.Compare(a.GetName(), b.GetName()),
+		)
 	})
 	for _, object := range objects {
 		switch {
@@ -100,13 +69,21 @@ func portsOf(objects []cluster.Object) (ports []Port) {
 
 func servicePorts(object cluster.Object) (ports []Port) {
 	service, _ := cluster.Decode[corev1.Service](object)
-	base := Port{Type: string(service.Spec.Type), Object: object.Ref(), Service: service.Name, Address: service.Name + "." + service.Namespace + ".svc"}
+	base := Port{
+		Type:    string(service.Spec.Type),
+		Object:  object.Ref(),
+		Service: service.Name,
+		Address: service.Name + "." + service.Namespace + ".svc",
+	}
 	if service.Spec.ClusterIP == corev1.ClusterIPNone {
 		base.Type = string(Headless)
 	}
 	for _, declared := range service.Spec.Ports {
 		port := base
-		port.Name, port.Port, port.Protocol, port.NodePort = declared.Name, declared.Port, string(declared.Protocol), declared.NodePort
+		port.Name = declared.Name
+		port.Port = declared.Port
+		port.Protocol = string(declared.Protocol)
+		port.NodePort = declared.NodePort
 		switch balancers := service.Status.LoadBalancer.Ingress; {
 		case service.Spec.Type == corev1.ServiceTypeClusterIP:
 			port.Address = fmt.Sprint(base.Address, ":", port.Port)
@@ -140,7 +117,8 @@ func routePorts(object cluster.Object) []Port {
 		return nil
 	}
 	backend := spec.Rules[0].BackendRefs[0]
-	return []Port{hostPort(object, spec.Hostnames[0], object.GetAnnotations()[schemeAnnotation] == "https", backend.Name, backend.Port)}
+	secure := object.GetAnnotations()[schemeAnnotation] == "https"
+	return []Port{hostPort(object, spec.Hostnames[0], secure, backend.Name, backend.Port)}
 }
 
 func hostPort(object cluster.Object, host string, secure bool, service string, number int32) Port {
@@ -148,7 +126,14 @@ func hostPort(object cluster.Object, host string, secure bool, service string, n
 	if secure {
 		scheme = "https://"
 	}
-	return Port{Port: number, Protocol: string(corev1.ProtocolTCP), Type: object.GetKind(), Object: object.Ref(), Service: service, Address: scheme + host}
+	return Port{
+		Port:     number,
+		Protocol: string(corev1.ProtocolTCP),
+		Type:     object.GetKind(),
+		Object:   object.Ref(),
+		Service:  service,
+		Address:  scheme + host,
+	}
 }
 
 // Concerns reports whether a described result is about a Job that is, was or should be exposed.

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -40,19 +39,25 @@ func readDocument(source io.Reader) (node, error) {
 	}
 	text = jsonAsYAML(text)
 	root := node{Node: &yaml.Node{}}
-	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	documents := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		var document yaml.Node
-		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
+		err := documents.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			budget := maxNodes
 			return root, checkSize(root.Node, 0, &budget)
-		} else if err != nil {
+		}
+		if err != nil {
 			return node{}, errors.New("it is not valid YAML or JSON: " + strings.TrimPrefix(err.Error(), "yaml: "))
 		}
-		if next := (node{Node: document.Content[0]}); !next.empty() && !root.empty() {
-			return node{}, next.errorf("there is more than one document")
-		} else if !next.empty() {
-			root = next
+		next := node{Node: document.Content[0]}
+		if next.empty() {
+			continue
 		}
+		if !root.empty() {
+			return node{}, next.errorf("there is more than one document")
+		}
+		root = next
 	}
 }
 
@@ -70,9 +75,10 @@ func jsonAsYAML(text []byte) []byte {
 	})
 }
 
-// checkSize walks the document with its aliases expanded, so that nothing after it needs to care.
+// checkSize walks the document with its aliases expanded, so that later walks need no limits of their own.
 func checkSize(n *yaml.Node, depth int, budget *int) error {
-	if *budget--; depth > maxDepth || *budget < 0 {
+	*budget--
+	if depth > maxDepth || *budget < 0 {
 		return errors.New("it is nested or aliased too deeply")
 	}
 	children := n.Content
@@ -109,7 +115,8 @@ func (n node) pairs(normalise func(key node) (string, error)) (map[string]node, 
 	if n.Kind != yaml.MappingNode && !n.empty() {
 		return nil, n.errorf("expected keys and values")
 	}
-	own, inherited := map[string]node{}, map[string]node{}
+	own := map[string]node{}
+	inherited := map[string]node{}
 	for pair := range slices.Chunk(n.Content, 2) {
 		key := n.child(pair[0], "")
 		if key.Tag == "!!merge" {
@@ -143,36 +150,6 @@ func (n node) hasAny(keys []string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return given[strings.ToLower(key)].Node != nil })
 }
 
-// readers says how to read each known key.
-type readers map[string]func(node) error
-
-// read calls the reader of each key that has a value. Keys match in any letter case.
-// A blank counts as an absent key, except for those in neverBlank, whose default would expose more.
-func (n node) read(known readers, neverBlank ...string) error {
-	names := slices.Sorted(maps.Keys(known))
-	values, err := n.pairs(func(key node) (string, error) {
-		written := key.folded()
-		distance := func(name string) int {
-			return levenshtein.ComputeDistance(strings.ToLower(name), fmt.Sprintf("%.40s", written))
-		}
-		nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
-		if distance(nearest) > 0 {
-			return "", key.errorf("unknown key %.40q; the nearest known one is %q", key.Value, nearest)
-		}
-		return nearest, nil
-	})
-	for _, name := range names {
-		switch value, given := values[name]; {
-		case err != nil || !given:
-		case !value.empty():
-			err = known[name](value)
-		case slices.Contains(neverBlank, name):
-			err = value.errorf("it has no value")
-		}
-	}
-	return err
-}
-
 // items returns a list's items. A lone value counts as a list of one.
 func (n node) items() []node {
 	if n.Kind != yaml.SequenceNode {
@@ -183,44 +160,4 @@ func (n node) items() []node {
 		items[i] = n.child(item, fmt.Sprintf("[%d]", i))
 	}
 	return items
-}
-
-// scalar returns a reader that parses one value into target.
-func scalar[T any](target *T, parse func(string) (T, error)) func(node) error {
-	return func(n node) (err error) {
-		if n.Kind != yaml.ScalarNode {
-			return n.errorf("expected a single value")
-		}
-		if *target, err = parse(strings.TrimSpace(n.Value)); err != nil {
-			return n.errorf("%s", err)
-		}
-		return nil
-	}
-}
-
-// list returns a reader that appends each item to target.
-func list[T any](target *[]T, reader func(*T) func(node) error) func(node) error {
-	return func(n node) error {
-		for _, item := range n.items() {
-			var value T
-			if err := reader(&value)(item); err != nil {
-				return err
-			}
-			*target = append(*target, value)
-		}
-		return nil
-	}
-}
-
-func asText(text string) (string, error) { return text, nil }
-
-func asBool(text string) (bool, error) {
-	switch strings.ToLower(text) {
-	case "true", "yes", "on":
-		return true, nil
-	case "false", "no", "off":
-		return false, nil
-	default:
-		return false, fmt.Errorf("%q is not true or false", text)
-	}
 }

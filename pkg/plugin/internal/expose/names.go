@@ -12,13 +12,21 @@ import (
 
 const maxLabelLength = 63
 
-func serviceName(stem, suffix string) string { return fit(stem, suffix, validation.IsDNS1035Label) }
-func dnsLabel(stem, suffix string) string    { return fit(stem, suffix, validation.IsDNS1123Label) }
-func objectName(stem, suffix string) string  { return fit(stem, suffix, validation.IsDNS1123Subdomain) }
+func serviceName(stem, suffix string) string {
+	return validName(stem, suffix, validation.IsDNS1035Label)
+}
 
-// fit returns stem and suffix joined, if that is a valid name. Otherwise it mends and cuts
+func dnsLabel(stem, suffix string) string {
+	return validName(stem, suffix, validation.IsDNS1123Label)
+}
+
+func objectName(stem, suffix string) string {
+	return validName(stem, suffix, validation.IsDNS1123Subdomain)
+}
+
+// validName returns stem and suffix joined, if that is a valid name. Otherwise it mends and cuts
 // the stem, and adds a hash of the whole so that names which differed still do.
-func fit(stem, suffix string, problems func(string) []string) string {
+func validName(stem, suffix string, problems func(string) []string) string {
 	if len(problems(stem+suffix)) == 0 {
 		return stem + suffix
 	}

@@ -17,80 +17,98 @@ import (
 // Planner returns the engine's planning step.
 func Planner(options Options) reconcile.Planner[Details] {
 	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
-		s, err := readSubject(target)
+		s, err := readPodSource(target)
 		if err != nil {
 			return Plan{}.Fail(reconcile.Error(code.NotAJob, target.Ref(), "%s", err))
 		}
-		o := observation{intent: intend(s, options)}
-		existing, remarks := make([][]cluster.Object, len(Made)), make([][]reconcile.Finding, len(Made))
+		o := observation{desiredState: desiredStateOf(s, options)}
+		existing := make([][]cluster.Object, len(Made))
+		findings := make([][]reconcile.Finding, len(Made))
 		var reading sync.WaitGroup
 		for i, kind := range Made {
-			reading.Go(func() { existing[i], remarks[i] = readExisting(ctx, reads, o.intent, kind, options) })
+			reading.Go(func() { existing[i], findings[i] = readExisting(ctx, reads, o.desiredState, kind, options) })
 		}
-		surroundings := checkSurroundings(ctx, reads, o.intent)
+		missing := checkPrerequisites(ctx, reads, o.desiredState)
 		reading.Wait()
-		o.existing, o.remarks = slices.Concat(existing...), append(slices.Concat(remarks...), surroundings...)
+		o.existing = slices.Concat(existing...)
+		o.readFindings = append(slices.Concat(findings...), missing...)
 		return plan(o, options)
 	}
 }
 
-// labelled returns the query for the objects that carry a subject's label.
+// labelled returns the query for the objects that carry a target's label.
 func labelled(kind cluster.Type, target cluster.Object) cluster.Query {
-	return cluster.Query{Resource: kind.Resource, Namespace: target.GetNamespace(), Labels: labels.SelectorFromSet(labels.Set{ownerLabel: string(target.GetUID())})}
+	return cluster.Query{
+		Resource:  kind.Resource,
+		Namespace: target.GetNamespace(),
+		Labels:    labels.SelectorFromSet(labels.Set{ownerLabel: string(target.GetUID())}),
+	}
 }
 
-func readExisting(ctx context.Context, reads *cluster.Reader, in intent, kind cluster.Type, options Options) (existing []cluster.Object, remarks []reconcile.Finding) {
-	wanted := slices.DeleteFunc(slices.Clone(in.objects), func(object cluster.Object) bool { return !object.Is(kind) })
-	served, err := true, error(nil)
+func readExisting(
+	ctx context.Context, reads *cluster.Reader, desired desiredState, kind cluster.Type, options Options,
+) (existing []cluster.Object, findings []reconcile.Finding) {
+	wanted := slices.DeleteFunc(slices.Clone(desired.objects), func(object cluster.Object) bool {
+		return !object.Is(kind)
+	})
+	served := true
+	var err error
 	if kind == httpRoutes {
 		served, err = reads.Serves(ctx, kind)
 	}
 	if served {
-		existing, err = reads.List(ctx, labelled(kind, in.Object))
+		existing, err = reads.List(ctx, labelled(kind, desired.Object))
 	}
 	switch {
 	case err == nil && !served && len(wanted) > 0:
-		return nil, []reconcile.Finding{reconcile.Error(code.NoGatewayAPI, in.Ref(), "this cluster does not serve HTTPRoutes").WithHint("install Gateway API, or use an Ingress")}
-	case apierrors.IsForbidden(err) && (kind != cluster.Services || !in.release || options.Inspect):
-		// Who may not list a kind has hardly made any of it, and the wanted names are still checked.
-		unseen := reconcile.NotChecked(kind.Ref(in.GetNamespace(), ""), "for any that are left over", err)
-		if options.Delete {
-			unseen = unseen.As(reconcile.SeverityWarning).WithHint("any that someone else made for it stay, with no Service behind them")
+		return nil, []reconcile.Finding{
+			reconcile.Error(code.NoGatewayAPI, desired.Ref(), "this cluster does not serve HTTPRoutes").
+				WithHint("install Gateway API, or use an Ingress"),
 		}
-		remarks = append(remarks, unseen)
+	case apierrors.IsForbidden(err) && (kind != cluster.Services || !desired.remove || options.Inspect):
+		// A user who may not list a kind is unlikely to have made any, and the wanted names are still checked.
+		notChecked := reconcile.NotChecked(kind.Ref(desired.GetNamespace(), ""), "for any that are left over", err)
+		if options.Delete {
+			notChecked = notChecked.As(reconcile.SeverityWarning).
+				WithHint("any that someone else made for it stay, with no Service behind them")
+		}
+		findings = append(findings, notChecked)
 	case err != nil:
-		return nil, []reconcile.Finding{reconcile.Failure(in.Ref(), err)}
+		return nil, []reconcile.Finding{reconcile.Failure(desired.Ref(), err)}
 	}
 	for _, object := range wanted {
 		if slices.ContainsFunc(existing, sameAs(object)) {
 			continue
 		}
-		if live, err := reads.Get(ctx, kind.Resource, in.GetNamespace(), object.GetName()); err == nil {
+		if live, err := reads.Get(ctx, kind.Resource, desired.GetNamespace(), object.GetName()); err == nil {
 			existing = append(existing, live)
 		} else if !apierrors.IsNotFound(err) {
 			return nil, []reconcile.Finding{reconcile.Failure(object.Ref(), err)}
 		}
 	}
-	return existing, remarks
+	return existing, findings
 }
 
-// checkSurroundings warns of what the host names need and the cluster lacks.
-func checkSurroundings(ctx context.Context, reads *cluster.Reader, in intent) (findings []reconcile.Finding) {
-	if len(in.objects) == 0 {
+// checkPrerequisites warns of what the host names need and the cluster lacks.
+func checkPrerequisites(
+	ctx context.Context, reads *cluster.Reader, desired desiredState,
+) (findings []reconcile.Finding) {
+	if len(desired.objects) == 0 {
 		return nil
 	}
 	need := func(about code.Code, kind cluster.Type, namespace, name, consequence string) {
 		if _, err := reads.GetAlone(ctx, kind.Resource, namespace, name); apierrors.IsNotFound(err) {
-			findings = append(findings, reconcile.Warning(about, kind.Ref(namespace, name), "it does not exist, so %s", consequence))
+			findings = append(findings, reconcile.Warning(about, kind.Ref(namespace, name),
+				"it does not exist, so %s", consequence))
 		} else if err != nil {
 			findings = append(findings, reconcile.NotChecked(kind.Ref(namespace, name), "that it exists", err))
 		}
 	}
-	spec := in.layout.spec
-	for _, group := range in.layout.groups {
+	spec := desired.layout.spec
+	for _, group := range desired.layout.groups {
 		switch {
 		case spec.Gateway != "":
-			namespace, name := splitGateway(spec.Gateway, in.GetNamespace())
+			namespace, name := splitGateway(spec.Gateway, desired.GetNamespace())
 			need(code.NoSuchGateway, gateways, namespace, name, "nothing will serve the routes")
 			continue
 		case spec.IngressClass != "":
@@ -99,7 +117,8 @@ func checkSurroundings(ctx context.Context, reads *cluster.Reader, in intent) (f
 			findings = append(findings, checkDefaultClass(ctx, reads)...)
 		}
 		if group.TLS {
-			need(code.NoSuchSecret, cluster.Secrets, in.GetNamespace(), group.CertName, "the hosts will not have their certificate")
+			need(code.NoSuchSecret, cluster.Secrets, desired.GetNamespace(), group.CertName,
+				"the hosts will not have their certificate")
 		}
 	}
 	return findings
@@ -110,12 +129,15 @@ func checkDefaultClass(ctx context.Context, reads *cluster.Reader) []reconcile.F
 	if err != nil {
 		return []reconcile.Finding{reconcile.NotChecked(ingressClasses.Ref("", ""), "for a default", err)}
 	}
-	if slices.ContainsFunc(classes, func(class cluster.Object) bool {
+	isDefault := func(class cluster.Object) bool {
 		return class.GetAnnotations()[networkingv1.AnnotationIsDefaultIngressClass] == "true"
-	}) {
+	}
+	if slices.ContainsFunc(classes, isDefault) {
 		return nil
 	}
 	return []reconcile.Finding{
-		reconcile.Warning(code.NoSuchIngressClass, ingressClasses.Ref("", ""), "the cluster has no default, so nothing may serve the Ingress").WithHint("pass --ingress-class"),
+		reconcile.Warning(code.NoSuchIngressClass, ingressClasses.Ref("", ""),
+			"the cluster has no default, so nothing may serve the Ingress").
+			WithHint("pass --ingress-class"),
 	}
 }

@@ -68,7 +68,11 @@ func portReader(port *intstr.IntOrString) func(node) error { return scalar(port,
 func serviceReader(entry *ServiceEntry) func(node) error {
 	return func(n node) error {
 		entry.Type = NodePort
-		err := n.read(readers{"type": scalar(&entry.Type, asArmadaType), "ports": list(&entry.Ports, portReader), "name": scalar(&entry.Name, asText)}, "type")
+		err := n.read(readers{
+			"type":  scalar(&entry.Type, asArmadaType),
+			"ports": list(&entry.Ports, portReader),
+			"name":  scalar(&entry.Name, asText),
+		}, "type")
 		if err == nil && len(entry.Ports) == 0 && entry.Type != Headless {
 			return n.errorf("it lists no ports")
 		}
@@ -78,10 +82,14 @@ func serviceReader(entry *ServiceEntry) func(node) error {
 
 // asArmadaType also takes the numbers of Armada's enum.
 func asArmadaType(text string) (ServiceType, error) {
-	if numbered, known := map[string]ServiceType{"0": NodePort, "1": Headless}[text]; known {
-		return numbered, nil
+	switch text {
+	case "0":
+		return NodePort, nil
+	case "1":
+		return Headless, nil
+	default:
+		return ParseServiceType(text)
 	}
-	return ParseServiceType(text)
 }
 
 func ingressReader(entry *IngressEntry) func(node) error {
@@ -112,9 +120,10 @@ func annotationsReader(annotations *map[string]string) func(node) error {
 		values, err := n.pairs(func(key node) (string, error) { return key.Value, nil })
 		*annotations = map[string]string{}
 		for key, value := range values {
-			if (*annotations)[key] = value.Value; value.Kind != yaml.ScalarNode {
+			if value.Kind != yaml.ScalarNode {
 				return value.errorf("expected a single value")
 			}
+			(*annotations)[key] = value.Value
 		}
 		return err
 	}

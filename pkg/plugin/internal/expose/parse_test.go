@@ -32,9 +32,17 @@ var sameSpecs = map[string]string{
 	"BOM and CRLF": "\ufeff" + strings.ReplaceAll(cleanSpec, "\n", "\r\n"),
 	"UTF-16":       inUTF16(cleanSpec),
 	"markers":      "# mine\n---\n" + cleanSpec + "---\n",
-	"letter case":  strings.NewReplacer("domain: jobs", "Domain: Jobs", "tlsEnabled: true", "TLSENABLED: 'True'", "- ports: [7000]", "- {Type: nodeport, Ports: '7000'}").Replace(cleanSpec),
-	"JSON": "{\n\t\"domain\": \"jobs.example.com.\",\n\t\"services\": [{\"type\": 0, \"ports\": [\"7000\"], \"name\": null}],\n" +
-		`"ingress": [{"type": "Ingress", "ports": [8080.0, "ui"], "tlsEnabled": true, "annotations": {"Example.com\/Size": "010"}}]}`,
+	"letter case": strings.NewReplacer(
+		"domain: jobs", "Domain: Jobs",
+		"tlsEnabled: true", "TLSENABLED: 'True'",
+		"- ports: [7000]", "- {Type: nodeport, Ports: '7000'}",
+	).Replace(cleanSpec),
+	"JSON": `{
+	"domain": "jobs.example.com.",
+	"services": [{"type": 0, "ports": ["7000"], "name": null}],
+	"ingress": [{
+		"type": "Ingress", "ports": [8080.0, "ui"], "tlsEnabled": true, "annotations": {"Example.com\/Size": "010"}
+	}]}`,
 	"Armada job file": `queue: q
 jobSetId: s
 domain: jobs.example.com
@@ -72,7 +80,10 @@ func aliasBomb() string {
 
 func TestParseSpecNamesWhatIsWrong(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
-		{"ingress:\n- ports: [80]\n  tls_enabled: true", `line 3, ingress[0]: unknown key "tls_enabled"; the nearest known one is "tlsEnabled"`},
+		{
+			"ingress:\n- ports: [80]\n  tls_enabled: true",
+			`line 3, ingress[0]: unknown key "tls_enabled"; the nearest known one is "tlsEnabled"`,
+		},
 		{"service: []", `the nearest known one is "services"`},
 		{"services: []\nServices: []", "given twice"},
 		{"services: []", "lists no services"},

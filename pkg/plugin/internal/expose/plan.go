@@ -12,47 +12,55 @@ import (
 
 // observation is everything that a plan is made from.
 type observation struct {
-	intent
-	// existing are the objects that carry the subject's label or have a name that is wanted.
+	desiredState
+	// existing are the objects that carry the target's label or have a name that is wanted.
 	existing []cluster.Object
-	// remarks are about what was read: missing surroundings, and reads that failed.
-	remarks []reconcile.Finding
+	// readFindings tell of missing prerequisites, and of reads that failed.
+	readFindings []reconcile.Finding
 }
 
 // plan decides what to write for one Job or Pod.
 func plan(o observation, options Options) Plan {
-	p := Plan{Findings: slices.Concat(o.findings, o.remarks), Rehearse: true, Details: Details{target: o.Object}}
+	p := Plan{Findings: slices.Concat(o.findings, o.readFindings), Rehearse: true, Details: Details{target: o.Object}}
 	for _, kind := range append(slices.Clip(Made), cluster.EndpointSlices) {
 		p.DependsOn = append(p.DependsOn, labelled(kind, o.Object))
 	}
 	for _, wanted := range o.objects {
 		p.DependsOn = append(p.DependsOn, wanted.Query())
 	}
-	p.Shown = slices.DeleteFunc(append([]cluster.Object{}, o.existing...), func(object cluster.Object) bool { return !o.owns(object) })
-	if i := slices.IndexFunc(o.remarks, ServicesUnseen); options.Inspect && i >= 0 {
+	p.Shown = slices.DeleteFunc(append([]cluster.Object{}, o.existing...), func(object cluster.Object) bool {
+		return !o.owns(object)
+	})
+	if i := slices.IndexFunc(o.readFindings, ServicesUnseen); options.Inspect && i >= 0 {
 		p.Findings = nil
-		return p.Skip(o.remarks[i])
+		return p.Skip(o.readFindings[i])
 	}
-	if options.Inspect && !o.release && slices.ContainsFunc(p.Shown, overridden) {
-		p.Findings, p.Declined, p.Message = o.remarks, reconcile.Skipped, "it was exposed with flags"
+	if options.Inspect && !o.remove && slices.ContainsFunc(p.Shown, overridden) {
+		p.Findings = o.readFindings
+		p.Declined = reconcile.Skipped
+		p.Message = "it was exposed with flags"
 		return p
 	}
-	if reason, broken := reconcile.FirstError(p.Findings); broken && reason.Code == code.NothingToExpose && options.Searched {
+	reason, broken := reconcile.FirstError(p.Findings)
+	if broken && reason.Code == code.NothingToExpose && options.Searched {
 		p.Findings = nil
 		return p.Skip(reason.As(reconcile.SeverityNote))
-	} else if broken {
+	}
+	if broken {
 		return p.Fail()
 	}
 	if o.keep {
-		p.Declined, p.Message = reconcile.Skipped, "it has no "+SpecAnnotation+" annotation"
+		p.Declined = reconcile.Skipped
+		p.Message = "it has no " + SpecAnnotation + " annotation"
 		return p
 	}
-	if !o.release {
+	if !o.remove {
 		p.Changes = o.labelPod(true)
 	}
 	for i, wanted := range o.objects {
 		if slices.ContainsFunc(o.objects[:i], sameAs(wanted)) {
-			p.Add(reconcile.Error(code.InvalidSpec, o.Ref(), "the name %s is needed for two Services", wanted.GetName()))
+			p.Add(reconcile.Error(code.InvalidSpec, o.Ref(),
+				"the name %s is needed for two Services", wanted.GetName()))
 		}
 		o.planObject(&p, wanted)
 	}
@@ -75,28 +83,32 @@ func (o observation) planObject(p *Plan, wanted cluster.Object) {
 		return
 	}
 	if !o.owns(o.existing[i]) {
-		p.Add(reconcile.Error(code.NameTaken, wanted.Ref(), "it exists, and was not made for this %s", o.Ref()).WithHint("delete it, or choose another name or type"))
+		p.Add(reconcile.Error(code.NameTaken, wanted.Ref(), "it exists, and was not made for this %s", o.Ref()).
+			WithHint("delete it, or choose another name or type"))
 		return
 	}
 	changes, err := update(o.existing[i], wanted)
-	if p.Changes = append(p.Changes, changes...); err != nil {
+	p.Changes = append(p.Changes, changes...)
+	if err != nil {
 		p.Add(reconcile.Failure(wanted.Ref(), err))
 	}
 }
 
 func (o observation) conclude(p Plan, options Options) Plan {
-	if !o.release {
+	if !o.remove {
 		p.Message = "exposed"
 		return p
 	}
 	p.Changes = append(p.Changes, o.labelPod(false)...)
-	if p.Message = "not exposed"; options.Delete {
+	p.Message = "not exposed"
+	if options.Delete {
 		return p
 	}
 	finished := reconcile.Note(code.Finished, o.Ref(), "it %s, so it is not exposed", o.ended)
-	if len(p.Changes) > 0 {
-		p.Add(finished)
-	} else if p.Declined = reconcile.Skipped; !options.Searched {
+	if len(p.Changes) == 0 {
+		p.Declined = reconcile.Skipped
+	}
+	if len(p.Changes) > 0 || !options.Searched {
 		p.Add(finished)
 	}
 	p.Message = finished.Message
@@ -104,20 +116,22 @@ func (o observation) conclude(p Plan, options Options) Plan {
 }
 
 // labelPod gives a Pod the label that selects it alone, or takes that away.
-func (s subject) labelPod(wanted bool) []reconcile.Change {
-	uid, value := string(s.GetUID()), new(string)
+func (s podSource) labelPod(wanted bool) []reconcile.Change {
+	uid := string(s.GetUID())
 	if !s.Is(cluster.Pods) || wanted == (s.GetLabels()[ownerLabel] == uid) {
 		return nil
 	}
-	if *value = uid; !wanted {
-		value = nil
+	var value *string // Nil removes the label.
+	if wanted {
+		value = &uid
 	}
 	patch := reconcile.FieldPatch(value, "metadata", "labels", ownerLabel)
 	return []reconcile.Change{{Action: reconcile.Patch, Object: s.Object, Patch: patch, Guard: reconcile.SameObject}}
 }
 
-// owns asks for both marks: a label can be copied, and others may give a Job objects of their own.
-func (s subject) owns(object cluster.Object) bool {
+// owns needs both the label and the owner reference:
+// a label can be copied, and others may give a Job objects of their own.
+func (s podSource) owns(object cluster.Object) bool {
 	return object.GetLabels()[ownerLabel] == string(s.GetUID()) && metav1.IsControlledBy(object, s)
 }
 

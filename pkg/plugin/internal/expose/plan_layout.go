@@ -18,9 +18,9 @@ import (
 // maxIndexes keeps --per-index from filling a cluster with Services.
 const maxIndexes = 1000
 
-// layout is a spec worked out against a subject's ports: which Services and hosts there should be.
+// layout is a spec worked out against a target's ports: which Services and hosts there should be.
 type layout struct {
-	subject
+	podSource
 	spec     Spec
 	services []*service
 	groups   []*hostGroup
@@ -29,13 +29,13 @@ type layout struct {
 
 // service is one Service, or one per index.
 type service struct {
-	// name is the user's. Without one, role follows the subject's name.
+	// name is the user's. Without one, role follows the target's name.
 	name, role string
 	kind       ServiceType
 	ports      portSet
 }
 
-// portSet holds positions in the subject's ports, so that order and repeats take care of themselves.
+// portSet holds positions in the target's ports, so that order and repeats take care of themselves.
 type portSet map[int]bool
 
 // hostGroup is the ports of one Ingress, each with the Service behind it.
@@ -44,14 +44,20 @@ type hostGroup struct {
 	backends map[int]*service
 }
 
-func layOut(s subject, spec Spec) layout {
-	l := layout{subject: s, spec: spec}
+func layOut(s podSource, spec Spec) layout {
+	l := layout{podSource: s, spec: spec}
 	if !spec.ListsPorts() {
 		spec.Services = []ServiceEntry{{Type: ClusterIP}}
 	}
 	for _, entry := range spec.Services {
-		if ports := l.choose(entry.Ports); len(ports) > 0 || entry.Type == Headless && len(entry.Ports) == 0 {
-			l.addService(service{name: entry.Name, role: strings.ToLower(string(entry.Type)), kind: entry.Type, ports: ports})
+		ports := l.choose(entry.Ports)
+		if len(ports) > 0 || entry.Type == Headless && len(entry.Ports) == 0 {
+			l.addService(service{
+				name:  entry.Name,
+				role:  strings.ToLower(string(entry.Type)),
+				kind:  entry.Type,
+				ports: ports,
+			})
 		}
 	}
 	listed := slices.Clone(l.services)
@@ -71,21 +77,23 @@ func (l *layout) report(finding reconcile.Finding) {
 // choose returns the declared ports that wanted names, or all of them if it is empty.
 func (l *layout) choose(wanted []intstr.IntOrString) portSet {
 	for _, ref := range wanted {
-		if !slices.ContainsFunc(l.ports, func(port declaredPort) bool { return port.answersTo(ref) }) {
-			l.report(reconcile.Error(code.UndeclaredPort, l.Ref(), "port %s is not declared; it has %s", ref.String(), l.portList()))
+		if !slices.ContainsFunc(l.ports, func(port declaredPort) bool { return port.matches(ref) }) {
+			l.report(reconcile.Error(code.UndeclaredPort, l.Ref(),
+				"port %s is not declared; it has %s", ref.String(), l.portList()))
 		}
 	}
 	chosen := portSet{}
 	for _, port := range l.ports {
 		switch {
-		case len(wanted) > 0 && !slices.ContainsFunc(wanted, port.answersTo):
+		case len(wanted) > 0 && !slices.ContainsFunc(wanted, port.matches):
 		case port.onHost:
 			l.report(reconcile.Note(code.HostPortSkipped, l.Ref(), "port %s is skipped, as it has a hostPort", port))
 		default:
 			// Containers share one network, so two that declare a port mean the same one.
-			chosen[slices.IndexFunc(l.ports, func(first declaredPort) bool {
-				return first.number == port.number && first.protocol == port.protocol && !first.onHost
-			})] = true
+			first := slices.IndexFunc(l.ports, func(other declaredPort) bool {
+				return other.number == port.number && other.protocol == port.protocol && !other.onHost
+			})
+			chosen[first] = true
 		}
 	}
 	return chosen
@@ -106,10 +114,12 @@ func (l *layout) addService(wanted service) *service {
 			continue
 		}
 		if known.role != wanted.role {
-			l.report(reconcile.Error(code.InvalidSpec, l.Ref(), "Service %s is asked for as both %s and %s", known.name, known.kind, wanted.kind))
+			l.report(reconcile.Error(code.InvalidSpec, l.Ref(),
+				"Service %s is asked for as both %s and %s", known.name, known.kind, wanted.kind))
 		}
-		if maps.Copy(known.ports, wanted.ports); wanted.kind == ClusterIP {
-			known.kind = ClusterIP // An address serves the entries that did not ask for one just as well.
+		maps.Copy(known.ports, wanted.ports)
+		if wanted.kind == ClusterIP {
+			known.kind = ClusterIP // A cluster IP also serves the entries that asked for none.
 		}
 		return known
 	}
@@ -132,23 +142,28 @@ func (l *layout) addIngress(entry IngressEntry, listed []*service) {
 	}
 	group := l.groupFor(entry.IngressSettings)
 	for _, port := range ports.sorted() {
-		if slices.ContainsFunc(l.groups, func(other *hostGroup) bool { return other != group && other.backends[port] != nil }) {
-			l.report(reconcile.Error(code.InvalidSpec, l.Ref(), "port %s is in two ingress entries with different settings, but has only one host name", l.ports[port]))
+		conflicts := func(other *hostGroup) bool { return other != group && other.backends[port] != nil }
+		if slices.ContainsFunc(l.groups, conflicts) {
+			l.report(reconcile.Error(code.InvalidSpec, l.Ref(),
+				"port %s is in two ingress entries with different settings, but has only one host name", l.ports[port]))
 		}
 		group.backends[port] = cmp.Or(group.backends[port], backend)
 	}
 }
 
 func (l *layout) httpPorts(wanted []intstr.IntOrString) portSet {
-	all, tcp := l.choose(wanted), portSet{}
+	all := l.choose(wanted)
+	tcp := portSet{}
 	for port := range all {
 		if l.ports[port].protocol == corev1.ProtocolTCP {
 			tcp[port] = true
 		}
 	}
 	for _, port := range all.sorted() {
-		if !slices.ContainsFunc(tcp.sorted(), func(other int) bool { return l.ports[other].number == l.ports[port].number }) {
-			l.report(reconcile.Warning(code.NotTCP, l.Ref(), "port %s gets no host name, as HTTP rules need TCP", l.ports[port]))
+		sameNumber := func(other int) bool { return l.ports[other].number == l.ports[port].number }
+		if !slices.ContainsFunc(tcp.sorted(), sameNumber) {
+			l.report(reconcile.Warning(code.NotTCP, l.Ref(),
+				"port %s gets no host name, as HTTP rules need TCP", l.ports[port]))
 		}
 	}
 	return tcp
@@ -158,11 +173,15 @@ func (l *layout) httpPorts(wanted []intstr.IntOrString) portSet {
 func (l *layout) groupFor(settings IngressSettings) *hostGroup {
 	switch {
 	case settings.CertName != "" && l.spec.Gateway != "":
-		l.report(reconcile.Warning(code.CertificateIgnored, l.Ref(), "secret %s is not used: a Gateway's listener holds the certificate", settings.CertName))
+		l.report(reconcile.Warning(code.CertificateIgnored, l.Ref(),
+			"secret %s is not used: a Gateway's listener holds the certificate", settings.CertName))
 	case settings.CertName != "" && !settings.TLS:
-		l.report(reconcile.Warning(code.CertificateIgnored, l.Ref(), "certName %s is not used, as tlsEnabled is not set", settings.CertName))
+		l.report(reconcile.Warning(code.CertificateIgnored, l.Ref(),
+			"certName %s is not used, as tlsEnabled is not set", settings.CertName))
 	}
-	if settings.CertName = cmp.Or(settings.CertName, l.GetNamespace()+"-ingress-tls-certificate"); !settings.TLS {
+	if settings.TLS {
+		settings.CertName = cmp.Or(settings.CertName, l.GetNamespace()+"-ingress-tls-certificate")
+	} else {
 		settings.CertName = ""
 	}
 	for _, group := range l.groups {
@@ -182,19 +201,24 @@ func (l *layout) check() {
 	case len(l.services) == 0 && !broken && len(l.ports) == 0:
 		l.report(reconcile.Error(code.NothingToExpose, ref, "it declares no ports"))
 	case len(l.services) == 0 && !broken:
-		l.report(reconcile.Error(code.NothingToExpose, ref, "every port that was asked for is skipped, so there is nothing to expose"))
+		l.report(reconcile.Error(code.NothingToExpose, ref,
+			"every port that was asked for is skipped, so there is nothing to expose"))
 	case len(l.groups) > 0 && l.spec.Domain == "":
-		l.report(reconcile.Error(code.InvalidSpec, ref, "host names need a domain").WithHint("pass --domain, or put domain in the spec"))
+		l.report(reconcile.Error(code.InvalidSpec, ref, "host names need a domain").
+			WithHint("pass --domain, or put domain in the spec"))
 	case len(l.groups) > 0 && longestHost > validation.DNS1123SubdomainMaxLength:
 		l.report(reconcile.Error(code.InvalidSpec, ref, "the domain is too long to put host names under"))
 	case l.spec.PerIndex && l.indexes == 0:
-		l.report(reconcile.Error(code.InvalidSpec, ref, "a Service per index needs a Job whose completionMode is Indexed"))
+		l.report(reconcile.Error(code.InvalidSpec, ref,
+			"a Service per index needs a Job whose completionMode is Indexed"))
 	case l.spec.PerIndex && l.indexes > maxIndexes:
-		l.report(reconcile.Error(code.InvalidSpec, ref, "it has %d indexes, and at most %d can each have a Service", l.indexes, maxIndexes))
+		l.report(reconcile.Error(code.InvalidSpec, ref,
+			"it has %d indexes, and at most %d can each have a Service", l.indexes, maxIndexes))
 	case len(l.selector) == 0:
 		l.report(reconcile.Error(code.InexactSelector, ref, "its pods have no label for a Service to select"))
 	case l.approximate:
-		l.report(reconcile.Warning(code.InexactSelector, ref, "a Service cannot express its selector, so it selects every pod that has the template's labels"))
+		l.report(reconcile.Warning(code.InexactSelector, ref,
+			"a Service cannot express its selector, so it selects every pod that has the template's labels"))
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 )
 
-// everyIndex stands for all of a subject's pods together.
+// everyIndex stands for all of a target's pods together.
 const everyIndex = -1
 
 func (l layout) indexList() []int {
@@ -41,18 +41,20 @@ func indexSuffix(index int) string {
 
 // objects returns what should exist, Services first.
 func (l layout) objects(overridden bool) (objects []cluster.Object) {
-	var marks map[string]string
+	var serviceAnnotations map[string]string
 	if overridden {
-		marks = map[string]string{overriddenAnnotation: "true"}
+		serviceAnnotations = map[string]string{overriddenAnnotation: "true"}
 	}
 	for _, s := range l.services {
 		for _, index := range l.indexList() {
-			objects = append(objects, l.object(cluster.Services, l.nameOf(s, index), marks, l.serviceSpec(s, index)))
+			spec := l.serviceSpec(s, index)
+			objects = append(objects, l.object(cluster.Services, l.nameOf(s, index), serviceAnnotations, spec))
 		}
 	}
 	for i, group := range l.groups {
 		if l.spec.Gateway == "" {
-			objects = append(objects, l.object(ingresses, objectName(l.GetName(), fmt.Sprint("-ingress-", i)), group.Annotations, l.ingressSpec(group)))
+			name := objectName(l.GetName(), fmt.Sprint("-ingress-", i))
+			objects = append(objects, l.object(ingresses, name, group.Annotations, l.ingressSpec(group)))
 			continue
 		}
 		// Host names apply to a whole route, so each needs a route of its own.
@@ -76,20 +78,35 @@ func (l layout) nameOf(s *service, index int) string {
 
 func (l layout) object(kind cluster.Type, name string, annotations map[string]string, spec any) cluster.Object {
 	object := kind.Stub(l.GetNamespace(), name)
-	object.SetLabels(map[string]string{ownerLabel: string(l.GetUID()), "app.kubernetes.io/managed-by": cluster.FieldManager})
+	object.SetLabels(map[string]string{
+		ownerLabel:                     string(l.GetUID()),
+		"app.kubernetes.io/managed-by": cluster.FieldManager,
+	})
 	// blockOwnerDeletion is left unset, as some clusters ask for further rights to set it.
-	object.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: l.GetAPIVersion(), Kind: l.GetKind(), Name: l.GetName(), UID: l.GetUID(), Controller: ptr.To(true)}})
+	object.SetOwnerReferences([]metav1.OwnerReference{{
+		APIVersion: l.GetAPIVersion(),
+		Kind:       l.GetKind(),
+		Name:       l.GetName(),
+		UID:        l.GetUID(),
+		Controller: ptr.To(true),
+	}})
 	if len(annotations) > 0 {
-		object.SetAnnotations(labels.Merge(annotations, labels.Set{keysAnnotation: strings.Join(slices.Sorted(maps.Keys(annotations)), ",")}))
+		keys := strings.Join(slices.Sorted(maps.Keys(annotations)), ",")
+		object.SetAnnotations(labels.Merge(annotations, labels.Set{keysAnnotation: keys}))
 	}
 	object.Set(spec, "spec")
 	return object
 }
 
 func (l layout) serviceSpec(s *service, index int) corev1.ServiceSpec {
-	spec := corev1.ServiceSpec{Type: corev1.ServiceType(s.kind), Selector: l.selector, PublishNotReadyAddresses: l.spec.PublishNotReady}
+	spec := corev1.ServiceSpec{
+		Type:                     corev1.ServiceType(s.kind),
+		Selector:                 l.selector,
+		PublishNotReadyAddresses: l.spec.PublishNotReady,
+	}
 	if s.kind == Headless {
-		spec.Type, spec.ClusterIP = corev1.ServiceTypeClusterIP, corev1.ClusterIPNone
+		spec.Type = corev1.ServiceTypeClusterIP
+		spec.ClusterIP = corev1.ClusterIPNone
 	}
 	if index != everyIndex {
 		spec.Selector = labels.Merge(l.selector, labels.Set{batchv1.JobCompletionIndexAnnotation: strconv.Itoa(index)})
@@ -97,12 +114,18 @@ func (l layout) serviceSpec(s *service, index int) corev1.ServiceSpec {
 	for _, position := range s.ports.sorted() {
 		// Targets go by number: named ports of native sidecars did not work before Kubernetes 1.33.
 		port := l.ports[position]
-		spec.Ports = append(spec.Ports, corev1.ServicePort{Name: port.serviceName, Protocol: port.protocol, Port: port.number, TargetPort: intstr.FromInt32(port.number)})
+		spec.Ports = append(spec.Ports, corev1.ServicePort{
+			Name:       port.serviceName,
+			Protocol:   port.protocol,
+			Port:       port.number,
+			TargetPort: intstr.FromInt32(port.number),
+		})
 	}
 	return spec
 }
 
-// host is one name, and where its requests go. Port and subject share one DNS label, so that a wildcard certificate per namespace fits.
+// host is one name, and where its requests go.
+// Port and target share one DNS label, so that a wildcard certificate per namespace fits.
 type host struct {
 	label, name, service string
 	port                 int32
@@ -114,8 +137,10 @@ func (l layout) hosts(group *hostGroup) (hosts []host) {
 			port := l.ports[position]
 			label := dnsLabel(fmt.Sprintf("%s-%d-%s", port.container, port.number, l.GetName()), indexSuffix(index))
 			hosts = append(hosts, host{
-				label: label, name: strings.Join([]string{label, l.GetNamespace(), l.spec.Domain}, "."),
-				service: l.nameOf(group.backends[position], index), port: port.number,
+				label:   label,
+				name:    strings.Join([]string{label, l.GetNamespace(), l.spec.Domain}, "."),
+				service: l.nameOf(group.backends[position], index),
+				port:    port.number,
 			})
 		}
 	}
@@ -128,9 +153,19 @@ func (l layout) ingressSpec(group *hostGroup) (spec networkingv1.IngressSpec) {
 	}
 	var names []string
 	for _, h := range l.hosts(group) {
-		backend := networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: h.service, Port: networkingv1.ServiceBackendPort{Number: h.port}}}
-		paths := []networkingv1.HTTPIngressPath{{Path: "/", PathType: ptr.To(networkingv1.PathTypePrefix), Backend: backend}}
-		spec.Rules = append(spec.Rules, networkingv1.IngressRule{Host: h.name, IngressRuleValue: networkingv1.IngressRuleValue{HTTP: &networkingv1.HTTPIngressRuleValue{Paths: paths}}})
+		backend := networkingv1.IngressBackend{
+			Service: &networkingv1.IngressServiceBackend{
+				Name: h.service,
+				Port: networkingv1.ServiceBackendPort{Number: h.port},
+			},
+		}
+		paths := []networkingv1.HTTPIngressPath{
+			{Path: "/", PathType: ptr.To(networkingv1.PathTypePrefix), Backend: backend},
+		}
+		spec.Rules = append(spec.Rules, networkingv1.IngressRule{
+			Host:             h.name,
+			IngressRuleValue: networkingv1.IngressRuleValue{HTTP: &networkingv1.HTTPIngressRuleValue{Paths: paths}},
+		})
 		names = append(names, h.name)
 	}
 	if group.TLS {
@@ -159,7 +194,8 @@ type routeRef struct {
 func (l layout) routeSpec(h host) routeSpec {
 	namespace, name := splitGateway(l.spec.Gateway, "")
 	return routeSpec{
-		ParentRefs: []routeRef{{Namespace: namespace, Name: name}}, Hostnames: []string{h.name},
-		Rules: []routeRule{{BackendRefs: []routeRef{{Name: h.service, Port: h.port}}}},
+		ParentRefs: []routeRef{{Namespace: namespace, Name: name}},
+		Hostnames:  []string{h.name},
+		Rules:      []routeRule{{BackendRefs: []routeRef{{Name: h.service, Port: h.port}}}},
 	}
 }

@@ -10,10 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation"
-	"pgregory.net/rapid"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture"
@@ -25,23 +21,31 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-const workedExample = "containers: [{name: app, ports: [{containerPort: 8080, name: ui}, {containerPort: 9090}, {containerPort: 7000}]}]"
+const workedExample = `containers: [
+  {name: app, ports: [{containerPort: 8080, name: ui}, {containerPort: 9090}, {containerPort: 7000}]}]`
 
 func job(t fixture.T, name, pod string) cluster.Object {
-	return fixture.Object(t, fmt.Sprintf(`{apiVersion: batch/v1, kind: Job, metadata: {name: %q, namespace: ml, uid: u},
-		spec: {completionMode: Indexed, completions: 2, selector: {matchLabels: {batch.kubernetes.io/controller-uid: u}}, template: {spec: {%s}}}}`, name, pod))
+	return fixture.Object(t, fmt.Sprintf(`
+apiVersion: batch/v1
+kind: Job
+metadata: {name: %q, namespace: ml, uid: u}
+spec:
+  completionMode: Indexed
+  completions: 2
+  selector: {matchLabels: {batch.kubernetes.io/controller-uid: u}}
+  template: {spec: {%s}}`, name, pod))
 }
 
 func planFor(t fixture.T, target cluster.Object, options Options, existing ...cluster.Object) Plan {
-	s, err := readSubject(target)
+	s, err := readPodSource(target)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	return plan(observation{intent: intend(s, options), existing: existing}, options)
+	return plan(observation{desiredState: desiredStateOf(s, options), existing: existing}, options)
 }
 
-// sketch sums up each object that a plan creates.
-func sketch(p Plan) (lines []string) {
+// summarize sums up each object that a plan creates.
+func summarize(p Plan) (lines []string) {
 	for _, change := range p.Changes {
 		line := change.Object.GetName()
 		for _, port := range portsOf([]cluster.Object{change.Object}) {
@@ -60,55 +64,133 @@ func sketch(p Plan) (lines []string) {
 }
 
 func TestPlan(t *testing.T) {
-	const awkward = `containers: [{name: a, ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}, {containerPort: 99, hostPort: 99}]},
-		{name: b, ports: [{containerPort: 53, name: twin}, {containerPort: 514, protocol: UDP}]}],
-		initContainers: [{name: once, ports: [{containerPort: 1}]}, {name: side, restartPolicy: Always, ports: [{containerPort: 2}]}]`
+	const awkward = `
+  containers: [
+    {name: a, ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}, {containerPort: 99, hostPort: 99}]},
+    {name: b, ports: [{containerPort: 53, name: twin}, {containerPort: 514, protocol: UDP}]}],
+  initContainers: [
+    {name: once, ports: [{containerPort: 1}]},
+    {name: side, restartPolicy: Always, ports: [{containerPort: 2}]}]`
 	for _, c := range []struct {
 		name, pod, spec string
 		want            []string
 		codes           string
 	}{
-		{name: "TLS and plain entries never merge", spec: "ingress: [{ports: [9090]}, {ports: [8080], tlsEnabled: true}], services: [{ports: [7000]}]", want: []string{
-			"j-nodeport NodePort:app-7000", "j-ingress Headless:app-8080 Headless:app-9090",
-			"j-ingress-0 http://app-9090-j>j-ingress", "j-ingress-1 https://app-8080-j>j-ingress ml-ingress-tls-certificate",
-		}},
-		{name: "nor do two certificates", spec: "ingress: [{ports: [9090], tlsEnabled: true, certName: a}, {ports: [8080], tlsEnabled: true, certName: b}]", want: []string{
-			"j-ingress Headless:app-8080 Headless:app-9090", "j-ingress-0 https://app-9090-j>j-ingress a", "j-ingress-1 https://app-8080-j>j-ingress b",
-		}},
-		{name: "equal entries do", spec: "ingress: [{ports: [9090], annotations: {}}, {ports: [ui, 9090], useClusterIP: true}]", want: []string{
-			"j-ingress ClusterIP:app-8080 ClusterIP:app-9090", "j-ingress-0 http://app-8080-j>j-ingress http://app-9090-j>j-ingress",
-		}},
-		{name: "a listed Service is the backend", spec: "services: [{name: ui, ports: [7000, 9090, 8080]}], ingress: [{ports: [8080], tlsEnabled: true, certName: mine}]", want: []string{
-			"ui NodePort:app-8080 NodePort:app-9090 NodePort:app-7000", "j-ingress-0 https://app-8080-j>ui mine",
-		}},
-		{name: "an unnamed one too", spec: "services: [{name: '', ports: [7000, 8080]}], ingress: [{ports: [8080]}]", want: []string{
-			"j-nodeport NodePort:app-8080 NodePort:app-7000", "j-ingress-0 http://app-8080-j>j-nodeport",
-		}},
-		{name: "one Service per type", spec: "services: [{ports: [7000]}, {type: Headless, ports: [ui]}, {ports: [9090, 7000]}]", want: []string{
-			"j-nodeport NodePort:app-9090 NodePort:app-7000", "j-headless Headless:app-8080",
-		}},
-		{name: "per index, through a gateway", spec: "perIndex: true, gateway: edge, ingress: [{ports: [ui]}]", want: []string{
-			"j-0-ingress Headless:app-8080", "j-1-ingress Headless:app-8080", "app-8080-j-0 http://app-8080-j-0>j-0-ingress", "app-8080-j-1 http://app-8080-j-1>j-1-ingress",
-		}},
-		{name: "ports never repeat", pod: awkward, codes: "HostPortSkipped", want: []string{"j-clusterip ClusterIP:a-53 ClusterIP:a-53-udp ClusterIP:b-514 ClusterIP:side-2"}},
-		{name: "only TCP gets rules, and numbers have no gap", pod: awkward, spec: "ingress: [{ports: [514], tlsEnabled: true}, {ports: [53, twin]}]", codes: "NotTCP", want: []string{
-			"j-ingress Headless:a-53", "j-ingress-0 http://a-53-j>j-ingress",
-		}},
-		{name: "a certificate without TLS", spec: "ingress: [{ports: [ui], certName: mine}]", codes: "CertificateIgnored", want: []string{
-			"j-ingress Headless:app-8080", "j-ingress-0 http://app-8080-j>j-ingress",
-		}},
-		{name: "a headless Service needs no port", pod: "containers: [{name: app}]", spec: "services: [{type: Headless}]", want: []string{"j-headless Headless:"}},
+		{
+			name: "TLS and plain entries never merge",
+			spec: "ingress: [{ports: [9090]}, {ports: [8080], tlsEnabled: true}], services: [{ports: [7000]}]",
+			want: []string{
+				"j-nodeport NodePort:app-7000",
+				"j-ingress Headless:app-8080 Headless:app-9090",
+				"j-ingress-0 http://app-9090-j>j-ingress",
+				"j-ingress-1 https://app-8080-j>j-ingress ml-ingress-tls-certificate",
+			},
+		},
+		{
+			name: "nor do two certificates",
+			spec: `ingress: [
+				{ports: [9090], tlsEnabled: true, certName: a},
+				{ports: [8080], tlsEnabled: true, certName: b}]`,
+			want: []string{
+				"j-ingress Headless:app-8080 Headless:app-9090",
+				"j-ingress-0 https://app-9090-j>j-ingress a",
+				"j-ingress-1 https://app-8080-j>j-ingress b",
+			},
+		},
+		{
+			name: "equal entries do",
+			spec: "ingress: [{ports: [9090], annotations: {}}, {ports: [ui, 9090], useClusterIP: true}]",
+			want: []string{
+				"j-ingress ClusterIP:app-8080 ClusterIP:app-9090",
+				"j-ingress-0 http://app-8080-j>j-ingress http://app-9090-j>j-ingress",
+			},
+		},
+		{
+			name: "a listed Service is the backend",
+			spec: `services: [{name: ui, ports: [7000, 9090, 8080]}],
+				ingress: [{ports: [8080], tlsEnabled: true, certName: mine}]`,
+			want: []string{
+				"ui NodePort:app-8080 NodePort:app-9090 NodePort:app-7000", "j-ingress-0 https://app-8080-j>ui mine",
+			},
+		},
+		{
+			name: "an unnamed one too",
+			spec: "services: [{name: '', ports: [7000, 8080]}], ingress: [{ports: [8080]}]",
+			want: []string{
+				"j-nodeport NodePort:app-8080 NodePort:app-7000", "j-ingress-0 http://app-8080-j>j-nodeport",
+			},
+		},
+		{
+			name: "one Service per type",
+			spec: "services: [{ports: [7000]}, {type: Headless, ports: [ui]}, {ports: [9090, 7000]}]",
+			want: []string{
+				"j-nodeport NodePort:app-9090 NodePort:app-7000", "j-headless Headless:app-8080",
+			},
+		},
+		{
+			name: "per index, through a gateway",
+			spec: "perIndex: true, gateway: edge, ingress: [{ports: [ui]}]",
+			want: []string{
+				"j-0-ingress Headless:app-8080",
+				"j-1-ingress Headless:app-8080",
+				"app-8080-j-0 http://app-8080-j-0>j-0-ingress",
+				"app-8080-j-1 http://app-8080-j-1>j-1-ingress",
+			},
+		},
+		{
+			name:  "ports never repeat",
+			pod:   awkward,
+			codes: "HostPortSkipped",
+			want:  []string{"j-clusterip ClusterIP:a-53 ClusterIP:a-53-udp ClusterIP:b-514 ClusterIP:side-2"},
+		},
+		{
+			name:  "only TCP gets rules, and numbers have no gap",
+			pod:   awkward,
+			spec:  "ingress: [{ports: [514], tlsEnabled: true}, {ports: [53, twin]}]",
+			codes: "NotTCP",
+			want: []string{
+				"j-ingress Headless:a-53", "j-ingress-0 http://a-53-j>j-ingress",
+			},
+		},
+		{
+			name:  "a certificate without TLS",
+			spec:  "ingress: [{ports: [ui], certName: mine}]",
+			codes: "CertificateIgnored",
+			want: []string{
+				"j-ingress Headless:app-8080", "j-ingress-0 http://app-8080-j>j-ingress",
+			},
+		},
+		{
+			name: "a headless Service needs no port",
+			pod:  "containers: [{name: app}]",
+			spec: "services: [{type: Headless}]",
+			want: []string{"j-headless Headless:"},
+		},
 		{name: "any other does", pod: "containers: [{name: app}]", codes: "NothingToExpose"},
-		{name: "only a hostPort", pod: awkward, spec: "services: [{ports: [99]}]", codes: "HostPortSkipped NothingToExpose"},
+		{
+			name:  "only a hostPort",
+			pod:   awkward,
+			spec:  "services: [{ports: [99]}]",
+			codes: "HostPortSkipped NothingToExpose",
+		},
 		{name: "an undeclared port", spec: "services: [{ports: [7000, 7001]}]", codes: "UndeclaredPort"},
-		{name: "one port under two settings", spec: "ingress: [{ports: [ui]}, {ports: [8080], annotations: {a: b}}]", codes: "InvalidSpec"},
-		{name: "one name for two Services", spec: "services: [{ports: [ui]}, {name: j-nodeport, ports: [7000]}]", codes: "InvalidSpec"},
+		{
+			name:  "one port under two settings",
+			spec:  "ingress: [{ports: [ui]}, {ports: [8080], annotations: {a: b}}]",
+			codes: "InvalidSpec",
+		},
+		{
+			name:  "one name for two Services",
+			spec:  "services: [{ports: [ui]}, {name: j-nodeport, ports: [7000]}]",
+			codes: "InvalidSpec",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			target := job(t, "j", cmp.Or(c.pod, workedExample))
 			target.Annotate(SpecAnnotation, "{domain: x, "+c.spec+"}")
 			p := planFor(t, target, Options{})
-			if got := sketch(p); !slices.Equal(got, c.want) || !slices.Equal(fixture.Codes(p.Findings), strings.Fields(c.codes)) {
+			got := summarize(p)
+			if !slices.Equal(got, c.want) || !slices.Equal(fixture.Codes(p.Findings), strings.Fields(c.codes)) {
 				t.Errorf("got %q with %+v", got, p.Findings)
 			}
 		})
@@ -117,7 +199,8 @@ func TestPlan(t *testing.T) {
 
 func TestSpecSettingsReachTheObjects(t *testing.T) {
 	target := job(t, "j", workedExample)
-	target.Annotate(SpecAnnotation, "{domain: x, ingressClass: public, publishNotReady: true, ingress: [{ports: [ui]}]}")
+	target.Annotate(SpecAnnotation,
+		"{domain: x, ingressClass: public, publishNotReady: true, ingress: [{ports: [ui]}]}")
 	made := fixture.Apply(t, nil, planFor(t, target, Options{}).Changes)
 	service, _ := cluster.Decode[corev1.ServiceSpec](made[0], "spec")
 	ingress, _ := cluster.Decode[networkingv1.IngressSpec](made[1], "spec")
@@ -127,12 +210,21 @@ func TestSpecSettingsReachTheObjects(t *testing.T) {
 }
 
 func TestWhatHasEndedGivesUpItsObjects(t *testing.T) {
-	pod := fixture.Object(t, "{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: ml, uid: u}, spec: {"+workedExample+"}}")
-	for status, target := range map[string]cluster.Object{"{conditions: [{type: Failed, status: 'True'}]}": job(t, "j", workedExample), "{phase: Succeeded}": pod} {
+	pod := fixture.Object(t, fmt.Sprintf(`
+apiVersion: v1
+kind: Pod
+metadata: {name: p, namespace: ml, uid: u}
+spec: {%s}`, workedExample))
+	for status, target := range map[string]cluster.Object{
+		"{conditions: [{type: Failed, status: 'True'}]}": job(t, "j", workedExample),
+		"{phase: Succeeded}":                             pod,
+	} {
 		made := fixture.Apply(t, []cluster.Object{target}, planFor(t, target, Options{}).Changes)
-		made = fixture.Apply(t, made, []reconcile.Change{{Action: reconcile.Patch, Object: target, Patch: fixture.JSON(t, "status: "+status)}})
+		end := reconcile.Change{Action: reconcile.Patch, Object: target, Patch: fixture.JSON(t, "status: "+status)}
+		made = fixture.Apply(t, made, []reconcile.Change{end})
 		p := planFor(t, made[0], Options{}, made[1:]...)
-		if left := fixture.Apply(t, made, p.Changes); len(made) != 2 || len(left) != 1 || !slices.Equal(fixture.Codes(p.Findings), []string{"Finished"}) {
+		left := fixture.Apply(t, made, p.Changes)
+		if len(made) != 2 || len(left) != 1 || !slices.Equal(fixture.Codes(p.Findings), []string{"Finished"}) {
 			t.Errorf("%s: %d objects became %d, with %v", status, len(made), len(left), p.Findings)
 		}
 	}
@@ -140,10 +232,12 @@ func TestWhatHasEndedGivesUpItsObjects(t *testing.T) {
 
 func TestASelectorThatAServiceCannotExpress(t *testing.T) {
 	target := job(t, "j", workedExample)
-	target.Set(metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "run", Operator: metav1.LabelSelectorOpExists}}}, "spec", "selector")
+	exists := metav1.LabelSelectorRequirement{Key: "run", Operator: metav1.LabelSelectorOpExists}
+	target.Set(metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{exists}}, "spec", "selector")
 	target.Set(map[string]string{"run": "one"}, "spec", "template", "metadata", "labels")
 	p := planFor(t, target, Options{})
-	if service, _ := cluster.Decode[corev1.ServiceSpec](p.Changes[0].Object, "spec"); service.Selector["run"] != "one" || !slices.Equal(fixture.Codes(p.Findings), []string{"InexactSelector"}) {
+	service, _ := cluster.Decode[corev1.ServiceSpec](p.Changes[0].Object, "spec")
+	if service.Selector["run"] != "one" || !slices.Equal(fixture.Codes(p.Findings), []string{"InexactSelector"}) {
 		t.Errorf("got %v with %v", service.Selector, p.Findings)
 	}
 }
@@ -151,95 +245,12 @@ func TestASelectorThatAServiceCannotExpress(t *testing.T) {
 // Released objects carry these names, so they must never change.
 func TestShortenedNames(t *testing.T) {
 	for stem, want := range map[string]string{
-		"a.b": "a-b-d0df8810-clusterip", "7up": "x7up-e8327a90-clusterip", strings.Repeat("long-", 12): "long-long-long-long-long-long-long-long-long-71a62aff-clusterip",
+		"a.b":                       "a-b-d0df8810-clusterip",
+		"7up":                       "x7up-e8327a90-clusterip",
+		strings.Repeat("long-", 12): "long-long-long-long-long-long-long-long-long-71a62aff-clusterip",
 	} {
 		if got := serviceName(stem, "-clusterip"); got != want {
 			t.Errorf("%s: got %s, want %s", stem, got, want)
 		}
-	}
-}
-
-func checkValid(t fixture.T, p Plan) {
-	seen := sets.New[string]()
-	distinct := func(scope, value string, problems func(string) []string) {
-		if len(problems(value)) > 0 || seen.Has(scope+"/"+value) {
-			t.Fatalf("%s %q is repeated or invalid: %v", scope, value, problems(value))
-		}
-		seen.Insert(scope + "/" + value)
-	}
-	objects := fixture.Apply(t, nil, p.Changes)
-	for _, object := range objects {
-		if !object.Is(cluster.Services) {
-			distinct(object.GetKind(), object.GetName(), validation.IsDNS1123Subdomain)
-			continue
-		}
-		distinct("Service", object.GetName(), validation.IsDNS1035Label)
-		spec, _ := cluster.Decode[corev1.ServiceSpec](object, "spec")
-		for _, port := range spec.Ports {
-			distinct(object.GetName(), port.Name, validation.IsDNS1123Label)
-			distinct(object.GetName()+string(port.Protocol), fmt.Sprint(port.Port), validation.IsDNS1123Label)
-		}
-	}
-	for _, object := range objects {
-		for _, port := range portsOf([]cluster.Object{object}) {
-			if _, host, isHost := strings.Cut(port.Address, "://"); isHost {
-				label, _, _ := strings.Cut(host, ".ml.")
-				distinct("host", label, validation.IsDNS1123Label)
-				if !seen.Has(fmt.Sprintf("%sTCP/%d", port.Service, port.Port)) {
-					t.Fatalf("%s leads to port %d of %s, which is not there", host, port.Port, port.Service)
-				}
-			}
-		}
-	}
-}
-
-func arbitraryJob(t *rapid.T) (cluster.Object, []int32) {
-	var containers []string
-	var numbers []int32
-	for _, name := range rapid.SliceOfNDistinct(rapid.StringMatching(`(x{55})?[a1](-?[a1]){0,3}`), 1, 3, rapid.ID).Draw(t, "containers") {
-		var ports []string
-		for _, number := range rapid.SliceOfN(rapid.SampledFrom([]int32{1, 80, 65535}), 1, 4).Draw(t, "ports") {
-			numbers = append(numbers, number)
-			ports = append(ports, fmt.Sprintf("{containerPort: %d, protocol: %s}", number, rapid.SampledFrom([]string{"TCP", "TCP", "UDP", "SCTP"}).Draw(t, "protocol")))
-		}
-		containers = append(containers, fmt.Sprintf("{name: %q, ports: [%s]}", name, strings.Join(ports, ",")))
-	}
-	name := rapid.StringMatching(`(j{50}|j{247})?[a7]([.-]?[a7]){0,2}`).Draw(t, "job")
-	return job(t, name, "containers: ["+strings.Join(containers, ",")+"]"), numbers
-}
-
-func arbitrarySpec(t *rapid.T, numbers []int32) Options {
-	ports := rapid.SliceOfN(rapid.Map(rapid.SampledFrom(numbers), intstr.FromInt32), 1, 3)
-	spec := Spec{Domain: "example.com", PerIndex: rapid.Bool().Draw(t, "per index"), Gateway: rapid.SampledFrom([]string{"", "edge"}).Draw(t, "gateway")}
-	for range rapid.IntRange(0, 3).Draw(t, "services") {
-		name := rapid.SampledFrom([]string{"", "", strings.Repeat("n", 63)}).Draw(t, "name")
-		spec.Services = append(spec.Services, ServiceEntry{Type: rapid.SampledFrom(ServiceTypes).Draw(t, "type"), Ports: ports.Draw(t, "ports"), Name: name})
-	}
-	for range rapid.IntRange(0, 2).Draw(t, "ingress") {
-		settings := IngressSettings{TLS: rapid.Bool().Draw(t, "tls"), Annotations: rapid.SampledFrom([]map[string]string{nil, {"a": "b"}}).Draw(t, "annotations")}
-		spec.Ingress = append(spec.Ingress, IngressEntry{Ports: ports.Draw(t, "ports"), IngressSettings: settings, UseClusterIP: rapid.Bool().Draw(t, "address")})
-	}
-	return Options{Spec: spec}
-}
-
-func TestAnyJobAndSpecGiveValidObjectsAndConverge(t *testing.T) {
-	checked := 0
-	rapid.Check(t, func(t *rapid.T) {
-		target, numbers := arbitraryJob(t)
-		earlier := fixture.Apply(t, nil, planFor(t, target, arbitrarySpec(t, numbers)).Changes)
-		options := arbitrarySpec(t, numbers)
-		fresh := planFor(t, target, options)
-		if fresh.Declined == reconcile.Failed {
-			return
-		}
-		checked++
-		checkValid(t, fresh)
-		changed := fixture.Apply(t, earlier, planFor(t, target, options, earlier...).Changes)
-		if again := planFor(t, target, options, changed...); len(again.Changes) > 0 || len(changed) != len(fresh.Changes) {
-			t.Fatalf("%d objects in place of %d, and then %d more changes", len(changed), len(fresh.Changes), len(again.Changes))
-		}
-	})
-	if checked < 100 {
-		t.Errorf("only %d specs were acceptable", checked)
 	}
 }

@@ -16,7 +16,10 @@ import (
 // update returns the changes that make live, which is ours, what wanted is.
 func update(live, wanted cluster.Object) ([]reconcile.Change, error) {
 	if live.GetDeletionTimestamp() != nil || live.Is(cluster.Services) && isHeadless(live) != isHeadless(wanted) {
-		return []reconcile.Change{{Action: reconcile.Delete, Object: live}, {Action: reconcile.Create, Object: wanted}}, nil
+		return []reconcile.Change{
+			{Action: reconcile.Delete, Object: live},
+			{Action: reconcile.Create, Object: wanted},
+		}, nil
 	}
 	change, err := reconcile.Edit(live, func(edited cluster.Object) error {
 		updateAnnotations(edited, wanted)
@@ -67,11 +70,14 @@ func updateSpec[T any](edited, wanted cluster.Object, compare func(have, want T,
 
 func updateService(have, want corev1.ServiceSpec, set setField) {
 	for i, port := range want.Ports {
-		same := slices.IndexFunc(have.Ports, func(old corev1.ServicePort) bool { return old.Port == port.Port && old.Protocol == port.Protocol })
+		same := slices.IndexFunc(have.Ports, func(old corev1.ServicePort) bool {
+			return old.Port == port.Port && old.Protocol == port.Protocol
+		})
 		if same < 0 {
 			continue
 		}
-		if want.Ports[i].AppProtocol = have.Ports[same].AppProtocol; want.Type != corev1.ServiceTypeClusterIP {
+		want.Ports[i].AppProtocol = have.Ports[same].AppProtocol
+		if want.Type != corev1.ServiceTypeClusterIP {
 			want.Ports[i].NodePort = have.Ports[same].NodePort
 		}
 	}

@@ -89,15 +89,18 @@ func (s Spec) ListsPorts() bool { return len(s.Services)+len(s.Ingress) > 0 }
 // Over returns base with whatever s says in place of its own. Choosing a class or a gateway rules out the other.
 func (s Spec) Over(base Spec) Spec {
 	if s.ListsPorts() {
-		base.Services, base.Ingress = s.Services, s.Ingress
+		base.Services = s.Services
+		base.Ingress = s.Ingress
 	}
 	if s.Domain != "" {
 		base.Domain = s.Domain
 	}
 	if s.IngressClass != "" || s.Gateway != "" {
-		base.IngressClass, base.Gateway = s.IngressClass, s.Gateway
+		base.IngressClass = s.IngressClass
+		base.Gateway = s.Gateway
 	}
-	base.PublishNotReady, base.PerIndex = base.PublishNotReady || s.PublishNotReady, base.PerIndex || s.PerIndex
+	base.PublishNotReady = base.PublishNotReady || s.PublishNotReady
+	base.PerIndex = base.PerIndex || s.PerIndex
 	return base
 }
 
@@ -105,7 +108,8 @@ func (s IngressSettings) over(base IngressSettings) IngressSettings {
 	annotations := map[string]string{}
 	maps.Copy(annotations, base.Annotations)
 	maps.Copy(annotations, s.Annotations)
-	base.Annotations, base.TLS = annotations, base.TLS || s.TLS
+	base.Annotations = annotations
+	base.TLS = base.TLS || s.TLS
 	if s.CertName != "" {
 		base.CertName = s.CertName
 	}

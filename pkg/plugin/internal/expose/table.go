@@ -14,7 +14,13 @@ import (
 var View = render.View[Details]{
 	Noun: "job",
 	Columns: []render.Column{
-		{Header: "JOB"}, {Header: "PORT", Spare: 2}, {Header: "TYPE", Spare: 1}, {Header: "ADDRESS"}, {Header: "ENDPOINTS", Spare: 3}, {Header: "OBJECT", Wide: true}, {Header: "RESULT"},
+		{Header: "JOB"},
+		{Header: "PORT", Spare: 2},
+		{Header: "TYPE", Spare: 1},
+		{Header: "ADDRESS"},
+		{Header: "ENDPOINTS", Spare: 3},
+		{Header: "OBJECT", Wide: true},
+		{Header: "RESULT"},
 	},
 	Rows: rows,
 }
@@ -30,12 +36,15 @@ func rows(result Result, _ bool) (rows []render.Row) {
 	}
 	for _, applied := range result.Applied {
 		ref := applied.Object.Ref()
-		if applied.Action == reconcile.Delete && !slices.ContainsFunc(result.Details.Ports, func(port Port) bool { return port.Object == ref }) {
-			rows = append(rows, append(render.Texts(job, "", ref.Kind, ref.Name, "", ref.String()), resultCell(result, ref)))
+		listed := slices.ContainsFunc(result.Details.Ports, func(port Port) bool { return port.Object == ref })
+		if applied.Action == reconcile.Delete && !listed {
+			cells := render.Texts(job, "", ref.Kind, ref.Name, "", ref.String())
+			rows = append(rows, append(cells, resultCell(result, ref)))
 		}
 	}
 	if len(rows) == 0 || result.Outcome == reconcile.Failed && result.Details.Wait == "" {
-		rows = append(rows, append(render.Texts(job, "", "", "", "", ""), render.OutcomeCell(result.Outcome, string(result.Outcome))))
+		cells := render.Texts(job, "", "", "", "", "")
+		rows = append(rows, append(cells, render.OutcomeCell(result.Outcome, string(result.Outcome))))
 	}
 	return rows
 }
@@ -60,22 +69,37 @@ func (p Port) Where() string {
 }
 
 func resultCell(result Result, object cluster.Ref) render.Cell {
-	var actions string
+	var actions []reconcile.Action
 	for _, applied := range result.Applied {
 		if applied.Object.Ref() == object {
-			actions += string(applied.Action)
+			actions = append(actions, applied.Action)
 		}
 	}
-	verb, touched := map[string]struct{ planned, done string }{
-		"create": {"would create", "created"}, "patch": {"would update", "updated"},
-		"delete": {"would delete", "deleted"}, "deletecreate": {"would replace", "replaced"},
-	}[actions]
-	switch ending := wait.Ending(result.Details.Wait); {
-	case !touched:
+	planned, done := verbsFor(actions)
+	ending := wait.Ending(result.Details.Wait)
+	switch {
+	case done == "":
 		return render.Cell{Text: string(reconcile.Unchanged) + ending}
 	case result.Outcome == reconcile.Planned:
-		return render.OutcomeCell(result.Outcome, verb.planned)
+		return render.OutcomeCell(result.Outcome, planned)
 	default:
-		return render.OutcomeCell(result.Outcome, verb.done+ending)
+		return render.OutcomeCell(result.Outcome, done+ending)
+	}
+}
+
+// verbsFor names what the actions on one object amount to. Both words are empty if that is nothing.
+func verbsFor(actions []reconcile.Action) (planned, done string) {
+	are := func(wanted ...reconcile.Action) bool { return slices.Equal(actions, wanted) }
+	switch {
+	case are(reconcile.Create):
+		return "would create", "created"
+	case are(reconcile.Patch):
+		return "would update", "updated"
+	case are(reconcile.Delete):
+		return "would delete", "deleted"
+	case are(reconcile.Delete, reconcile.Create):
+		return "would replace", "replaced"
+	default:
+		return "", ""
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 )
 
-// subject is a Job or a Pod, as far as exposing it goes.
-type subject struct {
+// podSource is what exposing needs to know of its target, a Job or a Pod.
+type podSource struct {
 	cluster.Object
 	ports    []declaredPort
 	selector map[string]string
@@ -45,16 +45,19 @@ func (p declaredPort) String() string {
 	return text
 }
 
-func (p declaredPort) answersTo(wanted intstr.IntOrString) bool {
-	return wanted.Type == intstr.Int && wanted.IntVal == p.number || wanted.Type == intstr.String && wanted.StrVal == p.name
+func (p declaredPort) matches(wanted intstr.IntOrString) bool {
+	if wanted.Type == intstr.Int {
+		return wanted.IntVal == p.number
+	}
+	return wanted.StrVal == p.name
 }
 
-func readSubject(object cluster.Object) (s subject, err error) {
+func readPodSource(object cluster.Object) (s podSource, err error) {
 	switch {
 	case object.Is(cluster.Jobs):
-		s, err = jobSubject(object)
+		s, err = fromJob(object)
 	case object.Is(cluster.Pods):
-		s, err = podSubject(object)
+		s, err = fromPod(object)
 	default:
 		err = fmt.Errorf("only a Job or a Pod can be exposed, not a %s", object.GetKind())
 	}
@@ -64,29 +67,36 @@ func readSubject(object cluster.Object) (s subject, err error) {
 	return s, err
 }
 
-func jobSubject(object cluster.Object) (subject, error) {
+func fromJob(object cluster.Object) (podSource, error) {
 	job, err := cluster.Decode[batchv1.Job](object)
-	s := subject{Object: object, ports: declaredPorts(job.Spec.Template.Spec, false)}
-	var inexpressible error
-	if s.selector, inexpressible = metav1.LabelSelectorAsMap(job.Spec.Selector); inexpressible != nil || len(s.selector) == 0 {
+	s := podSource{Object: object, ports: declaredPorts(job.Spec.Template.Spec, false)}
+	selector, selectorErr := metav1.LabelSelectorAsMap(job.Spec.Selector)
+	s.selector = selector
+	if selectorErr != nil || len(selector) == 0 {
 		// A Service has no expressions. The template's labels are the closest it can come.
-		s.selector, s.approximate = job.Spec.Template.Labels, true
+		s.selector = job.Spec.Template.Labels
+		s.approximate = true
 	}
 	if ptr.Deref(job.Spec.CompletionMode, "") == batchv1.IndexedCompletion {
 		s.indexes = ptr.Deref(job.Spec.Completions, 0)
 	}
 	for _, condition := range job.Status.Conditions {
-		if (condition.Type == batchv1.JobComplete || condition.Type == batchv1.JobFailed) && condition.Status == corev1.ConditionTrue {
+		terminal := condition.Type == batchv1.JobComplete || condition.Type == batchv1.JobFailed
+		if terminal && condition.Status == corev1.ConditionTrue {
 			s.ended = "has finished"
 		}
 	}
 	return s, err
 }
 
-// podSubject selects by a label of our own: any that the pod has, a later pod can have too.
-func podSubject(object cluster.Object) (subject, error) {
+// fromPod selects by a label of our own: any that the pod has, a later pod can have too.
+func fromPod(object cluster.Object) (podSource, error) {
 	pod, err := cluster.Decode[corev1.Pod](object)
-	s := subject{Object: object, ports: declaredPorts(pod.Spec, pod.Spec.HostNetwork), selector: map[string]string{ownerLabel: string(pod.UID)}}
+	s := podSource{
+		Object:   object,
+		ports:    declaredPorts(pod.Spec, pod.Spec.HostNetwork),
+		selector: map[string]string{ownerLabel: string(pod.UID)},
+	}
 	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
 		s.ended = "has finished"
 	}
@@ -102,16 +112,22 @@ func declaredPorts(pod corev1.PodSpec, hostPortsFilledIn bool) []declaredPort {
 	var ports []declaredPort
 	for _, container := range slices.Concat(pod.Containers, sidecars) {
 		for _, port := range container.Ports {
-			protocol, suffix := cmp.Or(port.Protocol, corev1.ProtocolTCP), fmt.Sprint("-", port.ContainerPort)
+			protocol := cmp.Or(port.Protocol, corev1.ProtocolTCP)
+			suffix := fmt.Sprint("-", port.ContainerPort)
 			shared := slices.ContainsFunc(container.Ports, func(other corev1.ContainerPort) bool {
-				return other.ContainerPort == port.ContainerPort && cmp.Or(other.Protocol, corev1.ProtocolTCP) != protocol
+				return other.ContainerPort == port.ContainerPort &&
+					cmp.Or(other.Protocol, corev1.ProtocolTCP) != protocol
 			})
 			if shared && protocol != corev1.ProtocolTCP {
 				suffix += "-" + strings.ToLower(string(protocol))
 			}
 			ports = append(ports, declaredPort{
-				container: container.Name, name: port.Name, serviceName: dnsLabel(container.Name, suffix),
-				number: port.ContainerPort, protocol: protocol, onHost: port.HostPort != 0 && !hostPortsFilledIn,
+				container:   container.Name,
+				name:        port.Name,
+				serviceName: dnsLabel(container.Name, suffix),
+				number:      port.ContainerPort,
+				protocol:    protocol,
+				onHost:      port.HostPort != 0 && !hostPortsFilledIn,
 			})
 		}
 	}
