@@ -20,12 +20,19 @@ const (
 	subscriptionReady  = "SubscriptionReady"
 )
 
-var ownConditions = []string{brokerReady, deadLetterResolved, dependencyReady, identityCreated, subscriberResolved, subscriptionReady}
+var ownConditions = []string{
+	brokerReady,
+	deadLetterResolved,
+	dependencyReady,
+	identityCreated,
+	subscriberResolved,
+	subscriptionReady,
+}
 
 // conditionSet edits stored conditions by Knative's rules, under which Ready follows each single change.
 type conditionSet struct {
 	stored, current conditions
-	// changed lists the types that this pass has changed, the latest last.
+	// changed lists the types that this reconcile has changed, the latest last.
 	changed []string
 }
 
@@ -35,7 +42,7 @@ func newConditionSet(stored conditions) *conditionSet {
 		s.set(condition{Type: ready, Status: corev1.ConditionUnknown})
 	}
 	initial := corev1.ConditionUnknown
-	if s.current.get(ready).holds() {
+	if s.current.get(ready).isTrue() {
 		initial = corev1.ConditionTrue
 	}
 	for _, kind := range ownConditions {
@@ -77,8 +84,10 @@ func (s *conditionSet) markUnknown(kind, reason, message string) {
 
 func (s *conditionSet) markTrue(kind, reason, message string) {
 	s.set(condition{Type: kind, Status: corev1.ConditionTrue, Reason: reason, Message: message})
-	// Foreign conditions count too. The newest False one speaks for Ready, or else the newest Unknown one.
-	candidates := slices.DeleteFunc(slices.Clone(s.current), func(c condition) bool { return c.Type == ready || c.Severity != "" })
+	// Foreign conditions count too. Ready copies the newest False one, or else the newest Unknown one.
+	candidates := slices.DeleteFunc(slices.Clone(s.current), func(c condition) bool {
+		return c.Type == ready || c.Severity != ""
+	})
 	slices.SortStableFunc(candidates, s.newestFirst)
 	for _, status := range []corev1.ConditionStatus{corev1.ConditionFalse, corev1.ConditionUnknown} {
 		if i := slices.IndexFunc(candidates, func(c condition) bool { return c.Status == status }); i >= 0 {
@@ -105,7 +114,7 @@ func (s *conditionSet) mirror(kind, noun string, source condition) {
 	switch {
 	case source.Type == "":
 		s.markUnknown(kind, noun+"NotConfigured", noun+" has not yet been reconciled.")
-	case source.holds():
+	case source.isTrue():
 		s.markTrue(kind, "", "")
 	case source.Status == corev1.ConditionFalse:
 		s.markFalse(kind, source.Reason, message)

@@ -51,32 +51,38 @@ var (
 func (d *diagnosis) checkSink(role sinkRole, s sink) {
 	name := "the " + strings.ToLower(role.step)
 	found, err := s.resolve(d.broker.domain)
-	if d.step(role.step, role.under, "%s", s); err == nil && s.Ref != nil {
-		d.steps[len(d.steps)-1].Detail += " at " + found.URL
+	d.step(role.step, role.under, "%s", s)
+	if err == nil && s.Ref != nil {
+		d.currentStep().Detail += " at " + found.URL
 	}
-	switch ref, state := s.target.ref, s.target.ready(); {
+	ref := s.target.ref
+	state := s.target.ready()
+	switch {
 	case d.unreadable(s.target):
 	case s.Ref != nil && s.target.missing():
-		d.found(reconcile.Error(role.missing, ref, "%s %s in namespace %s", name, absence(s.target), ref.Namespace).WithHint("%s", s.alternatives()))
+		d.report(reconcile.Error(role.missing, ref, "%s %s in namespace %s", name, absence(s.target), ref.Namespace).
+			WithHint("%s", s.alternatives()))
 	case s.isCoreService() && err == nil:
 		d.checkService(role, s)
-	case state.Type != "" && !state.holds():
+	case state.Type != "" && !state.isTrue():
 		finding := notReady(role.notReady, ref, state, name).WithHint("kubectl describe %s", ref.Args())
 		// A Knative Service whose newest revision has failed goes on serving the one before.
-		if err == nil && (role.severity == reconcile.SeverityWarning || s.target.status.Conditions.get("RoutesReady").holds()) {
+		stillServes := s.target.status.Conditions.get("RoutesReady").isTrue()
+		if err == nil && (role.severity == reconcile.SeverityWarning || stillServes) {
 			finding = finding.As(reconcile.SeverityWarning)
 		} else if err != nil {
 			finding = finding.As(reconcile.SeverityError)
 		}
-		d.found(finding)
+		d.report(finding)
 	case err != nil:
-		d.found(reconcile.Error(role.unresolved, d.Ref(), "%s has no address: %s", name, err).WithHint("give it a ref to something addressable, or an absolute uri"))
+		d.report(reconcile.Error(role.unresolved, d.Ref(), "%s has no address: %s", name, err).
+			WithHint("give it a ref to something addressable, or an absolute uri"))
 	}
 }
 
 func (s sink) alternatives() string {
 	var elsewhere []string
-	for _, other := range s.namesakes {
+	for _, other := range s.similar {
 		if other.GetNamespace() == s.Ref.Namespace {
 			return fmt.Sprintf("%s is there: set the ref's apiVersion to %s", other.Ref(), other.GetAPIVersion())
 		}
@@ -85,12 +91,13 @@ func (s sink) alternatives() string {
 		}
 	}
 	if len(elsewhere) > 0 {
-		return "there is one of that name in namespace " + reconcile.Some(elsewhere) + ": set the ref's namespace, or create it here"
+		return "there is one of that name in namespace " + reconcile.Some(elsewhere) +
+			": set the ref's namespace, or create it here"
 	}
 	return "create it, or correct the ref"
 }
 
-// checkService minds that a ref to a core Service gives an address without a port.
+// checkService expects the scheme's default port, as a ref to a core Service resolves to an address without one.
 func (d *diagnosis) checkService(role sinkRole, s sink) {
 	spec, _ := cluster.Decode[corev1.ServiceSpec](s.target.Object, "spec")
 	if spec.Type == corev1.ServiceTypeExternalName {
@@ -104,23 +111,37 @@ func (d *diagnosis) checkService(role sinkRole, s sink) {
 	for _, port := range spec.Ports {
 		ports = append(ports, fmt.Sprintf("%d/%s", port.Port, cmp.Or(port.Protocol, corev1.ProtocolTCP)))
 	}
-	ref, headless := s.target.ref, spec.ClusterIP == corev1.ClusterIPNone
-	i := slices.Index(ports, fmt.Sprint(wanted, "/TCP"))
+	ref := s.target.ref
+	headless := spec.ClusterIP == corev1.ClusterIPNone
+	i := slices.IndexFunc(spec.Ports, func(port corev1.ServicePort) bool {
+		return port.Port == wanted && cmp.Or(port.Protocol, corev1.ProtocolTCP) == corev1.ProtocolTCP
+	})
 	switch {
 	case i < 0 && (!headless || len(ports) > 0):
-		d.found(reconcile.Error(role.portMissing, ref, "events go to port %d, and it has only %s", wanted, strings.Join(ports, ", ")).As(role.severity).
+		d.report(reconcile.Error(role.portMissing, ref,
+			"events go to port %d, and it has only %s", wanted, strings.Join(ports, ", ")).As(role.severity).
 			WithHint("add port %d, or use a uri with the port in place of the ref", wanted))
-	case i >= 0 && headless && spec.Ports[i].TargetPort.Type == intstr.Int && cmp.Or(spec.Ports[i].TargetPort.IntVal, wanted) != wanted:
-		d.found(reconcile.Error(role.portMissing, ref, "it is headless, so events go straight to port %d of its pods, not to %d", wanted, spec.Ports[i].TargetPort.IntVal).As(role.severity).
+	case i >= 0 && headless && remapsPort(spec.Ports[i]):
+		d.report(reconcile.Error(role.portMissing, ref,
+			"it is headless, so events go straight to port %d of its pods, not to %d",
+			wanted, spec.Ports[i].TargetPort.IntVal).
+			As(role.severity).
 			WithHint("give it a cluster IP, or use a uri with the pods' port"))
 	}
 	if s.endpointsErr != nil {
-		d.found(reconcile.NotChecked(ref, "its endpoints", s.endpointsErr))
+		d.report(reconcile.NotChecked(ref, "its endpoints", s.endpointsErr))
 		return
 	}
-	if d.steps[len(d.steps)-1].Detail += fmt.Sprintf(", %d ready", s.endpoints); s.endpoints == 0 {
-		d.found(reconcile.Error(role.noEndpoints, ref, "it has no ready endpoints").As(role.severity).WithHint("check its selector, and that its pods are ready"))
+	d.currentStep().Detail += fmt.Sprintf(", %d ready", s.endpoints)
+	if s.endpoints == 0 {
+		d.report(reconcile.Error(role.noEndpoints, ref, "it has no ready endpoints").As(role.severity).
+			WithHint("check its selector, and that its pods are ready"))
 	}
+}
+
+// remapsPort reports whether a Service's port leads to another number on its pods.
+func remapsPort(port corev1.ServicePort) bool {
+	return port.TargetPort.Type == intstr.Int && cmp.Or(port.TargetPort.IntVal, port.Port) != port.Port
 }
 
 func (d *diagnosis) checkDelivery() {
@@ -129,26 +150,39 @@ func (d *diagnosis) checkDelivery() {
 		d.unknown()
 		return
 	}
-	inForce, origin := ptr.Deref(d.deliveryInForce(), delivery{}), "the Broker's"
+	effective := ptr.Deref(d.effectiveDelivery(), delivery{})
+	origin := "the Broker's"
 	if d.spec.Delivery != nil {
 		origin = "the Trigger's own"
 	}
-	backoff := strings.TrimSpace(ptr.Deref(inForce.BackoffPolicy, "") + " " + ptr.Deref(inForce.BackoffDelay, ""))
-	d.step("Delivery", "", "%s: %s", origin, strings.TrimSuffix(fmt.Sprintf("%d retries, %s", inForce.retries(), backoff), ", "))
-	if lost := d.broker.delivery.retries(); d.spec.Delivery != nil && inForce.Retry == nil && lost > 0 && !d.otherClass() {
-		d.found(reconcile.Warning(code.RetriesDropped, d.Ref(), "its delivery block replaces the Broker's whole, so the Broker's %d retries become none", lost).
+	backoff := strings.TrimSpace(ptr.Deref(effective.BackoffPolicy, "") + " " + ptr.Deref(effective.BackoffDelay, ""))
+	retries := strings.TrimSuffix(fmt.Sprintf("%d retries, %s", effective.retries(), backoff), ", ")
+	d.step("Delivery", "", "%s: %s", origin, retries)
+	lost := d.broker.delivery.retries()
+	if d.spec.Delivery != nil && effective.Retry == nil && lost > 0 && !d.otherClass() {
+		d.report(reconcile.Warning(code.RetriesDropped, d.Ref(),
+			"its delivery block replaces the Broker's whole, so the Broker's %d retries become none", lost).
 			WithHint("set spec.delivery.retry"))
 	}
-	if d.deadLetterSinkInForce() == nil {
-		d.hint(code.NoDeadLetterSink, "with %d retries and no dead letter sink, a failed event is dropped; a reply that is neither empty nor a CloudEvent counts as a failure", inForce.retries())
+	if d.effectiveDeadLetterSink() == nil {
+		d.hint(code.NoDeadLetterSink,
+			"with %d retries and no dead letter sink, a failed event is dropped; "+
+				"a reply that is neither empty nor a CloudEvent counts as a failure",
+			effective.retries())
 	} else {
 		d.checkSink(deadLetterRole, d.deadLetterSink)
 	}
-	if b := d.broker; !d.otherClass() && d.spec.Delivery.deadLetterSink() == nil && b.delivery.deadLetterSink() != nil && b.status.URI == "" && b.ready().holds() {
-		d.found(reconcile.Error(code.DeadLetterSinkUnresolved, b.ref, "it has a dead letter sink, but its status has no address for it").WithHint("kubectl describe %s", b.ref.Args()))
+	b := d.broker
+	usesBrokersSink := d.spec.Delivery.deadLetterSink() == nil && b.delivery.deadLetterSink() != nil
+	if !d.otherClass() && usesBrokersSink && b.status.URI == "" && b.ready().isTrue() {
+		d.report(reconcile.Error(code.DeadLetterSinkUnresolved, b.ref,
+			"it has a dead letter sink, but its status has no address for it").
+			WithHint("kubectl describe %s", b.ref.Args()))
 	}
 	if _, found := d.firstCause(); !found && !d.otherClass() {
-		d.hint(code.PathClear, "the objects on the path check out; if events still go missing, search mt-broker-filter's log for %s%s, where a 502 comes from the subscriber or its reply",
+		d.hint(code.PathClear,
+			"the objects on the path check out; if events still go missing, "+
+				"search mt-broker-filter's log for %s%s, where a 502 comes from the subscriber or its reply",
 			d.filterPath(), d.GetUID())
 	}
 }

@@ -24,7 +24,9 @@ func childName(prefix, suffix string) string {
 		return fmt.Sprintf("%s%x%s", prefix[:headLength-len(suffix)], md5.Sum([]byte(prefix)), suffix)
 	}
 	name := fmt.Sprintf("%.*s%x%s", headLength, prefix, md5.Sum([]byte(prefix+suffix)), suffix)
-	return strings.TrimRightFunc(name[:maxNameLength], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.TrimRightFunc(name[:maxNameLength], func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 }
 
 func subscriptionName(broker, trigger, uid string) string {

@@ -46,16 +46,17 @@ type sink struct {
 	// endpoints counts the ready ones of a core Service.
 	endpoints    int
 	endpointsErr error
-	namesakes    []cluster.Object
+	// similar are the objects that a missing target may have been mistaken for.
+	similar []cluster.Object
 }
 
-type worldKey struct{}
+type observerKey struct{}
 
 // Planner returns the engine's planning step.
 func Planner(options Options) reconcile.Planner[Details] {
 	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
-		w, _ := cluster.Derive(reads, worldKey{}, func() (*world, error) { return &world{source: reads}, nil })
-		o, err := w.observe(ctx, target, options)
+		r, _ := cluster.Derive(reads, observerKey{}, func() (*observer, error) { return &observer{source: reads}, nil })
+		o, err := r.observe(ctx, target, options)
 		if err != nil {
 			return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
 		}
@@ -68,34 +69,43 @@ func Planner(options Options) reconcile.Planner[Details] {
 	}
 }
 
-func (w *world) observe(ctx context.Context, target cluster.Object, options Options) (o observation, err error) {
-	o.Object, o.now = target, options.Now()
-	if o.spec, err = cluster.Decode[triggerSpec](target, "spec"); err != nil {
+func (r *observer) observe(ctx context.Context, target cluster.Object, options Options) (o observation, err error) {
+	o.Object = target
+	o.now = options.Now()
+	o.spec, err = cluster.Decode[triggerSpec](target, "spec")
+	if err != nil {
 		return o, err
 	}
-	if o.stored, err = cluster.Decode[triggerStatus](target, "status"); err != nil {
+	o.stored, err = cluster.Decode[triggerStatus](target, "status")
+	if err != nil {
 		return o, err
 	}
 	namespace := target.GetNamespace()
 	o.spec.Subscriber.defaultNamespace(namespace)
 	o.spec.Delivery.deadLetterSink().defaultNamespace(namespace)
-	o.broker = w.broker(ctx, o.spec.brokerRef(namespace))
-	o.subscriber = w.sink(ctx, o.spec.Subscriber)
-	if sink := o.deadLetterSinkInForce(); sink != nil {
-		o.deadLetterSink = w.sink(ctx, *sink)
+	o.broker = r.broker(ctx, o.spec.brokerRef(namespace))
+	o.subscriber = r.sink(ctx, o.spec.Subscriber)
+	if sink := o.effectiveDeadLetterSink(); sink != nil {
+		o.deadLetterSink = r.sink(ctx, *sink)
 	}
 	if o.otherClass() {
-		w.observeKafka(ctx, &o)
+		r.observeKafka(ctx, &o)
 		return o, nil
 	}
-	w.observeSubscriptions(ctx, &o)
+	r.observeSubscriptions(ctx, &o)
 	if o.broker.features.oidc || o.stored.Auth != nil {
-		o.account = w.find(ctx, cluster.ServiceAccounts.Ref(namespace, accountName(target.GetName())))
+		o.account = r.find(ctx, cluster.ServiceAccounts.Ref(namespace, accountName(target.GetName())))
 	}
 	if text, depends := target.GetAnnotations()[dependencyAnnotation]; depends {
 		var ref corev1.ObjectReference
-		if o.dependencyErr = json.Unmarshal([]byte(text), &ref); o.dependencyErr == nil {
-			o.dependency = new(w.find(ctx, cluster.Ref{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: namespace, Name: ref.Name}))
+		o.dependencyErr = json.Unmarshal([]byte(text), &ref)
+		if o.dependencyErr == nil {
+			o.dependency = new(r.find(ctx, cluster.Ref{
+				APIVersion: ref.APIVersion,
+				Kind:       ref.Kind,
+				Namespace:  namespace,
+				Name:       ref.Name,
+			}))
 		}
 	}
 	return o, nil
@@ -106,7 +116,14 @@ func (o observation) dependencies() []cluster.Query {
 	own := labels.SelectorFromSet(labels.Set{triggerLabel: o.GetName()})
 	queries := []cluster.Query{{Resource: subscriptions.Resource, Namespace: o.GetNamespace(), Labels: own}}
 	for _, read := range []lookup{
-		o.broker.lookup, o.broker.channel, o.subscription, o.account, o.subscriber.target, o.deadLetterSink.target, ptr.Deref(o.dependency, lookup{}), o.group,
+		o.broker.lookup,
+		o.broker.channel,
+		o.subscription,
+		o.account,
+		o.subscriber.target,
+		o.deadLetterSink.target,
+		ptr.Deref(o.dependency, lookup{}),
+		o.group,
 	} {
 		if read.ref.Name != "" {
 			queries = append(queries, typeOf(read.ref).Stub(read.ref.Namespace, read.ref.Name).Query())
@@ -125,12 +142,14 @@ func endpointsOf(service cluster.Ref) cluster.Query {
 	return cluster.Query{Resource: cluster.EndpointSlices.Resource, Namespace: service.Namespace, Labels: selector}
 }
 
-// otherClass reports whether another controller is in charge. Once its Broker is gone, the Trigger's own marks tell.
+// otherClass reports whether another controller is in charge.
+// Once its Broker is gone, the Trigger's status and finalizers tell.
 func (o observation) otherClass() bool {
 	if o.broker.Exists() {
 		return o.broker.class() != channelBasedClass
 	}
-	return o.consumerGroup() != "" || slices.ContainsFunc(o.GetFinalizers(), func(name string) bool { return strings.HasSuffix(name, "triggers.eventing.knative.dev") })
+	isTriggerFinalizer := func(name string) bool { return strings.HasSuffix(name, "triggers.eventing.knative.dev") }
+	return o.consumerGroup() != "" || slices.ContainsFunc(o.GetFinalizers(), isTriggerFinalizer)
 }
 
 func (o observation) consumerGroup() string {
@@ -138,21 +157,22 @@ func (o observation) consumerGroup() string {
 	return annotations["group.id"]
 }
 
-// deadLetterSinkInForce falls back on the Broker's, which reaches the Trigger through the channel.
-func (o observation) deadLetterSinkInForce() *destination {
+// effectiveDeadLetterSink falls back on the Broker's, which reaches the Trigger through the channel.
+func (o observation) effectiveDeadLetterSink() *destination {
 	if own := o.spec.Delivery.deadLetterSink(); own != nil {
 		return own
 	}
 	return o.broker.delivery.deadLetterSink()
 }
 
-func (w *world) sink(ctx context.Context, to destination) sink {
+func (r *observer) sink(ctx context.Context, to destination) sink {
 	s := sink{destination: to}
 	if to.Ref == nil {
 		return s
 	}
 	ref := to.Ref.ref()
-	switch s.target = w.find(ctx, ref); {
+	s.target = r.find(ctx, ref)
+	switch {
 	case s.target.missing():
 		kinds := []cluster.Type{typeOf(ref)}
 		if ref.Kind == "Service" {
@@ -160,36 +180,40 @@ func (w *world) sink(ctx context.Context, to destination) sink {
 		}
 		for _, kind := range kinds {
 			if ref.Name != "" && (!s.target.notServed || ref.Kind == "Service") {
-				s.namesakes = append(s.namesakes, w.namesakes(ctx, kind, ref.Namespace, ref.Name)...)
+				s.similar = append(s.similar, r.findSimilar(ctx, kind, ref.Namespace, ref.Name)...)
 			}
 		}
 	case s.target.Exists() && s.target.Is(cluster.Services):
-		endpoints, err := w.List(ctx, endpointsOf(ref))
-		s.endpoints, s.endpointsErr = workload.ReadyEndpoints(endpoints)[ref.Name], err
+		endpoints, err := r.List(ctx, endpointsOf(ref))
+		s.endpoints = workload.ReadyEndpoints(endpoints)[ref.Name]
+		s.endpointsErr = err
 	}
 	return s
 }
 
-func (w *world) observeSubscriptions(ctx context.Context, o *observation) {
+func (r *observer) observeSubscriptions(ctx context.Context, o *observation) {
 	ref := subscriptions.Ref(o.GetNamespace(), subscriptionName(o.broker.ref.Name, o.GetName(), string(o.GetUID())))
-	index := w.subscriptionsIn(ctx, ref.Namespace)
-	if o.siblingsErr = index.err; index.err != nil {
-		o.subscription = w.find(ctx, ref)
+	index := r.subscriptionsIn(ctx, ref.Namespace)
+	o.siblingsErr = index.err
+	if index.err != nil {
+		o.subscription = r.find(ctx, ref)
 		return
 	}
-	if o.subscription = (lookup{ref: ref, Object: index.byName[ref.Name]}); o.subscription.Exists() {
-		o.subscription.status, _ = cluster.Decode[duckStatus](o.subscription.Object, "status") // Its schema is Knative's own.
+	o.subscription = lookup{ref: ref, Object: index.byName[ref.Name]}
+	if o.subscription.Exists() {
+		// Knative's own schema guarantees that it decodes.
+		o.subscription.status, _ = cluster.Decode[duckStatus](o.subscription.Object, "status")
 	}
 	o.siblings = slices.DeleteFunc(slices.Clone(index.byTrigger[o.GetName()]), func(other cluster.Object) bool {
 		return other.GetName() == ref.Name || other.GetDeletionTimestamp() != nil
 	})
 }
 
-func (w *world) observeKafka(ctx context.Context, o *observation) {
+func (r *observer) observeKafka(ctx context.Context, o *observation) {
 	if name := o.consumerGroup(); name != "" {
-		o.group = w.find(ctx, consumerGroups.Ref(o.GetNamespace(), name))
+		o.group = r.find(ctx, consumerGroups.Ref(o.GetNamespace(), name))
 	}
-	if o.group.Exists() && !o.group.ready().holds() {
-		o.dispatcher = w.find(ctx, cluster.StatefulSets.Ref(o.broker.system, "kafka-broker-dispatcher"))
+	if o.group.Exists() && !o.group.ready().isTrue() {
+		o.dispatcher = r.find(ctx, cluster.StatefulSets.Ref(o.broker.system, "kafka-broker-dispatcher"))
 	}
 }

@@ -34,9 +34,10 @@ func (s sink) resolve(domain string) (address, error) {
 	if relative.IsAbs() {
 		return address{}, errors.New("absolute URI is not allowed when Ref or [apiVersion, kind, name] exists")
 	}
-	if found.URL = base.String(); s.URI != "" {
-		found.URL = base.ResolveReference(relative).String()
+	if s.URI != "" {
+		base = base.ResolveReference(relative)
 	}
+	found.URL = base.String()
 	if ptr.Deref(s.CACerts, "") != "" {
 		found.CACerts = s.CACerts
 	}
@@ -51,14 +52,20 @@ func (s sink) secure() bool { return ptr.Deref(s.CACerts, "") != "" }
 func (s sink) isCoreService() bool { return s.target.Exists() && s.target.Is(cluster.Services) }
 
 func (s sink) targetAddress(domain string) (address, *url.URL, error) {
-	ref, resource := s.Ref, typeOf(s.Ref.ref()).Resource
+	ref := s.Ref
+	resource := typeOf(s.Ref.ref()).Resource
 	switch {
 	case s.target.notServed:
-		return address{}, nil, fmt.Errorf("failed to get lister for %s: the server could not find the requested resource", resource)
+		return address{}, nil, fmt.Errorf(
+			"failed to get lister for %s: the server could not find the requested resource", resource)
 	case !s.target.Exists():
-		return address{}, nil, fmt.Errorf("failed to get object %s/%s: %s %q not found", ref.Namespace, ref.Name, resource.GroupResource(), ref.Name)
+		return address{}, nil, fmt.Errorf("failed to get object %s/%s: %s %q not found",
+			ref.Namespace, ref.Name, resource.GroupResource(), ref.Name)
 	case s.isCoreService():
-		base := &url.URL{Scheme: "http", Host: fmt.Sprintf("%s.%s.svc.%s", ref.Name, ref.Namespace, cmp.Or(domain, "cluster.local"))}
+		base := &url.URL{
+			Scheme: "http",
+			Host:   fmt.Sprintf("%s.%s.svc.%s", ref.Name, ref.Namespace, cmp.Or(domain, "cluster.local")),
+		}
 		if s.secure() {
 			base.Scheme = "https"
 		}

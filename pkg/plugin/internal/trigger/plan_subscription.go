@@ -11,18 +11,31 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 )
 
-// wantedSpec is the Subscription that the controller would make. It always leads to broker-filter, never to the subscriber.
+// wantedSpec is the Subscription that the controller would make.
+// It always leads to broker-filter, never to the subscriber.
 func (o observation) wantedSpec() subscriptionSpec {
 	b := o.broker
-	filter := destination{URI: fmt.Sprintf("http://broker-filter.%s.svc.%s%s%s", b.system, b.domain, o.filterPath(), o.GetUID())}
+	filter := destination{
+		URI: fmt.Sprintf("http://broker-filter.%s.svc.%s%s%s", b.system, b.domain, o.filterPath(), o.GetUID()),
+	}
 	if b.features.tls {
-		filter.URI, filter.CACerts = strings.Replace(filter.URI, "http:", "https:", 1), b.features.caCerts
+		filter.URI = strings.Replace(filter.URI, "http:", "https:", 1)
+		filter.CACerts = b.features.caCerts
 	}
 	spec := subscriptionSpec{
-		Subscriber: &filter, Delivery: o.deliveryInForce(),
-		Reply: &destination{Ref: &reference{APIVersion: b.ref.APIVersion, Kind: b.ref.Kind, Namespace: b.ref.Namespace, Name: b.ref.Name}},
+		Subscriber: &filter,
+		Delivery:   o.effectiveDelivery(),
+		Reply: &destination{
+			Ref: &reference{
+				APIVersion: b.ref.APIVersion,
+				Kind:       b.ref.Kind,
+				Namespace:  b.ref.Namespace,
+				Name:       b.ref.Name,
+			},
+		},
 	}
-	if spec.Channel, _ = b.channelRef(); o.spec.BrokerRef != nil {
+	spec.Channel, _ = b.channelRef()
+	if o.spec.BrokerRef != nil {
 		spec.Channel.Namespace = b.ref.Namespace
 	}
 	if !b.features.oidc {
@@ -33,7 +46,8 @@ func (o observation) wantedSpec() subscriptionSpec {
 	through := func(path string) *destination {
 		return &destination{URI: filter.URI + path, CACerts: filter.CACerts, Audience: filter.Audience}
 	}
-	if spec.Reply = through("/reply"); spec.Delivery.deadLetterSink() != nil {
+	spec.Reply = through("/reply")
+	if spec.Delivery.deadLetterSink() != nil {
 		spec.Delivery = new(*spec.Delivery)
 		spec.Delivery.DeadLetterSink = through("/dls")
 	}
@@ -45,8 +59,8 @@ func (o observation) filterPath() string {
 	return fmt.Sprintf("/triggers/%s/%s/", o.GetNamespace(), o.GetName())
 }
 
-// deliveryInForce is one whole block or the other. They are never merged.
-func (o observation) deliveryInForce() *delivery {
+// effectiveDelivery is one whole block or the other. They are never merged.
+func (o observation) effectiveDelivery() *delivery {
 	if o.spec.Delivery != nil {
 		return o.spec.Delivery
 	}
@@ -55,7 +69,12 @@ func (o observation) deliveryInForce() *delivery {
 
 func (o observation) ownerReference(blockDeletion bool) []metav1.OwnerReference {
 	return []metav1.OwnerReference{{
-		APIVersion: o.GetAPIVersion(), Kind: o.GetKind(), Name: o.GetName(), UID: o.GetUID(), Controller: ptr.To(true), BlockOwnerDeletion: &blockDeletion,
+		APIVersion:         o.GetAPIVersion(),
+		Kind:               o.GetKind(),
+		Name:               o.GetName(),
+		UID:                o.GetUID(),
+		Controller:         ptr.To(true),
+		BlockOwnerDeletion: &blockDeletion,
 	}}
 }
 
@@ -76,29 +95,47 @@ func (o observation) wantedAccount() cluster.Object {
 }
 
 func specOf(subscription cluster.Object) subscriptionSpec {
-	spec, _ := cluster.Decode[subscriptionSpec](subscription, "spec") // One that does not decode differs from any other.
+	// One that does not decode differs from any other.
+	spec, _ := cluster.Decode[subscriptionSpec](subscription, "spec")
 	return spec
 }
 
-// differences names the parts of the live Subscription that the controller would not accept.
-// Its comparison is one-sided: what the wanted spec leaves unset may be anything.
-func (o observation) differences() (parts []string) {
-	wanted, live := o.wantedSpec(), specOf(o.subscription.Object)
-	compare := func(name string, wanted, live any) {
-		if !equality.Semantic.DeepDerivative(wanted, live) {
-			parts = append(parts, name)
-		}
-	}
-	compare("channel", wanted.Channel, live.Channel)
-	compare("subscriber", wanted.Subscriber, live.Subscriber)
-	compare("reply", wanted.Reply, live.Reply)
-	compare("delivery", wanted.Delivery, live.Delivery)
-	return parts
+// specDiff is how a live Subscription differs from the wanted one.
+type specDiff struct {
+	fields []string
+	// misroutes says that events come from the wrong channel or go to the wrong subscriber.
+	misroutes bool
 }
 
-// holdsRemovedSettings finds what that comparison misses.
+// differences finds the fields of the live Subscription that the controller would not accept.
+// Its comparison is one-sided: what the wanted spec leaves unset may be anything.
+func (o observation) differences() (diff specDiff) {
+	wanted := o.wantedSpec()
+	live := specOf(o.subscription.Object)
+	for _, field := range []struct {
+		name         string
+		wanted, live any
+		routes       bool
+	}{
+		{name: "channel", wanted: wanted.Channel, live: live.Channel, routes: true},
+		{name: "subscriber", wanted: wanted.Subscriber, live: live.Subscriber, routes: true},
+		{name: "reply", wanted: wanted.Reply, live: live.Reply},
+		{name: "delivery", wanted: wanted.Delivery, live: live.Delivery},
+	} {
+		if !equality.Semantic.DeepDerivative(field.wanted, field.live) {
+			diff.fields = append(diff.fields, field.name)
+			diff.misroutes = diff.misroutes || field.routes
+		}
+	}
+	return diff
+}
+
+// holdsRemovedSettings reports whether the Subscription has delivery settings that are no longer wanted,
+// which the controller's one-sided comparison misses.
 func (o observation) holdsRemovedSettings() bool {
-	return !equality.Semantic.DeepEqual(ptr.Deref(o.wantedSpec().Delivery, delivery{}), ptr.Deref(specOf(o.subscription.Object).Delivery, delivery{}))
+	wanted := ptr.Deref(o.wantedSpec().Delivery, delivery{})
+	live := ptr.Deref(specOf(o.subscription.Object).Delivery, delivery{})
+	return !equality.Semantic.DeepEqual(wanted, live)
 }
 
 // provablyOurs reports whether a sibling was made for this Trigger or for an earlier one of its name.
@@ -106,10 +143,10 @@ func (o observation) provablyOurs(sibling cluster.Object) bool {
 	if owner := metav1.GetControllerOfNoCopy(sibling); owner != nil {
 		return isTrigger(owner)
 	}
-	return len(sibling.GetOwnerReferences()) == 0 && o.leadsHere(sibling)
+	return len(sibling.GetOwnerReferences()) == 0 && o.targetsThisTrigger(sibling)
 }
 
-func (o observation) leadsHere(subscription cluster.Object) bool {
+func (o observation) targetsThisTrigger(subscription cluster.Object) bool {
 	uri := specOf(subscription).subscriberURI()
 	return strings.Contains(uri, "://broker-filter.") && strings.Contains(uri, o.filterPath())
 }

@@ -38,12 +38,17 @@ func (s snapshot) List(_ context.Context, query cluster.Query) ([]cluster.Object
 		return nil, apierrors.NewForbidden(query.Resource.GroupResource(), query.Name, os.ErrPermission)
 	}
 	return slices.DeleteFunc(slices.Clone(s.objects), func(o cluster.Object) bool {
-		return o.Resource != query.Resource || query.Namespace != "" && o.GetNamespace() != query.Namespace ||
-			query.Name != "" && o.GetName() != query.Name || query.Labels != nil && !query.Labels.Matches(labels.Set(o.GetLabels()))
+		matches := o.Resource == query.Resource &&
+			(query.Namespace == "" || o.GetNamespace() == query.Namespace) &&
+			(query.Name == "" || o.GetName() == query.Name) &&
+			(query.Labels == nil || query.Labels.Matches(labels.Set(o.GetLabels())))
+		return !matches
 	}), nil
 }
 
-func (s snapshot) Get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (cluster.Object, error) {
+func (s snapshot) Get(
+	ctx context.Context, resource schema.GroupVersionResource, namespace, name string,
+) (cluster.Object, error) {
 	found, err := s.List(ctx, cluster.Query{Resource: resource, Namespace: namespace, Name: name})
 	if len(found) > 0 {
 		return found[0], nil
@@ -54,7 +59,9 @@ func (s snapshot) Get(ctx context.Context, resource schema.GroupVersionResource,
 	return cluster.Object{}, err
 }
 
-func (s snapshot) GetAlone(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (cluster.Object, error) {
+func (s snapshot) GetAlone(
+	ctx context.Context, resource schema.GroupVersionResource, namespace, name string,
+) (cluster.Object, error) {
 	return s.Get(ctx, resource, namespace, name)
 }
 
@@ -66,7 +73,7 @@ var planned = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (s snapshot) plan(t fixture.T, options Options) Plan {
 	options.Now = func() time.Time { return planned }
-	o, err := (&world{source: s}).observe(context.Background(), s.first("Trigger"), options)
+	o, err := (&observer{source: s}).observe(context.Background(), s.first("Trigger"), options)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -96,12 +103,16 @@ func isWritten(object cluster.Object) bool {
 // comparableText leaves out what the server assigns. A transition time that is not among kept reads as new.
 func comparableText(t *testing.T, objects []cluster.Object, kept conditions) string {
 	var texts []string
-	for _, object := range slices.DeleteFunc(slices.Clone(objects), func(o cluster.Object) bool { return !isWritten(o) }) {
+	for _, object := range objects {
+		if !isWritten(object) {
+			continue
+		}
 		object = object.Copy()
 		for _, field := range []string{"uid", "resourceVersion", "creationTimestamp", "generation"} {
 			object.Set(nil, "metadata", field)
 		}
-		if status, _ := cluster.Decode[triggerStatus](object, "status"); object.Is(Triggers) && len(status.Conditions) > 0 {
+		status, _ := cluster.Decode[triggerStatus](object, "status")
+		if object.Is(Triggers) && len(status.Conditions) > 0 {
 			for i, c := range status.Conditions {
 				if c.LastTransitionTime != kept.get(c.Type).LastTransitionTime {
 					status.Conditions[i].LastTransitionTime = "new"
@@ -129,7 +140,9 @@ func TestPlansMatchTheRecordedController(t *testing.T) {
 			before, after := load(t, strings.TrimSuffix(file.Name(), ".yaml"))
 			stored, _ := cluster.Decode[triggerStatus](snapshot{objects: before}.first("Trigger"), "status")
 			fixed := fixture.Apply(t, before, snapshot{objects: before}.plan(t, Options{Fix: true}).Changes)
-			if got, want := comparableText(t, fixed, stored.Conditions), comparableText(t, after, stored.Conditions); got != want {
+			got := comparableText(t, fixed, stored.Conditions)
+			want := comparableText(t, after, stored.Conditions)
+			if got != want {
 				t.Error(udiff.Unified("recorded", "planned", want, got))
 			}
 			settled := snapshot{objects: append(slices.DeleteFunc(before, isWritten), after...)}

@@ -1,7 +1,6 @@
 package trigger
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,10 +13,19 @@ import (
 // View has a row per Trigger, and a tree for each that is explained. With fix it also says what was written.
 func View(fix bool) render.View[Details] {
 	view := render.View[Details]{
-		Noun: "trigger", Rows: rows, Tree: tree, Tally: tally,
+		Noun:  "trigger",
+		Rows:  rows,
+		Tree:  tree,
+		Tally: tally,
 		Columns: []render.Column{
-			{Header: "NAME"}, {Header: "BROKER", Spare: 1}, {Header: "CLASS", Wide: true}, {Header: "SUBSCRIBER", Spare: 2}, {Header: "URI", Wide: true},
-			{Header: "STORED", Spare: 3}, {Header: "COMPUTED"}, {Header: "CAUSE"},
+			{Header: "NAME"},
+			{Header: "BROKER", Spare: 1},
+			{Header: "CLASS", Wide: true},
+			{Header: "SUBSCRIBER", Spare: 2},
+			{Header: "URI", Wide: true},
+			{Header: "STORED", Spare: 3},
+			{Header: "COMPUTED"},
+			{Header: "CAUSE"},
 		},
 	}
 	if fix {
@@ -29,25 +37,15 @@ func View(fix bool) render.View[Details] {
 	return view
 }
 
-// toRepair starts a finding that the plan mends.
-const toRepair = "--fix repairs this: "
-
-// Reword is the engine's follow-up step. It puts in the past what has been repaired.
-func Reword(_ context.Context, result *Result) {
-	for i, finding := range result.Findings {
-		if fault, planned := strings.CutPrefix(finding.Message, toRepair); planned && result.Outcome == reconcile.Changed {
-			result.Findings[i].Message = "repaired: " + fault
-		}
-	}
-}
-
 func rows(result Result, _ bool) []render.Row {
 	d := result.Details
 	cause := render.Cell{Text: string(d.Cause), Colour: render.Yellow}
 	if finding, broken := reconcile.FirstError(result.Findings); broken {
 		cause = render.Cell{Text: string(finding.Code), Colour: render.Red}
 	}
-	return []render.Row{append(render.Texts(result.Target.Name, d.Broker, d.Class, d.Subscriber, d.SubscriberURI, d.StoredReady, d.ComputedReady), cause)}
+	row := render.Texts(
+		result.Target.Name, d.Broker, d.Class, d.Subscriber, d.SubscriberURI, d.StoredReady, d.ComputedReady)
+	return []render.Row{append(row, cause)}
 }
 
 func repairCell(result Result) render.Cell {
@@ -78,6 +76,7 @@ func repairCell(result Result) render.Cell {
 
 func tally(result Result) string {
 	_, broken := reconcile.FirstError(result.Findings)
+	notChecked := func(f reconcile.Finding) bool { return f.Code == code.NotChecked }
 	switch {
 	case broken && result.Outcome == reconcile.Changed:
 		return "changed but still broken"
@@ -87,14 +86,19 @@ func tally(result Result) string {
 		return "broken"
 	case result.Details.Cause != "":
 		return "with warnings"
-	case slices.ContainsFunc(result.Findings, func(f reconcile.Finding) bool { return f.Code == code.NotChecked }):
+	case slices.ContainsFunc(result.Findings, notChecked):
 		return "partly checked"
 	default:
 		return "healthy"
 	}
 }
 
-var stateColours = map[string]render.Colour{"ok": render.Green, "warning": render.Yellow, "broken": render.Red, "unknown": render.Cyan}
+var stateColours = map[string]render.Colour{
+	stateOK:      render.Green,
+	stateWarning: render.Yellow,
+	stateBroken:  render.Red,
+	stateUnknown: render.Cyan,
+}
 
 func tree(result Result) []render.Branch { return branchesUnder(result.Details.Path, "") }
 
@@ -102,8 +106,9 @@ func branchesUnder(path []Step, parent string) (branches []render.Branch) {
 	for _, step := range path {
 		if step.Under == parent {
 			branches = append(branches, render.Branch{
-				State: render.Cell{Text: step.State, Colour: stateColours[step.State]},
-				Text:  fmt.Sprintf("%s: %s", step.Name, step.Detail), Branches: branchesUnder(path, step.Name),
+				State:    render.Cell{Text: step.State, Colour: stateColours[step.State]},
+				Text:     fmt.Sprintf("%s: %s", step.Name, step.Detail),
+				Branches: branchesUnder(path, step.Name),
 			})
 		}
 	}

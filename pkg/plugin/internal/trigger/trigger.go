@@ -3,6 +3,8 @@
 package trigger
 
 import (
+	"context"
+	"slices"
 	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -55,7 +57,35 @@ type Details struct {
 	// Prunable says that --fix --prune has more.
 	Prunable bool   `json:"prunable,omitempty"`
 	Path     []Step `json:"path,omitempty"`
+
+	repairs []repairWording
 }
+
+// repairWording is how a fault that the plan repairs is reported, before and after the writes.
+type repairWording struct {
+	planned  reconcile.Finding
+	repaired reconcile.Finding
+}
+
+// Reword is the engine's follow-up step. It puts in the past what has been repaired.
+func Reword(_ context.Context, result *Result) {
+	if result.Outcome != reconcile.Changed {
+		return
+	}
+	for _, wording := range result.Details.repairs {
+		if i := slices.Index(result.Findings, wording.planned); i >= 0 {
+			result.Findings[i] = wording.repaired
+		}
+	}
+}
+
+// The states of a Step.
+const (
+	stateOK      = "ok"
+	stateWarning = "warning"
+	stateBroken  = "broken"
+	stateUnknown = "unknown"
+)
 
 // Step is one stage on an event's way from the Broker to the subscriber.
 type Step struct {

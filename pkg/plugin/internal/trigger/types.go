@@ -175,7 +175,7 @@ type condition struct {
 	Message            string                 `json:"message,omitempty"`
 }
 
-func (c condition) holds() bool { return c.Status == corev1.ConditionTrue }
+func (c condition) isTrue() bool { return c.Status == corev1.ConditionTrue }
 
 // why joins the reason and the message.
 func (c condition) why() string {
