@@ -19,9 +19,11 @@ func printDiffs[D any](p *Printer, results []reconcile.Result[D]) error {
 	if !p.Diff {
 		return nil
 	}
-	out, paint := p.Out, p.outPainter
+	out := p.Out
+	paint := p.outPainter
 	if !p.Tabular() {
-		out, paint = p.ErrOut, p.errPainter
+		out = p.ErrOut
+		paint = p.errPainter
 	}
 	for _, result := range results {
 		for _, applied := range result.Applied {
@@ -73,10 +75,12 @@ func YAML(object cluster.Object) (string, error) {
 	return string(text), err
 }
 
+var diffColours = map[byte]Colour{'-': Red, '+': Green, '@': Cyan}
+
 func writeDiff(out io.Writer, paint painter, diff string) error {
-	colours := map[byte]Colour{'-': Red, '+': Green, '@': Cyan}
 	for line := range strings.Lines(diff) {
-		if _, err := fmt.Fprintln(out, paint.paint(colours[line[0]], Escape(strings.TrimSuffix(line, "\n")))); err != nil {
+		text := Escape(strings.TrimSuffix(line, "\n"))
+		if _, err := fmt.Fprintln(out, paint.paint(diffColours[line[0]], text)); err != nil {
 			return err
 		}
 	}

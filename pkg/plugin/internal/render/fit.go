@@ -13,7 +13,7 @@ func (p *Printer) toHide(lines [][]string, columns []Column) []string {
 	if p.Wide || p.NoHeaders || !printers.IsTerminal(p.Out) {
 		return nil
 	}
-	return overflow(lines, columns, Width(p.Out))
+	return columnsToDrop(lines, columns, Width(p.Out))
 }
 
 func (p *Printer) mentionHidden(hidden []string) {
@@ -22,8 +22,8 @@ func (p *Printer) mentionHidden(hidden []string) {
 	}
 }
 
-// overflow gives up spare columns until the table is no wider than width, or none is left.
-func overflow(lines [][]string, columns []Column, width int) (hidden []string) {
+// columnsToDrop gives up spare columns until the table is no wider than width, or none is left.
+func columnsToDrop(lines [][]string, columns []Column, width int) (hidden []string) {
 	spares := slices.DeleteFunc(slices.Clone(columns), func(column Column) bool { return column.Spare == 0 })
 	slices.SortFunc(spares, func(a, b Column) int { return a.Spare - b.Spare })
 	for _, spare := range spares {
@@ -52,14 +52,14 @@ func without(lines [][]string, hidden []string) [][]string {
 
 func tableWidth(lines [][]string) int {
 	total := -columnGap
-	for _, width := range widen(nil, lines) {
+	for _, width := range growWidths(nil, lines) {
 		total += width + columnGap
 	}
 	return total
 }
 
-// widen returns the widths of columns that hold lines as well.
-func widen(widths []int, lines [][]string) []int {
+// growWidths returns the widths of columns that hold lines as well.
+func growWidths(widths []int, lines [][]string) []int {
 	for _, line := range lines {
 		if widths == nil {
 			widths = make([]int, len(line))

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -35,12 +34,17 @@ type Printer struct {
 	Options
 	genericiooptions.IOStreams
 	outPainter, errPainter painter
-	headed                 bool
+	hasHeading             bool
 }
 
 // NewPrinter returns a Printer for the streams.
 func NewPrinter(streams genericiooptions.IOStreams, options Options) *Printer {
-	return &Printer{Options: options, IOStreams: streams, outPainter: painterFor(streams.Out), errPainter: painterFor(streams.ErrOut)}
+	return &Printer{
+		Options:    options,
+		IOStreams:  streams,
+		outPainter: painterFor(streams.Out),
+		errPainter: painterFor(streams.ErrOut),
+	}
 }
 
 // Tabular reports whether stdout is for people rather than programs.
@@ -75,10 +79,11 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D]) err
 
 // Heading starts a part of a page on stdout.
 func (p *Printer) Heading(title string) {
-	if p.headed {
+	if p.hasHeading {
 		p.Line("")
 	}
-	if p.headed = true; !p.NoHeaders {
+	p.hasHeading = true
+	if !p.NoHeaders {
 		_, _ = fmt.Fprintln(p.Out, p.outPainter.paint(bold, title+":"))
 	}
 }
@@ -98,43 +103,6 @@ func (p *Printer) Line(format string, args ...any) {
 // Notice prints one line to stderr.
 func (p *Printer) Notice(format string, args ...any) {
 	_, _ = fmt.Fprintln(p.ErrOut, Escape(fmt.Sprintf(format, args...)))
-}
-
-// Findings prints every distinct finding once. Beside a report, which holds them all, it prints only errors.
-func Findings[D any](p *Printer, results []reconcile.Result[D]) {
-	var order []reconcile.Finding
-	shared := map[reconcile.Finding]int{}
-	for _, result := range results {
-		for _, finding := range result.Findings {
-			if shared[finding]++; shared[finding] == 1 && (!p.Report || finding.Severity == reconcile.SeverityError) {
-				order = append(order, finding)
-			}
-		}
-	}
-	var text strings.Builder
-	for _, finding := range order {
-		text.WriteString(p.findingText(finding, shared[finding]))
-	}
-	_, _ = io.WriteString(p.ErrOut, text.String())
-}
-
-var severityColours = map[reconcile.Severity]Colour{
-	reconcile.SeverityError: Red, reconcile.SeverityWarning: Yellow, reconcile.SeverityNote: Cyan,
-}
-
-func (p *Printer) findingText(finding reconcile.Finding, targets int) string {
-	line := finding.Message
-	if finding.Object.Kind != "" {
-		line = p.name(finding.Object) + ": " + line
-	}
-	if targets > 1 {
-		line += fmt.Sprintf(" (affects %d)", targets)
-	}
-	text := fmt.Sprintf("%s %s\n", p.errPainter.paint(severityColours[finding.Severity], string(finding.Severity)+":"), p.text(line))
-	if finding.Hint != "" {
-		text += fmt.Sprintf("  hint: %s\n", Escape(finding.Hint))
-	}
-	return text
 }
 
 func (p *Printer) text(text string) string {
@@ -162,10 +130,20 @@ func summary[D any](view View[D], results []reconcile.Result[D], dryRun reconcil
 		}
 	}
 	rank := func(word string) int { return slices.Index(reconcile.Outcomes, reconcile.Outcome(word)) }
+	words := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(rank(a)-rank(b), strings.Compare(a, b))
+	})
 	var parts []string
-	for _, word := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) }) {
+	for _, word := range words {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
 	}
-	suffixes := map[reconcile.DryRun]string{reconcile.ClientDryRun: " (dry run)", reconcile.ServerDryRun: " (server dry run)"}
-	return fmt.Sprintf("%s: %s%s", Count(len(results), view.Noun), strings.Join(parts, ", "), suffixes[dryRun])
+	text := fmt.Sprintf("%s: %s", Count(len(results), view.Noun), strings.Join(parts, ", "))
+	switch dryRun {
+	case reconcile.ClientDryRun:
+		return text + " (dry run)"
+	case reconcile.ServerDryRun:
+		return text + " (server dry run)"
+	default:
+		return text
+	}
 }

@@ -17,7 +17,8 @@ import (
 // maxLiveLines keeps the live block shorter than a screen, beyond which it could not be redrawn.
 const maxLiveLines = 12
 
-// Progress shows what is being waited for, on stderr: redrawn in place on a terminal, as plain lines elsewhere.
+// Progress shows what is being waited for, on stderr:
+// redrawn in place on a terminal, as plain lines elsewhere.
 type Progress struct {
 	out  io.Writer
 	live bool
@@ -45,7 +46,8 @@ func (p *Progress) Update(target cluster.Ref, message string) {
 	if line == previous {
 		return
 	}
-	if p.lines[target] = line; !known {
+	p.lines[target] = line
+	if !known {
 		p.waiting = append(p.waiting, target)
 	}
 	if p.live {

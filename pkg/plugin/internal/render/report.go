@@ -45,12 +45,19 @@ func printReport[D any](out io.Writer, results []reconcile.Result[D]) error {
 
 func itemFor[D any](result reconcile.Result[D]) reportItem[D] {
 	item := reportItem[D]{
-		Target: result.Target, Outcome: result.Outcome, Message: result.Message, Details: result.Details,
+		Target:   result.Target,
+		Outcome:  result.Outcome,
+		Message:  result.Message,
+		Details:  result.Details,
 		Changes:  make([]reportChange, len(result.Applied)),
 		Findings: append([]reconcile.Finding{}, result.Findings...),
 	}
 	for i, applied := range result.Applied {
-		item.Changes[i] = reportChange{Action: applied.Action, Object: applied.Object.Ref(), Subresource: applied.Subresource}
+		item.Changes[i] = reportChange{
+			Action:      applied.Action,
+			Object:      applied.Object.Ref(),
+			Subresource: applied.Subresource,
+		}
 	}
 	return item
 }

@@ -6,18 +6,15 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"github.com/olekukonko/tablewriter/pkg/twwidth"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
-// opening is how long a table's first rows are held back, to be sorted and sized together.
-const opening = 500 * time.Millisecond
+// initialDelay is how long a table's first rows are held back, to be sorted and sized together.
+const initialDelay = 500 * time.Millisecond
 
 // Stream prints a target's result whenever it differs from the one before. Flush it when it is done.
 type Stream[D any] struct {
@@ -25,39 +22,41 @@ type Stream[D any] struct {
 	view    View[D]
 
 	mu   sync.Mutex
-	last map[cluster.Ref]said
-	// held are the results that wait while holding lasts.
-	holding bool
-	held    []reconcile.Result[D]
-	hidden  []string
+	last map[cluster.Ref]printed
+	// While buffering is set, results collect in buffered instead of being printed.
+	buffering bool
+	buffered  []reconcile.Result[D]
+	hidden    []string
 	// widths only grow, as the rows already printed cannot be moved.
 	widths []int
 }
 
-// said is what was last printed about a target.
-type said struct {
-	gist     string
-	findings []reconcile.Finding
+// printed is what was last printed about a target.
+type printed struct {
+	// fingerprint is equal for two results that would print the same.
+	fingerprint string
+	findings    []reconcile.Finding
 }
 
 // NewStream returns a Stream that has printed nothing yet.
 func NewStream[D any](printer *Printer, view View[D]) *Stream[D] {
-	return &Stream[D]{printer: printer, view: view, last: map[cluster.Ref]said{}, holding: printer.Tabular()}
+	return &Stream[D]{printer: printer, view: view, last: map[cluster.Ref]printed{}, buffering: printer.Tabular()}
 }
 
-// Show prints result, unless it says what the last one for its target did. A write is always news.
+// Show prints result, unless it says what the last one for its target did. A write is always printed.
 func (s *Stream[D]) Show(result reconcile.Result[D]) {
-	gist := fmt.Sprint(result.Outcome, s.view.Rows(result, true), result.Findings)
+	fingerprint := fmt.Sprint(result.Outcome, s.view.Rows(result, true), result.Findings)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.last[result.Target].gist == gist && result.Outcome != reconcile.Changed {
+	if s.last[result.Target].fingerprint == fingerprint && result.Outcome != reconcile.Changed {
 		return
 	}
-	s.last[result.Target] = said{gist: gist, findings: s.last[result.Target].findings}
-	if s.held = append(s.held, result); !s.holding {
-		s.printHeld()
-	} else if len(s.held) == 1 {
-		time.AfterFunc(opening, s.Flush)
+	s.last[result.Target] = printed{fingerprint: fingerprint, findings: s.last[result.Target].findings}
+	s.buffered = append(s.buffered, result)
+	if !s.buffering {
+		s.printBuffered()
+	} else if len(s.buffered) == 1 {
+		time.AfterFunc(initialDelay, s.Flush)
 	}
 }
 
@@ -65,16 +64,21 @@ func (s *Stream[D]) Show(result reconcile.Result[D]) {
 func (s *Stream[D]) Flush() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.holding = false; len(s.held) > 0 {
-		s.printHeld()
+	s.buffering = false
+	if len(s.buffered) > 0 {
+		s.printBuffered()
 	}
 }
 
-func (s *Stream[D]) printHeld() {
-	p, results := s.printer, s.held
-	s.held = nil
+func (s *Stream[D]) printBuffered() {
+	p := s.printer
+	results := s.buffered
+	s.buffered = nil
 	slices.SortStableFunc(results, func(a, b reconcile.Result[D]) int {
-		return cmp.Or(cmp.Compare(a.Target.Namespace, b.Target.Namespace), cmp.Compare(a.Target.String(), b.Target.String()))
+		return cmp.Or(
+			cmp.Compare(a.Target.Namespace, b.Target.Namespace),
+			cmp.Compare(a.Target.String(), b.Target.String()),
+		)
 	})
 	err := printDiffs(p, results)
 	switch {
@@ -89,7 +93,8 @@ func (s *Stream[D]) printHeld() {
 	for i := range results {
 		results[i].Findings = s.newFindings(results[i])
 	}
-	if Findings(p, results); err != nil {
+	Findings(p, results)
+	if err != nil {
 		p.Notice("error: cannot print %s: %v", results[0].Target, err)
 	}
 }
@@ -98,17 +103,19 @@ func (s *Stream[D]) printHeld() {
 func (s *Stream[D]) newFindings(result reconcile.Result[D]) []reconcile.Finding {
 	before, known := s.last[result.Target]
 	if known {
-		s.last[result.Target] = said{gist: before.gist, findings: result.Findings}
+		s.last[result.Target] = printed{fingerprint: before.fingerprint, findings: result.Findings}
 	}
-	return slices.DeleteFunc(slices.Clone(result.Findings), func(f reconcile.Finding) bool { return slices.Contains(before.findings, f) })
+	return slices.DeleteFunc(slices.Clone(result.Findings), func(f reconcile.Finding) bool {
+		return slices.Contains(before.findings, f)
+	})
 }
 
-// Warn prints a finding about a target, unless that is the last thing said of it.
+// Warn prints a finding about a target, unless the last thing printed about it had the same code.
 func (s *Stream[D]) Warn(finding reconcile.Finding) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if before := s.last[finding.Object]; before.gist != string(finding.Code) {
-		s.last[finding.Object] = said{gist: string(finding.Code), findings: before.findings}
+	if before := s.last[finding.Object]; before.fingerprint != string(finding.Code) {
+		s.last[finding.Object] = printed{fingerprint: string(finding.Code), findings: before.findings}
 		_, _ = io.WriteString(s.printer.ErrOut, s.printer.findingText(finding, 1))
 	}
 }
@@ -126,17 +133,10 @@ func (s *Stream[D]) writeRows(lines [][]string) error {
 		s.hidden = s.printer.toHide(lines, s.view.Columns)
 		s.printer.mentionHidden(s.hidden)
 	}
-	if lines = without(lines, s.hidden); !first && !s.printer.NoHeaders {
+	lines = without(lines, s.hidden)
+	if !first && !s.printer.NoHeaders {
 		lines = lines[1:]
 	}
-	s.widths = widen(s.widths, lines)
-	var text strings.Builder
-	for _, line := range lines {
-		for i, cell := range line[:len(line)-1] {
-			text.WriteString(cell + strings.Repeat(" ", s.widths[i]-twwidth.Width(cell)+columnGap))
-		}
-		text.WriteString(line[len(line)-1] + "\n")
-	}
-	_, err := io.WriteString(s.printer.Out, text.String())
-	return err
+	s.widths = growWidths(s.widths, lines)
+	return writeAligned(s.printer.Out, lines, s.widths)
 }

@@ -16,7 +16,9 @@ func TestStreamAlignsItsFirstRowsAndRepeatsNoFinding(t *testing.T) {
 		streams, _, out, errOut := genericiooptions.NewTestIOStreams()
 		stream := NewStream(NewPrinter(streams, Options{}), View[int]{
 			Columns: []Column{{Header: "NAME"}, {Header: "RESULT"}},
-			Rows:    func(r reconcile.Result[int], _ bool) []Row { return []Row{Texts(r.Target.Name, string(r.Outcome))} },
+			Rows: func(r reconcile.Result[int], _ bool) []Row {
+				return []Row{Texts(r.Target.Name, string(r.Outcome))}
+			},
 		})
 		show := func(name string, outcome reconcile.Outcome, warnings ...string) {
 			result := reconcile.Result[int]{Target: cluster.Jobs.Ref("ns", name), Outcome: outcome}
@@ -27,13 +29,20 @@ func TestStreamAlignsItsFirstRowsAndRepeatsNoFinding(t *testing.T) {
 		}
 		show("b", reconcile.Changed, "old")
 		show("a-long-name", reconcile.Unchanged)
-		time.Sleep(2 * opening)
+		time.Sleep(2 * initialDelay)
 		show("b", reconcile.Unchanged, "old", "new")
 		show("b", reconcile.Unchanged, "old", "new")
 		show("b", reconcile.Unchanged)
 		show("b", reconcile.Failed, "old")
-		const rows = "NAME          RESULT\na-long-name   unchanged\nb             changed\nb             unchanged\nb             unchanged\nb             failed\n"
-		if out.String() != rows || errOut.String() != "warning: job/b: old\nwarning: job/b: new\nwarning: job/b: old\n" {
+		const rows = `NAME          RESULT
+a-long-name   unchanged
+b             changed
+b             unchanged
+b             unchanged
+b             failed
+`
+		const findings = "warning: job/b: old\nwarning: job/b: new\nwarning: job/b: old\n"
+		if out.String() != rows || errOut.String() != findings {
 			t.Errorf("got\n%s%s", out, errOut)
 		}
 	})

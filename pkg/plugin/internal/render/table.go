@@ -1,13 +1,7 @@
 package render
 
 import (
-	"bytes"
-	"io"
 	"strings"
-
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
@@ -39,10 +33,16 @@ func Texts(texts ...string) Row {
 	return row
 }
 
+var outcomeColours = map[reconcile.Outcome]Colour{
+	reconcile.Changed: Green,
+	reconcile.Planned: Cyan,
+	reconcile.Failed:  Red,
+	reconcile.Skipped: Yellow,
+}
+
 // OutcomeCell returns text in the colour of an outcome.
 func OutcomeCell(outcome reconcile.Outcome, text string) Cell {
-	colours := map[reconcile.Outcome]Colour{reconcile.Changed: Green, reconcile.Planned: Cyan, reconcile.Failed: Red, reconcile.Skipped: Yellow}
-	return Cell{Text: text, Colour: colours[outcome]}
+	return Cell{Text: text, Colour: outcomeColours[outcome]}
 }
 
 // UnwrittenCell is the result of a target that failed before any change was known to be made.
@@ -72,7 +72,7 @@ func Table[D any](p *Printer, view View[D], results []reconcile.Result[D]) error
 	}
 	lines := tableLines(p, view, results)
 	hidden := p.toHide(lines, view.Columns)
-	if err := writeAligned(p.Out, without(lines, hidden)); err != nil {
+	if err := writeAligned(p.Out, without(lines, hidden), nil); err != nil {
 		return err
 	}
 	p.mentionHidden(hidden)
@@ -96,7 +96,7 @@ func tableLines[D any](p *Printer, view View[D], results []reconcile.Result[D]) 
 }
 
 func (p *Printer) line(namespace string, columns []Column, row Row) []string {
-	var line []string
+	line := make([]string, 0, len(row)+1)
 	if p.Namespaces {
 		line = append(line, p.cell(Cell{Text: namespace}))
 	}
@@ -113,38 +113,4 @@ func (p *Printer) cell(cell Cell) string {
 		return "-" // An empty cell would shift the fields that awk sees.
 	}
 	return p.outPainter.paint(cell.Colour, p.text(cell.Text))
-}
-
-const columnGap = 3
-
-// writeAligned prints lines in kubectl's style: left-aligned, three spaces apart, no borders.
-func writeAligned(out io.Writer, lines [][]string) error {
-	var aligned bytes.Buffer
-	table := tablewriter.NewTable(&aligned,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
-			Borders:  tw.BorderNone,
-			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
-		})),
-		tablewriter.WithPadding(tw.Padding{Right: " ", Overwrite: true}),
-		tablewriter.WithRowAlignment(tw.AlignLeft),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithTrimSpace(tw.Off),
-	)
-	for _, line := range lines {
-		for i := range line {
-			line[i] += strings.Repeat(" ", columnGap-1) // The padding is the last.
-		}
-		if err := table.Append(line); err != nil {
-			return err
-		}
-	}
-	if err := table.Render(); err != nil {
-		return err
-	}
-	var trimmed strings.Builder
-	for line := range strings.Lines(aligned.String()) {
-		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-	_, err := io.WriteString(out, trimmed.String())
-	return err
 }

@@ -10,7 +10,17 @@ import (
 func TestColumnsAlignByWhatIsSeen(t *testing.T) {
 	var out strings.Builder
 	lines := [][]string{{"NAME", "RESULT"}, {"日本語", "a b"}, {painter(true).paint(Red, "x"), "c"}}
-	if err := writeAligned(&out, lines); err != nil || out.String() != "NAME     RESULT\n日本語   a b\n\x1b[31mx\x1b[0m        c\n" {
+	const want = "NAME     RESULT\n日本語   a b\n\x1b[31mx\x1b[0m        c\n"
+	if err := writeAligned(&out, lines, nil); err != nil || out.String() != want {
+		t.Errorf("got %q, %v", out.String(), err)
+	}
+}
+
+func TestColumnsKeepTheirMinimumWidths(t *testing.T) {
+	var out strings.Builder
+	lines := [][]string{{painter(true).paint(Red, "日"), "wider", "c"}}
+	const want = "\x1b[31m日\x1b[0m      wider   c\n"
+	if err := writeAligned(&out, lines, []int{5, 2, 9}); err != nil || out.String() != want {
 		t.Errorf("got %q, %v", out.String(), err)
 	}
 }
@@ -19,15 +29,22 @@ func TestSpareColumnsGoInTurn(t *testing.T) {
 	columns := []Column{{Header: "A"}, {Header: "B", Spare: 2}, {Header: "C", Spare: 1}}
 	lines := [][]string{{"A", "B", "C"}, {"aaaa", "bb", "c"}}
 	for width, want := range map[int]string{13: "aaaa bb c", 12: "aaaa bb", 8: "aaaa", 2: "aaaa"} {
-		if got := strings.Join(without(lines, overflow(lines, columns, width))[1], " "); got != want {
+		if got := strings.Join(without(lines, columnsToDrop(lines, columns, width))[1], " "); got != want {
 			t.Errorf("in %d columns: got %q, want %q", width, got, want)
 		}
 	}
 }
 
 func TestEscape(t *testing.T) {
-	if got, want := Escape("é \x1b[2J\r\n\t\u009b\u202e\xff"), `é \x1b[2J\r\n\t\u009b\u202e`+"\ufffd"; got != want {
-		t.Errorf("got %q, want %q", got, want)
+	for _, c := range []struct{ text, want string }{
+		{"é \x1b[2J\r\n\t\u009b\u202e\xff", `é \x1b[2J\r\n\t\u009b\u202e` + "\ufffd"},
+		{"plain ~", "plain ~"},
+		{"a\x1f", `a\x1f`},
+		{"a\x7f", `a\x7f`},
+	} {
+		if got := Escape(c.text); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
 	}
 }
 
@@ -35,9 +52,16 @@ func BenchmarkTable(b *testing.B) {
 	for b.Loop() {
 		lines := make([][]string, 10_000)
 		for i := range lines {
-			lines[i] = []string{fmt.Sprint("deployment/web-", i), "app", "1@0123456789ab", "1@0123456789ab", "registry/digest", "up to date"}
+			lines[i] = []string{
+				fmt.Sprint("deployment/web-", i),
+				"app",
+				"1@0123456789ab",
+				"1@0123456789ab",
+				"registry/digest",
+				"up to date",
+			}
 		}
-		if err := writeAligned(io.Discard, lines); err != nil {
+		if err := writeAligned(io.Discard, lines, nil); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -16,6 +16,9 @@ import (
 // Escape makes text from a cluster or registry safe for one line of a terminal.
 // Control and direction-changing characters, newlines too, are spelt out.
 func Escape(text string) string {
+	if isPrintableASCII(text) {
+		return text
+	}
 	var escaped strings.Builder
 	for _, r := range strings.ToValidUTF8(text, string(utf8.RuneError)) {
 		if unicode.IsGraphic(r) {
@@ -25,6 +28,15 @@ func Escape(text string) string {
 		}
 	}
 	return escaped.String()
+}
+
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // EscapeLines is Escape for text whose line breaks are our own.
@@ -39,7 +51,12 @@ func EscapeLines(text string) string {
 var longDigest = regexp.MustCompile(`(sha(?:256|512):[0-9a-f]{12})[0-9a-f]{52,}`)
 
 // ShortenDigests cuts every digest in text to twelve digits.
-func ShortenDigests(text string) string { return longDigest.ReplaceAllString(text, "$1") }
+func ShortenDigests(text string) string {
+	if !strings.Contains(text, "sha") {
+		return text // Most cells have no digest, and the regexp would copy them.
+	}
+	return longDigest.ReplaceAllString(text, "$1")
+}
 
 // Count returns "1 workload" or "2 workloads".
 func Count(n int, noun string) string {

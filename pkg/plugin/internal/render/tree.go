@@ -35,9 +35,11 @@ func printTrees[D any](p *Printer, view View[D], results []reconcile.Result[D]) 
 
 func (p *Printer) writeBranches(text *strings.Builder, indent string, branches []Branch) {
 	for i, branch := range branches {
-		fork, below := "├─ ", "│  "
+		fork := "├─ "
+		below := "│  "
 		if i == len(branches)-1 {
-			fork, below = "└─ ", "   "
+			fork = "└─ "
+			below = "   "
 		}
 		fmt.Fprintf(text, "%s%s[%s] %s\n", indent, fork, p.cell(branch.State), p.text(branch.Text))
 		p.writeBranches(text, indent+below, branch.Branches)
