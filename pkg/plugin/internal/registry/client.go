@@ -35,8 +35,8 @@ type Options struct {
 type Client struct {
 	options    Options
 	transports transports
-	// answered and silent hold the hosts that have, and have not, answered in time.
-	answered, silent sync.Map
+	// answered and timedOut hold the hosts that have, and have not, answered in time.
+	answered, timedOut sync.Map
 
 	logins    once.Map[request, http.RoundTripper]
 	own       once.Map[string, credential]
@@ -72,31 +72,34 @@ type Session struct {
 // For returns a Session that tries the workload's pull secrets first.
 func (c *Client) For(keyring Keyring) Session { return Session{client: c, keyring: keyring} }
 
-// access is a way into one repository with one credential.
-type access struct {
+// repositoryClient reaches one repository with one credential.
+type repositoryClient struct {
 	client     *Client
 	repository name.Repository
 	secret     authn.AuthConfig
 }
 
-func (a access) request(suffix string) request {
-	return request{reference: a.repository.Name() + suffix, secret: a.secret}
+func (r repositoryClient) request(suffix string) request {
+	return request{reference: r.repository.Name() + suffix, secret: r.secret}
 }
 
 // login returns a transport that has been through the registry's challenge.
-func (a access) login(ctx context.Context) (http.RoundTripper, error) {
-	return a.client.logins.Do(a.request(""), func() (http.RoundTripper, error) {
+func (r repositoryClient) login(ctx context.Context) (http.RoundTripper, error) {
+	return r.client.logins.Do(r.request(""), func() (http.RoundTripper, error) {
 		authenticator := authn.Anonymous
-		if a.secret != (authn.AuthConfig{}) {
-			authenticator = authn.FromConfig(a.secret)
+		if r.secret != (authn.AuthConfig{}) {
+			authenticator = authn.FromConfig(r.secret)
 		}
-		scopes := []string{a.repository.Scope(transport.PullScope)}
-		return transport.NewWithContext(ctx, a.repository.Registry, authenticator, a.client.transports.to(a.repository.RegistryStr()), scopes)
+		scopes := []string{r.repository.Scope(transport.PullScope)}
+		base := r.client.transports.to(r.repository.RegistryStr())
+		return transport.NewWithContext(ctx, r.repository.Registry, authenticator, base, scopes)
 	})
 }
 
-// withCredentials runs ask with each credential in turn, until one is not turned away.
-func withCredentials[T any](ctx context.Context, s Session, ref image.Reference, ask func(access) (T, error)) (T, error) {
+// withCredentials runs call with each credential in turn, until one is accepted.
+func withCredentials[T any](
+	ctx context.Context, s Session, ref image.Reference, call func(repositoryClient) (T, error),
+) (T, error) {
 	var none T
 	repository, err := s.client.repository(ref)
 	if err != nil {
@@ -109,7 +112,8 @@ func withCredentials[T any](ctx context.Context, s Session, ref image.Reference,
 		if credential.unusable {
 			continue
 		}
-		answer, err := askUnlessSilent(access{client: s.client, repository: repository, secret: credential.secret}, ask)
+		client := repositoryClient{client: s.client, repository: repository, secret: credential.secret}
+		answer, err := callUnlessUnresponsive(client, call)
 		if err == nil {
 			return answer, nil
 		}
@@ -125,17 +129,19 @@ func withCredentials[T any](ctx context.Context, s Session, ref image.Reference,
 	return none, failure.afterTrying(slices.Concat(s.keyring.Problems, tried))
 }
 
-// askUnlessSilent spares a run from sitting out the timeout for every image of a registry that has never answered.
-func askUnlessSilent[T any](a access, ask func(access) (T, error)) (answer T, err error) {
-	host := a.repository.RegistryStr()
-	_, answered := a.client.answered.Load(host)
-	if _, silent := a.client.silent.Load(host); silent && !answered {
+// callUnlessUnresponsive fails at once for a registry that has timed out and never answered,
+// so that a run does not wait out the timeout for each of its images.
+func callUnlessUnresponsive[T any](r repositoryClient, call func(repositoryClient) (T, error)) (answer T, err error) {
+	host := r.repository.RegistryStr()
+	_, answered := r.client.answered.Load(host)
+	if _, timedOut := r.client.timedOut.Load(host); timedOut && !answered {
 		return answer, context.DeadlineExceeded
 	}
-	if answer, err = ask(a); errors.Is(err, context.DeadlineExceeded) {
-		a.client.silent.Store(host, true)
+	answer, err = call(r)
+	if errors.Is(err, context.DeadlineExceeded) {
+		r.client.timedOut.Store(host, true)
 	} else {
-		a.client.answered.Store(host, true)
+		r.client.answered.Store(host, true)
 	}
 	return answer, err
 }
@@ -179,7 +185,10 @@ func (c *Client) ownCredential(ctx context.Context, repository name.Repository) 
 		}
 		if err != nil {
 			// The cause is left out, as it can quote the file or the helper's output.
-			return credential{source: "your Docker config (it or its credential helper could not be read)", unusable: true}, nil
+			return credential{
+				source:   "your Docker config (it or its credential helper could not be read)",
+				unusable: true,
+			}, nil
 		}
 		return credential{source: "your Docker config", secret: *secret}, nil
 	})

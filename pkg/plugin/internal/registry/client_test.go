@@ -83,11 +83,13 @@ func status(code int, headers ...string) http.HandlerFunc {
 }
 
 func TestOneHeadServesEveryone(t *testing.T) {
-	registry, client := serve(t, sandbox.Options{}), newClient(t, Options{})
+	registry := serve(t, sandbox.Options{})
+	client := newClient(t, Options{})
 	var asking sync.WaitGroup
 	for range 10 {
 		asking.Go(func() {
-			if got, err := client.For(Keyring{}).Manifest(t.Context(), registry.ref); got != (Manifest{Digest: registry.digest, Index: true}) {
+			got, err := client.For(Keyring{}).Manifest(t.Context(), registry.ref)
+			if got != (Manifest{Digest: registry.digest, Index: true}) {
 				t.Errorf("got %+v, %v; want the index %s", got, err, registry.digest)
 			}
 		})
@@ -102,13 +104,14 @@ func TestGetWhereHeadIsServedBadly(t *testing.T) {
 	for _, code := range []int{http.StatusOK, http.StatusMethodNotAllowed, http.StatusNotFound} {
 		registry := serve(t, sandbox.Options{})
 		registry.on("HEAD", status(code))
-		if got, err := newClient(t, Options{}).For(Keyring{}).Manifest(t.Context(), registry.ref); got.Digest != registry.digest {
+		got, err := newClient(t, Options{}).For(Keyring{}).Manifest(t.Context(), registry.ref)
+		if got.Digest != registry.digest {
 			t.Errorf("after a bare %d: got %+v, %v", code, got, err)
 		}
 	}
 }
 
-func TestPassingFailuresAreRetried(t *testing.T) {
+func TestTransientFailuresAreRetried(t *testing.T) {
 	registry := serve(t, sandbox.Options{})
 	codes := []int{http.StatusTooManyRequests, http.StatusBadGateway}
 	registry.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
@@ -119,7 +122,8 @@ func TestPassingFailuresAreRetried(t *testing.T) {
 		codes = codes[1:]
 		return true
 	})
-	if got, err := newClient(t, Options{}).For(Keyring{}).Manifest(t.Context(), registry.ref); got.Digest != registry.digest {
+	got, err := newClient(t, Options{}).For(Keyring{}).Manifest(t.Context(), registry.ref)
+	if got.Digest != registry.digest {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -134,20 +138,32 @@ func TestManifestFailuresStayApart(t *testing.T) {
 		w.Header().Set("Content-Length", "100")
 		_, _ = w.Write([]byte("{"))
 	}
-	announced := status(http.StatusOK, "Content-Type", "x", "Content-Length", "5000000", "Docker-Content-Digest", "sha256:"+strings.Repeat("a", 64))
+	announced := status(http.StatusOK,
+		"Content-Type", "x",
+		"Content-Length", "5000000",
+		"Docker-Content-Digest", "sha256:"+strings.Repeat("a", 64),
+	)
 	for name, c := range map[string]struct {
 		answer http.HandlerFunc
 		kind   code.Code
 		words  string
 	}{
-		"unknown":        {status(http.StatusNotFound), code.UnknownTag, "unknown tag"},
-		"denied":         {status(http.StatusForbidden), code.RegistryDenied, "tried anonymous access"},
-		"limited":        {status(http.StatusTooManyRequests, "Retry-After", "21600"), code.RegistryRateLimited, "rate-limited"},
+		"unknown": {status(http.StatusNotFound), code.UnknownTag, "unknown tag"},
+		"denied":  {status(http.StatusForbidden), code.RegistryDenied, "tried anonymous access"},
+		"limited": {
+			status(http.StatusTooManyRequests, "Retry-After", "21600"),
+			code.RegistryRateLimited,
+			"rate-limited",
+		},
 		"down":           {status(http.StatusServiceUnavailable, "Retry-After", "0"), code.RegistryUnreachable, "503"},
 		"endless":        {endless, code.RegistryReplyRefused, "4 MiB"},
 		"announced huge": {announced, code.RegistryReplyRefused, "4 MiB"},
 		"truncated":      {truncated, code.RegistryReplyRefused, "unexpected EOF"},
-		"redirect loop":  {status(http.StatusFound, "Location", "/v2/app/manifests/again"), code.RegistryReplyRefused, "redirects without end"},
+		"redirect loop": {
+			status(http.StatusFound, "Location", "/v2/app/manifests/again"),
+			code.RegistryReplyRefused,
+			"redirects without end",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			registry := serve(t, sandbox.Options{})
@@ -158,8 +174,9 @@ func TestManifestFailuresStayApart(t *testing.T) {
 	}
 }
 
-func TestSilentRegistries(t *testing.T) {
-	stalled, closed := serve(t, sandbox.Options{}), serve(t, sandbox.Options{})
+func TestUnresponsiveRegistries(t *testing.T) {
+	stalled := serve(t, sandbox.Options{})
+	closed := serve(t, sandbox.Options{})
 	stalled.on("/", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	_, err := newClient(t, Options{Timeout: 200 * time.Millisecond}).For(Keyring{}).Manifest(t.Context(), stalled.ref)
 	wantKind(t, err, code.RegistryUnreachable, "in time")
@@ -181,7 +198,9 @@ func TestTagListsAreBounded(t *testing.T) {
 		}
 	}
 	for words, answer := range map[string]http.HandlerFunc{
-		"100,000 tags": pages(20_000, "?more"), "never ends": pages(0, "?more"), "another host": pages(1, "http://127.0.0.1:1/more"),
+		"100,000 tags": pages(20_000, "?more"),
+		"never ends":   pages(0, "?more"),
+		"another host": pages(1, "http://127.0.0.1:1/more"),
 	} {
 		registry := serve(t, sandbox.Options{})
 		registry.on("/tags/list", answer)
@@ -208,7 +227,8 @@ func TestPagedTagsOverTLSWithEachKindOfLogin(t *testing.T) {
 		}
 		client := newClient(t, Options{CAFiles: []string{ca}})
 		tags, err := client.For(keyringWith(registry.Host, "me", "secret")).Tags(t.Context(), registry.ref)
-		if slices.Sort(tags); !slices.Equal(tags, []string{"1", "2"}) {
+		slices.Sort(tags)
+		if !slices.Equal(tags, []string{"1", "2"}) {
 			t.Errorf("got %q, %v", tags, err)
 		}
 		_, err = client.For(Keyring{}).Tags(t.Context(), registry.ref)
@@ -217,7 +237,8 @@ func TestPagedTagsOverTLSWithEachKindOfLogin(t *testing.T) {
 }
 
 func TestCredentialsDoNotFollowARedirect(t *testing.T) {
-	registry, other := serve(t, sandbox.Options{Username: "me", Password: "secret"}), serve(t, sandbox.Options{})
+	registry := serve(t, sandbox.Options{Username: "me", Password: "secret"})
+	other := serve(t, sandbox.Options{})
 	registry.on("/app/", func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "http://"+other.Host+r.URL.Path, http.StatusTemporaryRedirect)
 	})
@@ -242,21 +263,24 @@ func TestRepliesAreNeverQuoted(t *testing.T) {
 			w.WriteHeader(code)
 			_, _ = w.Write([]byte(`{"echo": "hunter2"}`))
 		})
-		if _, err := newClient(t, Options{}).For(Keyring{}).Manifest(t.Context(), registry.ref); err == nil || strings.Contains(err.Error(), "hunter2") {
+		_, err := newClient(t, Options{}).For(Keyring{}).Manifest(t.Context(), registry.ref)
+		if err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("after %d: %v", code, err)
 		}
 	}
 }
 
 // The library would speak plain HTTP to a .local name. Every connection here goes to loopback.
-func TestPlainHTTPNeedsLeave(t *testing.T) {
-	registry, ref := serve(t, sandbox.Options{}), image.Reference{Repository: "registry.local/app", Tag: "1"}
+func TestPlainHTTPNeedsTheInsecureFlag(t *testing.T) {
+	registry := serve(t, sandbox.Options{})
+	ref := image.Reference{Repository: "registry.local/app", Tag: "1"}
 	lookUp := func(insecure ...string) error {
 		client := newClient(t, Options{Insecure: insecure})
 		toLoopback := &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
 			return (&net.Dialer{}).DialContext(ctx, network, registry.Host)
 		}}
-		client.transports.verified, client.transports.unverified = toLoopback, toLoopback
+		client.transports.verified = toLoopback
+		client.transports.unverified = toLoopback
 		_, err := client.For(Keyring{}).Manifest(t.Context(), ref)
 		return err
 	}

@@ -23,13 +23,13 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// refusal is a limit of ours that a registry went past.
-type refusal string
+// limitError is a limit of ours that a registry went past.
+type limitError string
 
-func (r refusal) Error() string { return string(r) }
+func (e limitError) Error() string { return string(e) }
 
 func classify(err error, ref image.Reference, host string) *Error {
-	var refused refusal
+	var refused limitError
 	var reply *transport.Error
 	var noReply *url.Error
 	var certificate *tls.CertificateVerificationError
@@ -47,9 +47,13 @@ func classify(err error, ref image.Reference, host string) *Error {
 	case errors.As(err, &noReply):
 		return unreachable(host, noReply.Err.Error(), "")
 	default:
-		// What the library quotes from a reply comes after a line break or a colon.
+		// go-containerregistry has no type for these errors, so their text is cut where
+		// it could start to quote the reply: at the first line break or colon.
 		cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), "\n", ":"), ":")
-		return &Error{Code: code.RegistryReplyRefused, Message: fmt.Sprintf("registry %s gave an unusable answer for %s: %s", host, ref, cause)}
+		return &Error{
+			Code:    code.RegistryReplyRefused,
+			Message: fmt.Sprintf("registry %s gave an unusable answer for %s: %s", host, ref, cause),
+		}
 	}
 }
 
@@ -61,18 +65,27 @@ func classifyStatus(status int, ref image.Reference, host string) *Error {
 		return &Error{Code: code.UnknownTag, Message: fmt.Sprintf("unknown tag: the registry has no %s", ref)}
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return &Error{
-			Code: code.RegistryDenied, Message: fmt.Sprintf("access to %s was denied", ref.Repository),
-			Hint: "check the name and the pull secrets, or log in to " + host,
+			Code:    code.RegistryDenied,
+			Message: fmt.Sprintf("access to %s was denied", ref.Repository),
+			Hint:    "check the name and the pull secrets, or log in to " + host,
 		}
 	case status == http.StatusTooManyRequests:
-		return &Error{Code: code.RegistryRateLimited, Message: fmt.Sprintf("rate-limited by registry %s", host), Hint: "try again later, or log in for a higher limit"}
+		return &Error{
+			Code:    code.RegistryRateLimited,
+			Message: fmt.Sprintf("rate-limited by registry %s", host),
+			Hint:    "try again later, or log in for a higher limit",
+		}
 	default:
 		return unreachable(host, fmt.Sprintf("it answered %d %s", status, http.StatusText(status)), "")
 	}
 }
 
 func unreachable(host, cause, hint string) *Error {
-	return &Error{Code: code.RegistryUnreachable, Message: fmt.Sprintf("registry %s is unreachable: %s", host, cause), Hint: hint}
+	return &Error{
+		Code:    code.RegistryUnreachable,
+		Message: fmt.Sprintf("registry %s is unreachable: %s", host, cause),
+		Hint:    hint,
+	}
 }
 
 // afterTrying adds to a denial the credentials that were tried.

@@ -55,7 +55,10 @@ func (k *Keyring) Add(secret corev1.Secret) {
 			k.Missing("secret "+secret.Name, err.Error())
 			continue
 		}
-		k.entries = append(k.entries, keyringEntry{key: keyFor(server), credential: credential{source: "secret " + secret.Name, secret: login}})
+		k.entries = append(k.entries, keyringEntry{
+			key:        keyFor(server),
+			credential: credential{source: "secret " + secret.Name, secret: login},
+		})
 	}
 }
 
@@ -73,9 +76,11 @@ func dockerEntries(secret corev1.Secret) (map[string]dockerEntry, error) {
 	var key string
 	switch secret.Type {
 	case corev1.SecretTypeDockerConfigJson:
-		key, into = corev1.DockerConfigJsonKey, &config
+		key = corev1.DockerConfigJsonKey
+		into = &config
 	case corev1.SecretTypeDockercfg:
-		key, into = corev1.DockerConfigKey, &config.Auths
+		key = corev1.DockerConfigKey
+		into = &config.Auths
 	default:
 		return nil, fmt.Errorf("its type is %s", secret.Type)
 	}
@@ -135,10 +140,12 @@ func (k *Keyring) matchAt(host, repository string) []credential {
 
 // hostMatches compares label by label, so that *.example.com is one label deep.
 func hostMatches(pattern, host string) bool {
-	wanted, actual := url.URL{Host: pattern}, url.URL{Host: host}
+	wanted := url.URL{Host: pattern}
+	actual := url.URL{Host: host}
+	labelMatches := func(glob, label string) bool {
+		matched, _ := path.Match(glob, label)
+		return matched
+	}
 	return wanted.Port() == actual.Port() &&
-		slices.EqualFunc(strings.Split(wanted.Hostname(), "."), strings.Split(actual.Hostname(), "."), func(glob, label string) bool {
-			matched, _ := path.Match(glob, label)
-			return matched
-		})
+		slices.EqualFunc(strings.Split(wanted.Hostname(), "."), strings.Split(actual.Hostname(), "."), labelMatches)
 }

@@ -16,7 +16,7 @@ import (
 
 const maxManifestBytes = 4 << 20
 
-var errManifestTooLarge = refusal("its manifest is larger than 4 MiB")
+var errManifestTooLarge = limitError("its manifest is larger than 4 MiB")
 
 // Manifest is what a tag points to.
 type Manifest struct {
@@ -27,9 +27,9 @@ type Manifest struct {
 
 // Manifest returns what ref's tag points to now.
 func (s Session) Manifest(ctx context.Context, ref image.Reference) (Manifest, error) {
-	return withCredentials(ctx, s, ref, func(a access) (Manifest, error) {
-		return s.client.manifests.Do(a.request(":"+ref.Tag), func() (Manifest, error) {
-			descriptor, err := a.describe(ctx, ref.Tag)
+	return withCredentials(ctx, s, ref, func(r repositoryClient) (Manifest, error) {
+		return s.client.manifests.Do(r.request(":"+ref.Tag), func() (Manifest, error) {
+			descriptor, err := r.describe(ctx, ref.Tag)
 			if err != nil {
 				return Manifest{}, err
 			}
@@ -42,30 +42,35 @@ func (s Session) Manifest(ctx context.Context, ref image.Reference) (Manifest, e
 }
 
 // describe tries HEAD first, which Docker Hub does not count as a pull.
-func (a access) describe(ctx context.Context, tag string) (*v1.Descriptor, error) {
-	ctx, cancel := a.bounded(ctx, maxManifestBytes, errManifestTooLarge)
+func (r repositoryClient) describe(ctx context.Context, tag string) (*v1.Descriptor, error) {
+	ctx, cancel := r.withLimits(ctx, maxManifestBytes, errManifestTooLarge)
 	defer cancel()
-	loggedIn, err := a.login(ctx)
+	loggedIn, err := r.login(ctx)
 	if err != nil {
 		return nil, err
 	}
 	options := []remote.Option{remote.WithContext(ctx), remote.WithTransport(loggedIn)}
-	descriptor, err := remote.Head(a.repository.Tag(tag), options...)
-	if err == nil || !worthGetting(err) {
+	descriptor, err := remote.Head(r.repository.Tag(tag), options...)
+	if err == nil || !shouldRetryWithGet(err) {
 		return descriptor, err
 	}
-	manifest, err := remote.Get(a.repository.Tag(tag), options...)
+	manifest, err := remote.Get(r.repository.Tag(tag), options...)
 	if err != nil {
 		return nil, err
 	}
 	return &manifest.Descriptor, nil
 }
 
-// worthGetting reports whether a failed HEAD may only mean that the registry serves HEAD badly.
-func worthGetting(err error) bool {
+// shouldRetryWithGet reports whether a failed HEAD may only mean that the registry serves HEAD badly.
+func shouldRetryWithGet(err error) bool {
 	var reply *transport.Error
 	if errors.As(err, &reply) {
-		unsupported := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
+		unsupported := []int{
+			http.StatusBadRequest,
+			http.StatusNotFound,
+			http.StatusMethodNotAllowed,
+			http.StatusNotImplemented,
+		}
 		return slices.Contains(unsupported, reply.StatusCode)
 	}
 	var noReply *url.Error
@@ -74,19 +79,21 @@ func worthGetting(err error) bool {
 
 // Children returns the digests of the images in the index that ref's digest names.
 func (s Session) Children(ctx context.Context, ref image.Reference) ([]string, error) {
-	return withCredentials(ctx, s, ref, func(a access) ([]string, error) {
-		return s.client.children.Do(a.request("@"+ref.Digest), func() ([]string, error) { return a.children(ctx, ref.Digest) })
+	return withCredentials(ctx, s, ref, func(r repositoryClient) ([]string, error) {
+		return s.client.children.Do(r.request("@"+ref.Digest), func() ([]string, error) {
+			return r.children(ctx, ref.Digest)
+		})
 	})
 }
 
-func (a access) children(ctx context.Context, digest string) ([]string, error) {
-	ctx, cancel := a.bounded(ctx, maxManifestBytes, errManifestTooLarge)
+func (r repositoryClient) children(ctx context.Context, digest string) ([]string, error) {
+	ctx, cancel := r.withLimits(ctx, maxManifestBytes, errManifestTooLarge)
 	defer cancel()
-	loggedIn, err := a.login(ctx)
+	loggedIn, err := r.login(ctx)
 	if err != nil {
 		return nil, err
 	}
-	index, err := remote.Index(a.repository.Digest(digest), remote.WithContext(ctx), remote.WithTransport(loggedIn))
+	index, err := remote.Index(r.repository.Digest(digest), remote.WithContext(ctx), remote.WithTransport(loggedIn))
 	if err != nil {
 		return nil, err
 	}

@@ -19,54 +19,65 @@ const (
 	maxTags = 100_000
 	// maxTagPages allows for maxTags at the 50 a page that some registries give.
 	maxTagPages = 2_100
-	// maxBarrenPages is how many pages in a row may bring no new tag.
-	maxBarrenPages = 20
+	// maxPagesWithoutNewTag is how many pages in a row may bring no new tag.
+	maxPagesWithoutNewTag = 20
 	// maxTagPageBytes holds maxTags of the longest kind.
 	maxTagPageBytes = 16 << 20
 )
 
 var (
-	errTooManyTags  = refusal("it has more than 100,000 tags")
-	errEndlessPages = refusal("its tag list never ends")
-	errForeignPage  = refusal("its tag list continues on another host")
+	errTooManyTags  = limitError("it has more than 100,000 tags")
+	errEndlessPages = limitError("its tag list never ends")
+	errForeignPage  = limitError("its tag list continues on another host")
 )
 
 // Tags returns every tag of ref's repository.
 func (s Session) Tags(ctx context.Context, ref image.Reference) ([]string, error) {
-	return withCredentials(ctx, s, image.Reference{Repository: ref.Repository}, func(a access) ([]string, error) {
-		return s.client.tags.Do(a.request(""), func() ([]string, error) { return a.listTags(ctx) })
+	return withCredentials(ctx, s, image.Reference{
+		Repository: ref.Repository,
+	}, func(r repositoryClient) ([]string, error) {
+		return s.client.tags.Do(r.request(""), func() ([]string, error) { return r.listTags(ctx) })
 	})
 }
 
 // listTags follows the pages itself: remote.List has no limits, and rejects the
 // links of an HTTPS registry on a private address, which it assumes to speak HTTP.
-func (a access) listTags(ctx context.Context) ([]string, error) {
-	ctx, cancel := a.bounded(ctx, maxTagPageBytes, errTooManyTags)
+func (r repositoryClient) listTags(ctx context.Context) ([]string, error) {
+	ctx, cancel := r.withLimits(ctx, maxTagPageBytes, errTooManyTags)
 	defer cancel()
 	tags := sets.New[string]()
-	next := &url.URL{Scheme: "https", Host: a.repository.RegistryStr(), Path: "/v2/" + a.repository.RepositoryStr() + "/tags/list", RawQuery: "n=1000"}
-	for pages, barren := 0, 0; next != nil; pages++ {
-		if pages == maxTagPages || barren == maxBarrenPages {
+	next := &url.URL{
+		Scheme:   "https",
+		Host:     r.repository.RegistryStr(),
+		Path:     "/v2/" + r.repository.RepositoryStr() + "/tags/list",
+		RawQuery: "n=1000",
+	}
+	withoutNewTag := 0
+	for pages := 0; next != nil; pages++ {
+		if pages == maxTagPages || withoutNewTag == maxPagesWithoutNewTag {
 			return nil, errEndlessPages
 		}
-		page, following, err := a.tagPage(ctx, next)
+		page, following, err := r.tagPage(ctx, next)
 		if err != nil {
 			return nil, err
 		}
 		known := tags.Len()
-		if tags.Insert(page...).Len() > maxTags {
+		tags.Insert(page...)
+		if tags.Len() > maxTags {
 			return nil, errTooManyTags
 		}
-		if barren++; tags.Len() > known {
-			barren = 0
+		if tags.Len() > known {
+			withoutNewTag = 0
+		} else {
+			withoutNewTag++
 		}
 		next = following
 	}
 	return tags.UnsortedList(), nil
 }
 
-func (a access) tagPage(ctx context.Context, address *url.URL) (tags []string, next *url.URL, err error) {
-	loggedIn, err := a.login(ctx)
+func (r repositoryClient) tagPage(ctx context.Context, address *url.URL) (tags []string, next *url.URL, err error) {
+	loggedIn, err := r.login(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

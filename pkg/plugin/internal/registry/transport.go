@@ -29,7 +29,7 @@ const (
 
 var (
 	errPlainHTTP        = errors.New("plain HTTP is not allowed")
-	errTooManyRedirects = refusal("it redirects without end")
+	errTooManyRedirects = limitError("it redirects without end")
 )
 
 // transports are the connections that all look-ups share.
@@ -53,7 +53,12 @@ func newTransports(options Options) (transports, error) {
 	verified.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
 	unverified := verified.Clone()
 	unverified.TLSClientConfig.InsecureSkipVerify = true
-	return transports{verified: verified, unverified: unverified, insecure: options.Insecure, userAgent: options.UserAgent}, nil
+	return transports{
+		verified:   verified,
+		unverified: unverified,
+		insecure:   options.Insecure,
+		userAgent:  options.UserAgent,
+	}, nil
 }
 
 // trustedRoots returns nil, which means the system's, unless there are files to add.
@@ -103,7 +108,8 @@ type guardedTransport struct {
 func (g guardedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	host := request.URL.Host
 	// go-containerregistry would also use plain HTTP for private addresses and .local names.
-	if plainAllowed := g.isInsecure(host) || isLoopback(host) && isLoopback(g.registry); request.URL.Scheme != "https" && !plainAllowed {
+	plainAllowed := g.isInsecure(host) || isLoopback(host) && isLoopback(g.registry)
+	if request.URL.Scheme != "https" && !plainAllowed {
 		return nil, errPlainHTTP
 	}
 	if redirects(request) > maxRedirects {
@@ -137,12 +143,14 @@ func sendWithRetries(next http.RoundTripper, request *http.Request) (*http.Respo
 			return nil, err
 		}
 		// The query is left out: a redirect can carry a signature there.
-		klog.V(6).InfoS("Registry response", "verb", request.Method, "host", request.URL.Host, "path", request.URL.EscapedPath(), "status", reply.StatusCode)
-		passing := reply.StatusCode == http.StatusTooManyRequests ||
+		klog.V(6).InfoS("Registry response",
+			"verb", request.Method, "host", request.URL.Host, "path", request.URL.EscapedPath(),
+			"status", reply.StatusCode)
+		transient := reply.StatusCode == http.StatusTooManyRequests ||
 			reply.StatusCode >= http.StatusInternalServerError && reply.StatusCode != http.StatusNotImplemented
 		pause := retryPause(reply, attempt)
 		deadline, hasDeadline := ctx.Deadline()
-		if !passing || request.Body != nil || attempt == maxAttempts || hasDeadline && time.Until(deadline) < pause {
+		if !transient || request.Body != nil || attempt == maxAttempts || hasDeadline && time.Until(deadline) < pause {
 			return reply, nil
 		}
 		_ = reply.Body.Close()
@@ -171,9 +179,12 @@ type replyLimit struct {
 	exceeded  error
 }
 
-// bounded returns the context for one look-up: with a deadline, and a limit on the size of each reply.
-func (a access) bounded(ctx context.Context, maxBytes int64, exceeded error) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithValue(ctx, replyLimit{}, replyLimit{maxBytes, exceeded}), a.client.options.Timeout)
+// withLimits returns the context for one look-up: with a deadline, and a limit on the size of each reply.
+func (r repositoryClient) withLimits(
+	ctx context.Context, maxBytes int64, exceeded error,
+) (context.Context, context.CancelFunc) {
+	ctx = context.WithValue(ctx, replyLimit{}, replyLimit{remaining: maxBytes, exceeded: exceeded})
+	return context.WithTimeout(ctx, r.client.options.Timeout)
 }
 
 type limitedBody struct {
@@ -183,7 +194,8 @@ type limitedBody struct {
 
 func (b *limitedBody) Read(buffer []byte) (int, error) {
 	n, err := b.ReadCloser.Read(buffer)
-	if b.remaining -= int64(n); b.remaining < 0 {
+	b.remaining -= int64(n)
+	if b.remaining < 0 {
 		return 0, b.exceeded
 	}
 	return n, err
