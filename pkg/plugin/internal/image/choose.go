@@ -12,7 +12,7 @@ import (
 // ErrNoTag means that a policy cannot name a tag for a container.
 var ErrNoTag = errors.New("no tag to follow")
 
-// Choice is the tag that a policy settles on.
+// Choice is the tag that a policy chooses.
 type Choice struct {
 	Tag string
 	// Lower is the policy's best tag, when it was passed over for being below the current one.
@@ -51,7 +51,8 @@ func (p Policy) Choose(current string, tags []string, allowDowngrade bool) (Choi
 func (p Policy) bestVersion(current string, tags []string) (string, int, error) {
 	from, isVersion := parseVersion(current)
 	if !isVersion && p.Kind != Semver {
-		return "", 0, fmt.Errorf("%w: policy %s needs a version such as 1.2.3 to start from, and the tag is %q", ErrNoTag, p, current)
+		return "", 0, fmt.Errorf("%w: policy %s needs a version such as 1.2.3 to start from, and the tag is %q",
+			ErrNoTag, p, current)
 	}
 	var versions []version
 	for _, tag := range tags {
@@ -70,7 +71,11 @@ func (p Policy) bestVersion(current string, tags []string) (string, int, error) 
 		return current, 0, nil
 	}
 	best := slices.MaxFunc(versions, func(a, b version) int {
-		return cmp.Or(a.compare(b), prefer(a.shape == from.shape, b.shape == from.shape), strings.Compare(a.tag, b.tag))
+		return cmp.Or(
+			a.compare(b),
+			prefer(a.shape == from.shape, b.shape == from.shape),
+			strings.Compare(a.tag, b.tag),
+		)
 	})
 	if order := best.compare(from); order != 0 || isVersion {
 		return best.tag, order, nil
@@ -80,7 +85,8 @@ func (p Policy) bestVersion(current string, tags []string) (string, int, error) 
 
 var majorOnlyForm = regexp.MustCompile(`^(v?\d{1,3})(-.+)?$`)
 
-// movingTag reads what it can from a tag such as 16-alpine, stable-alpine or alpine: a variant, perhaps a major version.
+// movingTag reads what it can from a tag such as 16-alpine, stable-alpine or alpine:
+// a variant, perhaps a major version.
 func movingTag(tag string, known []version) version {
 	if parts := majorOnlyForm.FindStringSubmatch(tag); parts != nil {
 		from, _ := parseVersion(parts[1] + ".0.0" + parts[2])
@@ -144,8 +150,13 @@ func (p Policy) bestMatch(current string, tags []string) (string, int, error) {
 		return "", 0, fmt.Errorf("%w: no tag matches %s", ErrNoTag, p)
 	}
 	best := slices.MaxFunc(matches, func(a, b match) int {
-		alike := prefer(flavourOf(a.tag) == flavourOf(current), flavourOf(b.tag) == flavourOf(current))
-		return cmp.Or(compareNaturally(a.key, b.key), prefer(a.whole, b.whole), alike, compareNaturally(a.tag, b.tag), strings.Compare(a.tag, b.tag))
+		return cmp.Or(
+			compareNaturally(a.key, b.key),
+			prefer(a.whole, b.whole),
+			prefer(variantName(a.tag) == variantName(current), variantName(b.tag) == variantName(current)),
+			compareNaturally(a.tag, b.tag),
+			strings.Compare(a.tag, b.tag),
+		)
 	})
 	if currentMatches {
 		return best.tag, compareNaturally(best.key, from.key), nil
@@ -157,7 +168,7 @@ func (p Policy) bestMatch(current string, tags []string) (string, int, error) {
 	return best.tag, 1, nil
 }
 
-// sameVariant keeps an open-ended pattern from straying onto a suffix that it says nothing about.
+// sameVariant keeps an open-ended pattern from moving to a suffix that it says nothing about.
 func (p Policy) sameVariant(from, to match) bool {
 	was, isVersion := parseVersion(from.tag)
 	now, _ := parseVersion(to.tag)
@@ -166,16 +177,16 @@ func (p Policy) sameVariant(from, to match) bool {
 		return !isVersion || was.variant == now.variant && released
 	}
 	numbers, _, _ := strings.Cut(from.tag, "-")
-	madeUp, _ := p.match(numbers + "-anything")
-	return to.whole && (!isVersion || !madeUp.whole || flavourOf(from.tag) == flavourOf(to.tag) && released)
+	withSuffix, _ := p.match(numbers + "-anything")
+	return to.whole && (!isVersion || !withSuffix.whole || variantName(from.tag) == variantName(to.tag) && released)
 }
 
-var buildMarks = regexp.MustCompile(`\bg?[0-9a-f]{6,}\b|[^a-zA-Z]`)
+var buildSpecific = regexp.MustCompile(`\bg?[0-9a-f]{6,}\b|[^a-zA-Z]`)
 
-// flavourOf returns a version's variant without the commits and numbers that differ from build to build.
-func flavourOf(tag string) string {
+// variantName returns a version's variant without the commits and numbers that differ from build to build.
+func variantName(tag string) string {
 	v, _ := parseVersion(tag)
-	return buildMarks.ReplaceAllString(v.variant, "")
+	return buildSpecific.ReplaceAllString(v.variant, "")
 }
 
 func prefer(a, b bool) int {

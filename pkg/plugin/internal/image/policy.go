@@ -3,6 +3,7 @@ package image
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -38,8 +39,8 @@ func ParsePolicy(text string) (Policy, error) {
 	kind, argument, hasArgument := strings.Cut(strings.TrimSpace(text), ":")
 	policy := Policy{Kind: PolicyKind(strings.ToLower(strings.TrimSpace(kind))), argument: strings.TrimSpace(argument)}
 	var err error
-	switch plain := !hasArgument; {
-	case plain && (policy.Kind == Digest || policy.Kind == Off || policy.Kind == Patch || policy.Kind == Minor || policy.Kind == Major):
+	switch {
+	case !hasArgument && slices.Contains([]PolicyKind{Digest, Off, Patch, Minor, Major}, policy.Kind):
 	case policy.Kind == Semver && policy.argument != "":
 		policy.within, err = semver.NewConstraint(policy.argument)
 	case policy.Kind == Pattern && policy.argument != "":

@@ -12,22 +12,33 @@ type Reference struct {
 	Repository, Tag, Digest string
 }
 
+const (
+	hostPattern = `(?:[a-zA-Z0-9][a-zA-Z0-9.-]*|\[[0-9a-fA-F:]+\])(?::[0-9]+)?`
+	pathPattern = `[a-z0-9]+(?:(?:[./]|__?|-+)[a-z0-9]+)*`
+)
+
+// go-containerregistry's pkg/name checks only the characters, so it accepts host/../app, which a kubelet refuses.
 var (
-	repositoryForm = regexp.MustCompile(`^((?:[a-zA-Z0-9][a-zA-Z0-9.-]*|\[[0-9a-fA-F:]+\])(?::[0-9]+)?/)?[a-z0-9]+(?:(?:[./]|__?|-+)[a-z0-9]+)*$`)
+	repositoryForm = regexp.MustCompile(`^(` + hostPattern + `/)?` + pathPattern + `$`)
 	tagForm        = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 	digestForm     = regexp.MustCompile(`^(sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$`)
 )
 
 // Parse reads REPOSITORY[:TAG][@DIGEST].
+// pkg/name cannot do this: it rewrites nginx as index.docker.io/library/nginx, and drops a tag before a digest.
 func Parse(text string) (Reference, error) {
 	name, digest, pinned := strings.Cut(text, "@")
 	ref := Reference{Repository: name, Digest: digest}
 	colon := strings.LastIndex(name, ":")
 	tagged := colon > strings.LastIndex(name, "/")
 	if tagged {
-		ref.Repository, ref.Tag = name[:colon], name[colon+1:]
+		ref.Repository = name[:colon]
+		ref.Tag = name[colon+1:]
 	}
-	if !repositoryForm.MatchString(ref.Repository) || tagged && !tagForm.MatchString(ref.Tag) || pinned && !digestForm.MatchString(digest) {
+	valid := repositoryForm.MatchString(ref.Repository) &&
+		(!tagged || tagForm.MatchString(ref.Tag)) &&
+		(!pinned || digestForm.MatchString(digest))
+	if !valid {
 		return Reference{}, fmt.Errorf("%q is not a valid image reference", text)
 	}
 	return ref, nil
@@ -46,6 +57,7 @@ func (r Reference) String() string {
 }
 
 // Host returns the registry that the reference names. Docker Hub is docker.io.
+// pkg/name would call that index.docker.io, keep a host's capitals, and fail on some references that Parse accepts.
 func (r Reference) Host() string {
 	host, _, hasPath := strings.Cut(strings.ToLower(r.Repository), "/")
 	if !hasPath || host == "index.docker.io" || host != "localhost" && !strings.ContainsAny(host, ".:") {

@@ -61,7 +61,8 @@ func (s Stream) Resolve(tag string) StreamTag {
 	var imported int64
 	if len(status.Items) > 0 {
 		current := status.Items[0] // The order is the history; creation times are not.
-		resolved.Image, imported = strings.TrimSpace(current.DockerImageReference), current.Generation
+		resolved.Image = strings.TrimSpace(current.DockerImageReference)
+		imported = current.Generation
 		local := s.Status.DockerImageRepository + "@" + current.Image
 		if _, err := Parse(local); err == nil && spec.ReferencePolicy.Type == "Local" {
 			resolved.Image = local

@@ -20,9 +20,12 @@ type version struct {
 	variant    string
 }
 
+const prereleaseWords = "alpha|beta|rc|cr|pre|preview|dev|snapshot|nightly|canary|next|ea|milestone"
+
 var (
 	versionForm    = regexp.MustCompile(`^(v?)(\d+)\.(\d+)(?:\.(\d+))?(?:-(.+))?$`)
-	prereleaseForm = regexp.MustCompile(`(?i)^((?:alpha|beta|rc|cr|pre|preview|dev|snapshot|nightly|canary|next|ea|milestone)(?:[.-]?\d+)?(?:\.[0-9a-z]+)*|[abm]\d+)(?:-(.+))?$`)
+	prereleaseForm = regexp.MustCompile(
+		`(?i)^((?:` + prereleaseWords + `)(?:[.-]?\d+)?(?:\.[0-9a-z]+)*|[abm]\d+)(?:-(.+))?$`)
 )
 
 func parseVersion(tag string) (version, bool) {
@@ -39,10 +42,12 @@ func parseVersion(tag string) (version, bool) {
 		if err != nil {
 			return version{}, false
 		}
-		v.numbers[i], v.shape = number, v.shape+"N"
+		v.numbers[i] = number
+		v.shape += "N"
 	}
 	if suffix := prereleaseForm.FindStringSubmatch(v.variant); suffix != nil {
-		v.prerelease, v.variant = suffix[1], suffix[2]
+		v.prerelease = suffix[1]
+		v.variant = suffix[2]
 	}
 	return v, true
 }
@@ -66,14 +71,18 @@ func (v version) compare(other version) int {
 // compareNaturally orders text with runs of digits as numbers of any length, so that rc10 follows rc9.
 func compareNaturally(a, b string) int {
 	for a != "" && b != "" {
-		left, right := leadingRun(a), leadingRun(b)
-		a, b = a[len(left):], b[len(right):]
+		left := leadingRun(a)
+		right := leadingRun(b)
+		a = a[len(left):]
+		b = b[len(right):]
 		order := 0
 		if isDigit(left[0]) && isDigit(right[0]) {
-			left, right = strings.TrimLeft(left, "0"), strings.TrimLeft(right, "0")
+			left = strings.TrimLeft(left, "0")
+			right = strings.TrimLeft(right, "0")
 			order = cmp.Compare(len(left), len(right))
 		}
-		if order = cmp.Or(order, strings.Compare(left, right)); order != 0 {
+		order = cmp.Or(order, strings.Compare(left, right))
+		if order != 0 {
 			return order
 		}
 	}
