@@ -232,7 +232,7 @@ func TestRepairBetweenTheRecordings(t *testing.T) {
 			for _, change := range changes {
 				body, _ := change.Object.MarshalJSON()
 				got = append(got, string(change.Action), change.Object.GetKind())
-				written = written + string(change.Patch)
+				written += string(change.Patch)
 				if change.Action == reconcile.Create {
 					written += string(body)
 				}

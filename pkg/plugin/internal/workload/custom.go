@@ -95,7 +95,7 @@ func conditionProgress(c genericResource) Progress {
 	case observed > 0 && ready != nil && ready.Status == metav1.ConditionTrue:
 		return Done.Because("it is ready")
 	case ready != nil && ready.Status == metav1.ConditionFalse && c.isKnative():
-		// Knative says Unknown while it works, so False is a verdict. Elsewhere False often means "not yet".
+		// Knative says Unknown while it works, so False is final. Elsewhere False often means "not yet".
 		return Failed.Because("%s: %s", ready.Reason, ready.Message)
 	case observed > 0 && ready != nil:
 		return Pending.Because("not ready yet: %s", cmp.Or(ready.Message, ready.Reason, "no reason given"))
