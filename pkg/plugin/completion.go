@@ -23,8 +23,6 @@ import (
 // completionTimeout keeps an unreachable cluster from freezing the shell.
 const completionTimeout = 3 * time.Second
 
-var namespaces = cluster.NewType("v1", "Namespace", "namespaces").WithoutNamespace()
-
 func newCompletionCommand(env environment) *cobra.Command {
 	var dir string
 	install := &cobra.Command{
@@ -70,8 +68,8 @@ func liveNames(ctx context.Context, env environment, selection cluster.Selection
 		return nil
 	}
 	selection.All = true
-	targets, _ := client.Select(ctx, selection)
-	for _, target := range targets {
+	selected, _ := client.Select(ctx, selection)
+	for _, target := range selected.Targets {
 		if target.Err == nil {
 			names = append(names, target.GetName())
 		}
@@ -91,7 +89,8 @@ func offer(typed, prefix string, words []string) (offers []cobra.Completion) {
 // completeNames offers the live objects of types, for a verb or flag that takes bare names.
 func completeNames(env environment, types ...cluster.Type) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return offer(typed, "", liveNames(command.Context(), env, cluster.Selection{DefaultTypes: types})), cobra.ShellCompDirectiveNoFileComp
+		names := liveNames(command.Context(), env, cluster.Selection{DefaultTypes: types})
+		return offer(typed, "", names), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
@@ -123,15 +122,17 @@ func completeFlag(command *cobra.Command, name string, complete cobra.Completion
 }
 
 func completeValues(command *cobra.Command, name string, values ...string) {
-	completeFlag(command, name, func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return offer(typed, "", values), cobra.ShellCompDirectiveNoFileComp
-	})
+	completeFlag(command, name,
+		func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return offer(typed, "", values), cobra.ShellCompDirectiveNoFileComp
+		})
 }
 
 func completeConnectionFlags(root *cobra.Command, env environment) {
-	completeFlag(root, "namespace", completeNames(env, namespaces))
-	completeFlag(root, "context", func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		kubeconfig, _ := env.config.ToRawKubeConfigLoader().RawConfig()
-		return offer(typed, "", slices.Sorted(maps.Keys(kubeconfig.Contexts))), cobra.ShellCompDirectiveNoFileComp
-	})
+	completeFlag(root, "namespace", completeNames(env, cluster.Namespaces))
+	completeFlag(root, "context",
+		func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			kubeconfig, _ := env.config.ToRawKubeConfigLoader().RawConfig()
+			return offer(typed, "", slices.Sorted(maps.Keys(kubeconfig.Contexts))), cobra.ShellCompDirectiveNoFileComp
+		})
 }

@@ -7,23 +7,34 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 )
 
-// confirm shows a preview and asks whether to go on. Without a terminal it never blocks: the answer is no.
-func confirm[D any](ctx context.Context, s *session, view render.View[D], preview []reconcile.Result[D], question string) error {
-	if !printers.IsTerminal(s.printer.In) {
-		return errors.Join(render.Results(s.printer, view, preview), errors.New("nothing was deleted: without a terminal, that needs --yes"))
+// confirmer shows a preview and asks whether to go on. Without a terminal it never blocks: the answer is no.
+func confirmer[D any](s *session, view render.View[D]) run.Confirm[D] {
+	return func(ctx context.Context, preview []reconcile.Result[D], question, refusal string) error {
+		if !printers.IsTerminal(s.printer.In) {
+			needsYes := fmt.Errorf("%s: without a terminal, that needs --yes", refusal)
+			return errors.Join(render.Results(s.printer, view, preview), needsYes)
+		}
+		// The question and what it is about go to the user, wherever stdout leads.
+		streams, options := s.printer.IOStreams, s.printer.Options
+		streams.Out = streams.ErrOut
+		options.Objects = nil
+		options.Report = false
+		if err := render.Results(render.NewPrinter(streams, options), view, preview); err != nil {
+			return err
+		}
+		return ask(ctx, streams, question, refusal)
 	}
-	// The question and what it is about go to the user, wherever stdout leads.
-	streams, options := s.printer.IOStreams, s.printer.Options
-	streams.Out, options.Objects, options.Report = streams.ErrOut, nil, false
-	if err := render.Results(render.NewPrinter(streams, options), view, preview); err != nil {
-		return err
-	}
+}
+
+func ask(ctx context.Context, streams genericiooptions.IOStreams, question, refusal string) error {
 	_, _ = fmt.Fprintf(streams.ErrOut, "%s [y/N] ", question)
 	answers := make(chan string, 1)
 	go func() {
@@ -36,7 +47,7 @@ func confirm[D any](ctx context.Context, s *session, view render.View[D], previe
 		return ctx.Err()
 	case answer := <-answers:
 		if answer != "y" && answer != "yes" {
-			return errors.New("nothing was deleted")
+			return errors.New(refusal)
 		}
 		return nil
 	}

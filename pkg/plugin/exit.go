@@ -43,18 +43,22 @@ func Execute(ctx context.Context, command *cobra.Command) int {
 }
 
 // statusOf turns results into the command's error, or nil for success.
-func statusOf[D any](ctx context.Context, results []reconcile.Result[D], reportPending bool) error {
+func statusOf[D any](
+	ctx context.Context, results []reconcile.Result[D], general []reconcile.Finding, exitCode bool,
+) error {
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
-	var status error
+	pending := namespaceMissing(general)
 	for _, result := range results {
 		if result.Outcome == reconcile.Failed {
 			return exitFailed
 		}
-		if _, broken := reconcile.FirstError(result.Findings); reportPending && (broken || result.Outcome == reconcile.Planned) {
-			status = exitPending
-		}
+		_, broken := reconcile.FirstError(result.Findings)
+		pending = pending || broken || result.Outcome == reconcile.Planned
 	}
-	return status
+	if pending && exitCode {
+		return exitPending
+	}
+	return nil
 }

@@ -2,22 +2,18 @@ package plugin
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/expose"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/watch"
 )
 
 type exposeFlags struct {
@@ -27,14 +23,6 @@ type exposeFlags struct {
 	ports, ingressPorts, annotations []string
 	serviceType, specFile            string
 	delete                           bool
-	wait                             waitFlags
-}
-
-type exposeOptions struct {
-	*session
-	request expose.Options
-	// timeout is zero when nothing is waited for.
-	timeout time.Duration
 }
 
 func newExposeJobCommand(env environment) *cobra.Command {
@@ -59,11 +47,7 @@ What no flag says comes from the annotation kubectl-deploy/expose, if any.`,
   # Use the services and ingress of an Armada job file
   kubectl deploy expose-job job/spark --spec job.yaml --domain jobs.example.com`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := f.toOptions(env, command, args)
-			if err != nil {
-				return err
-			}
-			return options.run(command.Context())
+			return f.run(env, command, args)
 		},
 	}
 	f.addTo(command)
@@ -77,41 +61,60 @@ func (f *exposeFlags) addTo(command *cobra.Command) {
 	f.watch.addTo(command)
 	flags := command.Flags()
 	flags.StringSliceVar(&f.ports, "port", nil, "Put this `PORT`, by number or name, on the Service (repeatable)")
-	flags.StringVar(&f.serviceType, "type", "", "The Service's `TYPE`: ClusterIP (the default), NodePort, Headless or LoadBalancer")
+	flags.StringVar(&f.serviceType, "type", "",
+		"The Service's `TYPE`: ClusterIP (the default), NodePort, Headless or LoadBalancer")
 	flags.StringSliceVar(&f.ingressPorts, "ingress", nil, "Give this `PORT` a host name (repeatable)")
 	flags.StringVar(&f.spec.Domain, "domain", "", "Host names are CONTAINER-PORT-JOB.NAMESPACE.`DOMAIN`")
 	flags.BoolVar(&f.settings.TLS, "tls", false, "Serve the host names with TLS")
-	flags.StringVar(&f.settings.CertName, "tls-secret", "", "The `NAME` of the certificate's secret, if not NAMESPACE-ingress-tls-certificate; implies --tls")
-	flags.StringVar(&f.spec.IngressClass, "ingress-class", "", "The `NAME` of the IngressClass, if not the cluster's default")
+	flags.StringVar(&f.settings.CertName, "tls-secret", "",
+		"The `NAME` of the certificate's secret, if not NAMESPACE-ingress-tls-certificate; implies --tls")
+	flags.StringVar(&f.spec.IngressClass, "ingress-class", "",
+		"The `NAME` of the IngressClass, if not the cluster's default")
 	flags.StringArrayVar(&f.annotations, "annotation", nil, "Put `KEY=VALUE` on the Ingresses or routes (repeatable)")
-	flags.StringVar(&f.spec.Gateway, "gateway", "", "Make HTTPRoutes for the Gateway `[NAMESPACE/]NAME` in place of Ingresses")
+	flags.StringVar(&f.spec.Gateway, "gateway", "",
+		"Make HTTPRoutes for the Gateway `[NAMESPACE/]NAME` in place of Ingresses")
 	flags.BoolVar(&f.spec.PublishNotReady, "publish-not-ready", false, "Count pods as endpoints before they are ready")
-	flags.BoolVar(&f.spec.PerIndex, "per-index", false, "Give each index of an Indexed Job its own Services and host names")
+	flags.BoolVar(&f.spec.PerIndex, "per-index", false,
+		"Give each index of an Indexed Job its own Services and host names")
 	flags.StringVar(&f.specFile, "spec", "", "Read services and ingress from this YAML or JSON `FILE`; - is stdin")
 	flags.BoolVar(&f.delete, "delete", false, "Remove what was made")
 	f.wait.addTo(flags, "every Service has a ready endpoint")
 }
 
-func (f *exposeFlags) toOptions(env environment, command *cobra.Command, args []string) (*exposeOptions, error) {
-	o := &exposeOptions{request: expose.Options{Delete: f.delete, Searched: f.selection.Searches(), OnlyAnnotated: f.watch.enabled && f.selection.Searches()}}
-	off := func(name string, value bool) bool { return command.Flags().Changed(name) && !value }
-	o.request.Off.TLS, o.request.Off.PerIndex = off("tls", f.settings.TLS), off("per-index", f.spec.PerIndex)
-	o.request.Off.PublishNotReady = off("publish-not-ready", f.spec.PublishNotReady)
-	var specErr, settingsErr, waitErr error
-	o.request.Spec, specErr = f.toSpec(env.In)
-	o.request.Settings, settingsErr = f.toSettings()
-	o.timeout, waitErr = f.wait.toTimeout()
-	err := cmp.Or(specErr, settingsErr, waitErr, f.watch.validate(command, "delete"))
+func (f *exposeFlags) run(env environment, command *cobra.Command, args []string) error {
+	request, err := f.toRequest(env.In, command)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if f.delete && o.request.Spec.ListsPorts() {
-		return nil, errors.New("--delete removes everything that was made; to drop one port, ask again without it")
+	s, err := f.toSession(env, args)
+	if err != nil {
+		return err
 	}
-	f.selection.DefaultTypes = []cluster.Type{cluster.Jobs}
-	f.selection.BareNameTypes = f.selection.DefaultTypes
-	o.session, err = f.toSession(env, args)
-	return o, err
+	return execute(command.Context(), s, expose.Verb(s.selection, request), expose.View)
+}
+
+func (f *exposeFlags) toRequest(stdin io.Reader, command *cobra.Command) (expose.Options, error) {
+	spec, specErr := f.toSpec(stdin)
+	settings, settingsErr := f.toSettings()
+	if err := cmp.Or(specErr, settingsErr, f.watch.validate(command, "delete")); err != nil {
+		return expose.Options{}, err
+	}
+	request := expose.Options{
+		Spec:          spec,
+		Settings:      settings,
+		Delete:        f.delete,
+		Searched:      f.selection.Searches(),
+		OnlyAnnotated: f.watch.enabled && f.selection.Searches(),
+		Wait:          f.wait.requested(),
+	}
+	given := command.Flags().Changed
+	request.Off.TLS = given("tls") && !f.settings.TLS
+	request.Off.PerIndex = given("per-index") && !f.spec.PerIndex
+	request.Off.PublishNotReady = given("publish-not-ready") && !f.spec.PublishNotReady
+	if f.delete && spec.ListsPorts() {
+		return request, errors.New("--delete removes everything that was made; to drop one port, ask again without it")
+	}
+	return request, nil
 }
 
 func (f *exposeFlags) toSpec(stdin io.Reader) (expose.Spec, error) {
@@ -166,7 +169,8 @@ func parsePorts(flag string, texts []string) ([]intstr.IntOrString, error) {
 
 func (f *exposeFlags) toSettings() (expose.IngressSettings, error) {
 	settings := f.settings
-	settings.TLS, settings.Annotations = settings.TLS || settings.CertName != "", map[string]string{}
+	settings.TLS = settings.TLS || settings.CertName != ""
+	settings.Annotations = map[string]string{}
 	for _, annotation := range f.annotations {
 		key, value, paired := strings.Cut(annotation, "=")
 		if !paired {
@@ -175,34 +179,4 @@ func (f *exposeFlags) toSettings() (expose.IngressSettings, error) {
 		settings.Annotations[key] = value
 	}
 	return settings, settings.Validate()
-}
-
-func (o *exposeOptions) steps(batch []cluster.Target, _ func() []cluster.Target) reconcile.Steps[expose.Details] {
-	steps := reconcile.Steps[expose.Details]{Plan: expose.Planner(o.request)}
-	if o.timeout > 0 {
-		waiter := o.newWaiter(batch, o.timeout)
-		steps.Await, steps.Close = expose.Awaiter(waiter), waiter.Feeds.Close
-	}
-	return steps
-}
-
-func (o *exposeOptions) run(ctx context.Context) error {
-	if o.watch.enabled {
-		return keepWatching(ctx, o.session, expose.View, watch.Verb[expose.Details]{
-			Steps: o.steps,
-			Finish: func(ctx context.Context, reads *cluster.Reader, result *expose.Result) bool {
-				expose.Describe(ctx, reads, result)
-				return expose.Concerns(*result)
-			},
-		})
-	}
-	targets, err := o.targets(ctx)
-	if err != nil {
-		return err
-	}
-	results, reads := reconcile.Run(ctx, o.engine, targets, o.steps(targets, nil)), o.client.NewReader(targets)
-	for i := range results {
-		expose.Describe(ctx, reads, &results[i])
-	}
-	return finish(ctx, o.session, expose.View, results)
 }

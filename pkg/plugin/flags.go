@@ -11,8 +11,8 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 )
 
 // commonFlags are the flags that mean the same on every verb.
@@ -24,9 +24,10 @@ type commonFlags struct {
 	diff        bool
 	exitCode    bool
 	concurrency int
-	// watch is bound only on the verbs that can keep running.
+	// wait and watch are bound only on the verbs that can wait, or keep running.
+	wait  waitFlags
 	watch watchFlags
-	// ownFormats are the verb's own values of -o, which it prints itself.
+	// ownFormats are the verb's own values of -o, which print its view's Line.
 	ownFormats []string
 }
 
@@ -35,7 +36,8 @@ func (f *commonFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	markShared(flags, func() {
 		f.addSelectionFlags(flags)
-		flags.StringVar(&f.dryRun, "dry-run", "none", "Only preview. `MODE` client sends no write, and server has each checked but not stored")
+		flags.StringVar(&f.dryRun, "dry-run", "none",
+			"Only preview. `MODE` client sends no write, and server has each checked but not stored")
 		flags.BoolVar(&f.diff, "diff", false, "Also print a unified diff of each change; add --dry-run to only look")
 	})
 	flags.Lookup("dry-run").NoOptDefVal = "client"
@@ -57,25 +59,11 @@ func (f *commonFlags) addScopeFlags(flags *pflag.FlagSet) {
 
 func (f *commonFlags) addSelectionFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.selection.All, "all", false, "Select everything in the namespace")
-	flags.StringSliceVarP(&f.selection.Files.Filenames, "filename", "f", nil, "Select the live objects that a `FILE`, directory or URL names; - is stdin")
-	flags.StringVarP(&f.selection.Files.Kustomize, "kustomize", "k", "", "Select the live objects that a kustomization `DIR` names")
+	flags.StringSliceVarP(&f.selection.Files.Filenames, "filename", "f", nil,
+		"Select the live objects that a `FILE`, directory or URL names; - is stdin")
+	flags.StringVarP(&f.selection.Files.Kustomize, "kustomize", "k", "",
+		"Select the live objects that a kustomization `DIR` names")
 	flags.BoolVarP(&f.selection.Files.Recursive, "recursive", "R", false, "Read the directories of -f recursively")
-}
-
-func (f *commonFlags) addOutputFlags(command *cobra.Command) {
-	f.print = genericclioptions.NewPrintFlags("")
-	f.print.AddFlags(command)
-	flags := command.Flags()
-	flags.Lookup("output").Usage = "Print in another `FORMAT`: " + strings.Join(slices.Concat([]string{"wide", "report"}, f.ownFormats), ", ") +
-		", json, yaml, name, jsonpath=... or go-template=..."
-	completeValues(command, "output", f.formats()...)
-	// These work as in kubectl, and would only crowd the help.
-	for _, name := range []string{"allow-missing-template-keys", "template", "show-managed-fields"} {
-		flags.Lookup(name).Hidden = true
-	}
-	flags.BoolVar(&f.noHeaders, "no-headers", false, "Print only the table's rows")
-	flags.BoolVar(&f.exitCode, "exit-code", false, "Exit 2 when a change is pending or a finding is an error")
-	flags.IntVar(&f.concurrency, "concurrency", 32, "How many objects to work on at once")
 }
 
 // selectAmong is for a verb that acts on these types alone: its arguments are names, and
@@ -83,13 +71,16 @@ func (f *commonFlags) addOutputFlags(command *cobra.Command) {
 func (f *commonFlags) selectAmong(types []cluster.Type, args []string) []string {
 	for _, t := range types {
 		words := []string{strings.ToLower(t.Kind), t.Resource.Resource, t.Resource.GroupResource().String()}
-		if len(args) > 0 && slices.Contains(words, strings.ToLower(args[0])) && (len(args) > 1 || f.selection.Searches() || f.selection.AllNamespaces) {
+		mayBeType := len(args) > 1 || len(args) == 1 && (f.selection.Searches() || f.selection.AllNamespaces)
+		if mayBeType && slices.Contains(words, strings.ToLower(args[0])) {
 			types, args = []cluster.Type{t}, args[1:]
 			break
 		}
 	}
 	s := &f.selection
-	s.DefaultTypes, s.BareNameTypes, s.OnlyNames = types, types, true
+	s.DefaultTypes = types
+	s.BareNameTypes = types
+	s.OnlyNames = true
 	s.All = s.All || len(args) == 0 && s.Selector == "" && !s.HasFiles()
 	return args
 }
@@ -100,7 +91,9 @@ func refuseBlanks(flags *pflag.FlagSet) (err error) {
 	mayBeBlank := []string{"output", "resource-version"}
 	flags.VisitAll(func(flag *pflag.Flag) {
 		values := valuesOf(flag)
-		blank := len(values) == 0 || slices.ContainsFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" })
+		blank := len(values) == 0 || slices.ContainsFunc(values, func(value string) bool {
+			return strings.TrimSpace(value) == ""
+		})
 		if flag.Changed && blank && !slices.Contains(mayBeBlank, flag.Name) {
 			err = fmt.Errorf("--%s is empty", flag.Name)
 		}
@@ -115,8 +108,6 @@ func valuesOf(flag *pflag.Flag) []string {
 	return []string{flag.Value.String()}
 }
 
-func (f *commonFlags) format() string { return *f.print.OutputFormat }
-
 // toSession checks the flags and connects. It sends no request.
 func (f *commonFlags) toSession(env environment, args []string) (*session, error) {
 	selection := f.selection
@@ -127,6 +118,10 @@ func (f *commonFlags) toSession(env environment, args []string) (*session, error
 	if f.concurrency < 1 {
 		return nil, errors.New("--concurrency must be at least 1")
 	}
+	timeout, err := f.wait.toTimeout()
+	if err != nil {
+		return nil, err
+	}
 	output, err := f.outputOptions()
 	if err != nil {
 		return nil, err
@@ -136,37 +131,14 @@ func (f *commonFlags) toSession(env environment, args []string) (*session, error
 		return nil, err
 	}
 	client.KeepManagedFields = f.print.JSONYamlPrintFlags.ShowManagedFields
-	return &session{
-		client: client, selection: selection, printer: render.NewPrinter(env.IOStreams, output),
-		engine: reconcile.NewEngine(client, output.DryRun, f.concurrency), exitCode: f.exitCode, watch: f.watch,
-	}, nil
-}
-
-var dryRunModes = map[string]reconcile.DryRun{
-	"none": reconcile.NoDryRun, "client": reconcile.ClientDryRun, "server": reconcile.ServerDryRun,
-}
-
-func (f *commonFlags) outputOptions() (render.Options, error) {
-	dryRun, known := dryRunModes[f.dryRun]
-	if !known {
-		return render.Options{}, fmt.Errorf("--dry-run must be none, client or server, not %q", f.dryRun)
+	printer := render.NewPrinter(env.IOStreams, output)
+	options := run.Options{
+		Client:      client,
+		DryRun:      output.DryRun,
+		Concurrency: f.concurrency,
+		Timeout:     timeout,
+		Progress:    printer.NewProgress(),
+		KeepObjects: printer.ShowsObjects(),
 	}
-	options := render.Options{NoHeaders: f.noHeaders, Namespaces: f.selection.AllNamespaces, Diff: f.diff, DryRun: dryRun, Streaming: f.watch.enabled}
-	var err error
-	switch format := f.format(); {
-	case format == "wide":
-		options.Wide = true
-	case format == "report":
-		options.Report = true
-	case slices.Contains(f.ownFormats, format), format == "" && *f.print.TemplatePrinterFlags.TemplateArgument == "":
-	default:
-		if options.Objects, err = f.print.ToPrinter(); genericclioptions.IsNoCompatiblePrinterError(err) {
-			err = fmt.Errorf("unknown output format %q: use one of %s", format, strings.Join(f.formats(), ", "))
-		}
-	}
-	return options, err
-}
-
-func (f *commonFlags) formats() []string {
-	return slices.Concat([]string{"wide", "report"}, f.ownFormats, f.print.AllowedFormats())
+	return &session{Options: options, selection: selection, printer: printer, exitCode: f.exitCode, watch: f.watch}, nil
 }

@@ -18,7 +18,8 @@ var everydayFlags = []string{"namespace", "context"}
 func printUsage(command *cobra.Command, width int) error {
 	var text strings.Builder
 	section := func(title, body string) {
-		if body = strings.TrimRight(body, "\n"); body != "" {
+		body = strings.TrimRight(body, "\n")
+		if body != "" {
 			fmt.Fprintf(&text, "%s:\n%s\n\n", title, body)
 		}
 	}
@@ -28,14 +29,16 @@ func printUsage(command *cobra.Command, width int) error {
 			fmt.Fprintf(&verbs, "  %-16s %s\n", verb.Name(), verb.Short)
 		}
 	}
-	if section("Verbs", verbs.String()); command.Runnable() {
+	section("Verbs", verbs.String())
+	if command.Runnable() {
 		section("Usage", "  "+strings.TrimSuffix(command.UseLine(), " [flags]"))
 	}
 	section("Examples", command.Example)
 	own, shared := splitFlags(command)
 	section("Flags", own.FlagUsagesWrapped(width))
 	section("Shared flags", shared.FlagUsagesWrapped(width))
-	fmt.Fprintf(&text, "Use \"%s options\" for the connection flags, which are kubectl's.\n", command.Root().CommandPath())
+	fmt.Fprintf(&text,
+		"Use \"%s options\" for the connection flags, which are kubectl's.\n", command.Root().CommandPath())
 	_, err := io.WriteString(command.OutOrStdout(), text.String())
 	return err
 }

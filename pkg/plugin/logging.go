@@ -20,6 +20,7 @@ func configureLogging(stderr io.Writer, verbosity int) error {
 	klog.InitFlags(settings)
 	klog.SetOutput(stderr)
 	return settings.Parse([]string{
-		"-logtostderr=false", "-one_output", "-stderrthreshold=FATAL", "-v=" + strconv.Itoa(min(max(verbosity, 0), maxVerbosity)),
+		"-logtostderr=false", "-one_output", "-stderrthreshold=FATAL",
+		"-v=" + strconv.Itoa(min(max(verbosity, 0), maxVerbosity)),
 	})
 }

@@ -21,10 +21,14 @@ type registryFlags struct {
 }
 
 func (f *registryFlags) addTo(flags *pflag.FlagSet, timeout time.Duration) {
-	flags.StringSliceVar(&f.Insecure, "insecure-registry", nil, "Let this `HOST[:PORT]` use plain HTTP or an unverified certificate (repeatable)")
-	flags.StringArrayVar(&f.CAFiles, "registry-ca", nil, "Also trust the certificate authorities in this PEM `FILE` (repeatable)")
-	flags.StringSliceVar(&f.allowed, "allow-registry", nil, "Ask only registries whose `HOST[:PORT]` matches this glob (repeatable)")
-	flags.DurationVar(&f.Timeout, "registry-timeout", timeout, "How long one registry look-up may take, retries included")
+	flags.StringSliceVar(&f.Insecure, "insecure-registry", nil,
+		"Let this `HOST[:PORT]` use plain HTTP or an unverified certificate (repeatable)")
+	flags.StringArrayVar(&f.CAFiles, "registry-ca", nil,
+		"Also trust the certificate authorities in this PEM `FILE` (repeatable)")
+	flags.StringSliceVar(&f.allowed, "allow-registry", nil,
+		"Ask only registries whose `HOST[:PORT]` matches this glob (repeatable)")
+	flags.DurationVar(&f.Timeout, "registry-timeout", timeout,
+		"How long one registry look-up may take, retries included")
 }
 
 func (f *registryFlags) toAnswers() (*rollout.Answers, error) {
@@ -37,7 +41,8 @@ func (f *registryFlags) toAnswers() (*rollout.Answers, error) {
 		return nil, errors.New("--registry-timeout must be positive")
 	}
 	options := f.Options
-	options.UserAgent, options.Keychain = userAgent(), authn.DefaultKeychain
+	options.UserAgent = userAgent()
+	options.Keychain = authn.DefaultKeychain
 	client, err := registry.NewClient(options)
 	return rollout.NewAnswers(client), err
 }

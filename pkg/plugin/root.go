@@ -58,7 +58,8 @@ in the cluster.`,
 	root.SetOut(streams.Out)
 	root.SetErr(streams.ErrOut)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fmt.Errorf("%s\nSee '%s --help' for usage", parserName.ReplaceAllString(err.Error(), ""), command.CommandPath())
+		return fmt.Errorf("%s\nSee '%s --help' for usage", parserName.ReplaceAllString(err.Error(), ""),
+			command.CommandPath())
 	})
 	env.config.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().IntVarP(&verbosity, "v", "v", 0, "Log level; 6 shows each request")
@@ -67,7 +68,8 @@ in the cluster.`,
 	root.SetUsageFunc(func(command *cobra.Command) error { return printUsage(command, render.Width(streams.Out)) })
 	root.AddCommand(
 		newStatusCommand(env), newRolloutLatestCommand(env), newTriggerStatusCommand(env), newScaleCommand(env),
-		newExposeJobCommand(env), newPrunePlansCommand(env), newCompletionCommand(env), newOptionsCommand(), newVersionCommand(),
+		newExposeJobCommand(env), newPrunePlansCommand(env), newCompletionCommand(env), newOptionsCommand(),
+		newVersionCommand(),
 	)
 	return root
 }

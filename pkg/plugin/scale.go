@@ -1,18 +1,13 @@
 package plugin
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/scale"
 )
 
@@ -21,14 +16,6 @@ type scaleFlags struct {
 	replicas, currentReplicas, min, max int32
 	by, resourceVersion                 string
 	park, restore, force                bool
-	wait                                waitFlags
-}
-
-type scaleOptions struct {
-	*session
-	request scale.Options
-	// timeout is zero when nothing is waited for.
-	timeout time.Duration
 }
 
 func newScaleCommand(env environment) *cobra.Command {
@@ -52,11 +39,7 @@ Give one of --replicas, --by, --park and --restore.`,
   # And bring it back
   kubectl deploy scale --all --restore -n staging`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := f.toOptions(env, command.Flags(), args)
-			if err != nil {
-				return err
-			}
-			return options.run(command.Context())
+			return f.run(env, command, args)
 		},
 	}
 	f.addTo(command)
@@ -68,40 +51,55 @@ func (f *scaleFlags) addTo(command *cobra.Command) {
 	f.commonFlags.addTo(command)
 	flags := command.Flags()
 	flags.Int32Var(&f.replicas, "replicas", 0, "The new `COUNT`")
-	flags.StringVar(&f.by, "by", "", "Change the count by a `STEP`: +2, -1, +50% or -25%; a percentage rounds away from zero")
+	flags.StringVar(&f.by, "by", "",
+		"Change the count by a `STEP`: +2, -1, +50% or -25%; a percentage rounds away from zero")
 	flags.Int32Var(&f.min, "min", 0, "The lowest `COUNT` that --by may go down to")
 	flags.Int32Var(&f.max, "max", 0, "The highest `COUNT` that --by may go up to")
 	flags.BoolVar(&f.park, "park", false, "Go to zero, and remember the count on the object")
 	flags.BoolVar(&f.restore, "restore", false, "Go back to the count that --park remembered")
-	flags.BoolVar(&f.force, "force", false, "Park even if volumes are lost; restore even if the count was since changed")
+	flags.BoolVar(&f.force, "force", false,
+		"Park even if volumes are lost; restore even if the count was since changed")
 	flags.Int32Var(&f.currentReplicas, "current-replicas", -1, "Scale only if this is the current `COUNT`")
-	flags.StringVar(&f.resourceVersion, "resource-version", "", "Scale only if the one object has this resource version")
+	flags.StringVar(&f.resourceVersion, "resource-version", "",
+		"Scale only if the one object has this resource version")
 	f.wait.addTo(flags, "that many replicas are ready and the surplus ones are gone")
 }
 
-func (f *scaleFlags) toOptions(env environment, flags *pflag.FlagSet, args []string) (*scaleOptions, error) {
-	request, err := f.toRequest(flags)
+func (f *scaleFlags) run(env environment, command *cobra.Command, args []string) error {
+	request, err := f.toRequest(command.Flags())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	o := &scaleOptions{request: request}
-	if o.timeout, err = f.wait.toTimeout(); err != nil {
-		return nil, err
+	if len(args) == 0 && f.selection.Lists() && !f.park && !f.restore {
+		return errors.New("give a type, as in deploy --all; only --park and --restore cover every kind")
 	}
-	if len(args) == 0 && f.selection.Searches() && !f.selection.HasFiles() && !f.park && !f.restore {
-		return nil, errors.New("give a type, as in deploy --all; only --park and --restore cover every kind")
+	s, err := f.toSession(env, args)
+	if err != nil {
+		return err
 	}
-	f.selection.DefaultTypes = scale.Types
-	o.session, err = f.toSession(env, args)
-	return o, err
+	request.ShowObjects = s.KeepObjects
+	return execute(command.Context(), s, scale.Verb(s.selection, request), scale.View(request.Mode))
 }
 
 func (f *scaleFlags) toRequest(flags *pflag.FlagSet) (scale.Options, error) {
-	request := scale.Options{Replicas: f.replicas, ResourceVersion: f.resourceVersion, Force: f.force, Searched: f.selection.Searches()}
+	request := scale.Options{
+		Replicas:        f.replicas,
+		ResourceVersion: f.resourceVersion,
+		Force:           f.force,
+		Searched:        f.selection.Searches(),
+		Wait:            f.wait.requested(),
+	}
 	chosen := 0
-	for mode, given := range map[scale.Mode]bool{scale.Set: flags.Changed("replicas"), scale.By: flags.Changed("by"), scale.Park: f.park, scale.Restore: f.restore} {
+	modes := map[scale.Mode]bool{
+		scale.Set:     flags.Changed("replicas"),
+		scale.By:      flags.Changed("by"),
+		scale.Park:    f.park,
+		scale.Restore: f.restore,
+	}
+	for mode, given := range modes {
 		if given {
-			request.Mode, chosen = mode, chosen+1
+			request.Mode = mode
+			chosen++
 		}
 	}
 	if f.currentReplicas != -1 {
@@ -131,43 +129,4 @@ func (f *scaleFlags) toRequest(flags *pflag.FlagSet) (scale.Options, error) {
 	step.Min, step.Max = f.min, f.max
 	request.Step = step
 	return request, nil
-}
-
-func (o *scaleOptions) run(ctx context.Context) error {
-	planner := &scale.Planner{Options: o.request}
-	if !o.selection.AllNamespaces && !o.selection.HasFiles() {
-		go planner.Prefetch(ctx, o.client, o.client.Namespace)
-	}
-	targets, err := o.client.Select(ctx, o.selection)
-	if err != nil {
-		return err
-	}
-	parking := o.request.Mode == scale.Park || o.request.Mode == scale.Restore
-	if len(o.selection.Args) == 0 && !o.selection.HasFiles() {
-		// Every Deployment's old ReplicaSets would only fill the table.
-		targets = slices.DeleteFunc(targets, func(target cluster.Target) bool {
-			_, controlled := target.Controller()
-			return controlled && (target.Is(cluster.ReplicaSets) || target.Is(cluster.ReplicationControllers))
-		})
-	}
-	switch {
-	case len(targets) == 0 && !parking:
-		return errors.New("no objects passed to scale")
-	case len(targets) == 0:
-		o.sayNothingFound()
-	case len(targets) > 1 && o.request.ResourceVersion != "":
-		return errors.New("--resource-version needs exactly one object")
-	}
-	steps := reconcile.Steps[scale.Details]{Plan: planner.Plan, Lean: !o.printer.ShowsObjects()}
-	if o.timeout > 0 {
-		waiter := o.newWaiter(targets, o.timeout)
-		steps.Await, steps.Close = scale.Follower{Waiter: waiter, Client: o.client}.Await, waiter.Feeds.Close
-	}
-	results := reconcile.Run(ctx, o.engine, targets, steps)
-	if o.printer.ShowsObjects() {
-		for i := range results {
-			scale.ShowEffect(ctx, o.client, &results[i])
-		}
-	}
-	return finish(ctx, o.session, scale.View, results)
 }

@@ -2,65 +2,86 @@ package plugin
 
 import (
 	"context"
-	"fmt"
-	"time"
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 )
 
-// session is one run of a verb, with the common flags resolved.
+// session is one call of a verb, with the common flags resolved.
 type session struct {
-	client    *cluster.Client
+	run.Options
 	selection cluster.Selection
-	engine    *reconcile.Engine
 	printer   *render.Printer
 	exitCode  bool
 	watch     watchFlags
 }
 
-// targets reads the selected objects, and says so if there are none.
-func (s *session) targets(ctx context.Context) ([]cluster.Target, error) {
-	targets, err := s.client.Select(ctx, s.selection)
-	if err == nil && len(targets) == 0 {
-		s.sayNothingFound()
+// execute runs a verb, once or for as long as --watch lasts, prints its results, and returns the command's error.
+func execute[D any](ctx context.Context, s *session, verb run.Verb[D], view render.View[D]) error {
+	if s.watch.enabled && s.selection.Lists() {
+		return keepWatching(ctx, s, verb, view, nil)
 	}
-	return targets, err
-}
-
-func (s *session) sayNothingFound() {
-	if s.selection.AllNamespaces || s.selection.HasFiles() {
-		s.printer.Notice("No resources found")
-	} else {
-		s.printer.Notice("No resources found in %s namespace.", s.client.Namespace)
+	selected, err := verb.Select(ctx, s.Client)
+	// A search for what the cluster does not have finds nothing. Only naming such an object is an error.
+	if missing, isMissing := errors.AsType[run.MissingAddOnError](err); isMissing && s.selection.Searches() {
+		s.printer.Notice("This cluster does not have %s.", missing.Name)
+		return render.Results(s.printer, view, nil)
 	}
-}
-
-// serves reports whether the cluster has an add-on's type, and says in one line if it has not.
-// That is an error only if objects were named.
-func (s *session) serves(ctx context.Context, t cluster.Type, addOn string) (bool, error) {
-	served, err := s.client.Serves(ctx, t)
-	if served || err != nil {
-		return served, err
-	}
-	if !s.selection.Searches() || s.watch.enabled {
-		return false, fmt.Errorf("this cluster does not have %s", addOn)
-	}
-	s.printer.Notice("This cluster does not have %s.", addOn)
-	return false, render.Results(s.printer, render.View[struct{}]{}, nil)
-}
-
-// newWaiter returns a Waiter suited to the number of targets.
-func (s *session) newWaiter(targets []cluster.Target, timeout time.Duration) *wait.Waiter {
-	return &wait.Waiter{Feeds: s.client.NewFeeds(targets), Timeout: timeout, Reporter: s.printer.NewProgress()}
-}
-
-// finish prints the results and returns the command's error.
-func finish[D any](ctx context.Context, s *session, view render.View[D], results []reconcile.Result[D]) error {
-	if err := render.Results(s.printer, view, results); err != nil {
+	if err != nil {
 		return err
 	}
-	return statusOf(ctx, results, s.exitCode)
+	return executeOn(ctx, s, verb, view, selected)
+}
+
+// executeOn is execute for targets that have been read.
+func executeOn[D any](
+	ctx context.Context, s *session, verb run.Verb[D], view render.View[D], selected run.Selected,
+) error {
+	s.printer.Namespaces = s.printer.Namespaces || spansNamespaces(selected.Found)
+	s.printer.General(selected.Findings)
+	if s.watch.enabled {
+		return keepWatching(ctx, s, verb, view, selected.Found)
+	}
+	results, err := run.New(s.Options, verb).Run(ctx, selected, confirmer(s, view))
+	if err != nil {
+		return err
+	}
+	if len(results) == 0 {
+		s.sayNothingFound(selected, view.Empty)
+	}
+	if err := render.Results(s.printer, view, results, selected.Findings...); err != nil {
+		return err
+	}
+	return statusOf(ctx, results, selected.Findings, s.exitCode)
+}
+
+func spansNamespaces(targets []cluster.Target) bool {
+	namespaces := sets.New[string]()
+	for _, target := range targets {
+		namespaces.Insert(target.GetNamespace())
+	}
+	return namespaces.Delete("").Len() > 1
+}
+
+// sayNothingFound prefers the verb's own words, if it has any.
+func (s *session) sayNothingFound(selected run.Selected, own func(found int) string) {
+	switch {
+	case namespaceMissing(selected.Findings):
+	case own != nil && own(len(selected.Found)) != "":
+		s.printer.Notice("%s", own(len(selected.Found)))
+	case s.selection.AllNamespaces || s.selection.HasFiles():
+		s.printer.Notice("No resources found")
+	default:
+		s.printer.Notice("No resources found in %s namespace.", s.Client.Namespace)
+	}
+}
+
+func namespaceMissing(findings []reconcile.Finding) bool {
+	return slices.ContainsFunc(findings, run.IsNoSuchNamespace)
 }

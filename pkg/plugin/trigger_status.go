@@ -13,20 +13,14 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/trigger"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/watch"
 )
 
 type triggerFlags struct {
 	commonFlags
 	request trigger.Options
-	broker  string
-}
-
-type triggerOptions struct {
-	*session
-	request trigger.Options
-	broker  string
 }
 
 func newTriggerStatusCommand(env environment) *cobra.Command {
@@ -53,11 +47,7 @@ Given workloads, it shows their OpenShift image triggers, and which are behind.`
   # See whether a DeploymentConfig is behind its image streams
   kubectl deploy trigger-status dc/web`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := f.toOptions(env, command, args)
-			if err != nil {
-				return err
-			}
-			return options.run(command.Context())
+			return f.run(env, command, args)
 		},
 	}
 	f.addTo(command)
@@ -70,81 +60,67 @@ func (f *triggerFlags) addTo(command *cobra.Command) {
 	f.commonFlags.addTo(command)
 	f.watch.addTo(command)
 	flags := command.Flags()
-	flags.StringVar(&f.broker, "broker", "", "Look only at the Triggers of the Broker of this `NAME`")
-	flags.BoolVar(&f.request.Explain, "explain", false, "Draw each Trigger's path as a tree, as is done for a single name")
+	flags.StringVar(&f.request.Broker, "broker", "", "Look only at the Triggers of the Broker of this `NAME`")
+	flags.BoolVar(&f.request.Explain, "explain", false,
+		"Draw each Trigger's path as a tree, as is done for a single name")
 	flags.BoolVar(&f.request.Fix, "fix", false, "Repair the Subscription and the status")
-	flags.BoolVar(&f.request.Prune, "prune", false, "With --fix, also delete surplus Subscriptions and replace one that holds removed settings")
+	flags.BoolVar(&f.request.Prune, "prune", false,
+		"With --fix, also delete surplus Subscriptions and replace one that holds removed settings")
 }
 
-func (f *triggerFlags) toOptions(env environment, command *cobra.Command, args []string) (*triggerOptions, error) {
+func (f *triggerFlags) run(env environment, command *cobra.Command, args []string) error {
 	if f.request.Prune && !f.request.Fix {
-		return nil, errors.New("--prune needs --fix")
+		return errors.New("--prune needs --fix")
 	}
 	if err := f.watch.validate(command); err != nil {
-		return nil, err
+		return err
 	}
 	args = f.selectAmong([]cluster.Type{trigger.Triggers}, args)
-	o := &triggerOptions{request: f.request, broker: f.broker}
-	o.request.Now, o.request.Explain = time.Now, f.request.Explain || len(args) == 1 && !f.request.Fix && !f.watch.enabled
-	var err error
-	o.session, err = f.toSession(env, args)
-	return o, err
-}
-
-func (o *triggerOptions) run(ctx context.Context) error {
-	mayBeWorkloads := o.selection.HasFiles() || strings.Contains(strings.Join(o.selection.Args, ""), "/")
-	if !mayBeWorkloads {
-		if served, err := o.serves(ctx, trigger.Triggers, "Knative Eventing"); !served {
-			return err
-		}
-	}
-	if o.watch.enabled && !mayBeWorkloads {
-		return o.keepChecking(ctx)
-	}
-	found, err := o.targets(ctx)
+	s, err := f.toSession(env, args)
 	if err != nil {
 		return err
 	}
-	if len(found) > 0 && !slices.ContainsFunc(found, isTrigger) {
-		return o.showImageTriggers(ctx, found)
+	f.request.Now = time.Now
+	f.request.Explain = f.request.Explain || len(args) == 1 && !f.request.Fix && !f.watch.enabled
+	if s.selection.HasFiles() || strings.Contains(strings.Join(args, ""), "/") {
+		return f.runOnAnyKind(command.Context(), s)
 	}
-	if i := slices.IndexFunc(found, func(t cluster.Target) bool { return !isTrigger(t) }); i >= 0 && !o.selection.HasFiles() {
-		return fmt.Errorf("%s is not a Trigger; ask about workloads in a call of their own", found[i].Ref())
-	}
-	if o.watch.enabled {
-		return o.keepChecking(ctx)
-	}
-	targets := o.narrow(found)
-	if len(found) > 0 && len(targets) == 0 {
-		o.printer.Notice("No Trigger uses broker %s.", o.broker)
-	}
-	return finish(ctx, o.session, trigger.View(o.request.Fix), reconcile.Run(ctx, o.engine, targets, o.steps(nil, nil)))
+	return execute(command.Context(), s, trigger.Verb(s.selection, f.request), trigger.View(f.request))
 }
 
-func isTrigger(target cluster.Target) bool { return target.Is(trigger.Triggers) }
-
-func (o *triggerOptions) steps([]cluster.Target, func() []cluster.Target) reconcile.Steps[trigger.Details] {
-	return reconcile.Steps[trigger.Details]{Plan: trigger.Planner(o.request), Await: trigger.Reword, Lean: !o.printer.ShowsObjects()}
-}
-
-func (o *triggerOptions) keepChecking(ctx context.Context) error {
-	narrow := func(_ context.Context, _ *cluster.Reader, targets []cluster.Target) []cluster.Target {
-		return o.narrow(targets)
+// runOnAnyKind is for a selection that may turn out to hold workloads in place of Triggers.
+func (f *triggerFlags) runOnAnyKind(ctx context.Context, s *session) error {
+	s.selection.Accepts = func(_ context.Context, _ cluster.Reader, object cluster.Object) bool {
+		return object.Is(trigger.Triggers) || ship.IsWorkload(object)
 	}
-	return keepWatching(ctx, o.session, trigger.View(o.request.Fix), watch.Verb[trigger.Details]{Steps: o.steps, Narrow: narrow})
-}
-
-func (o *triggerOptions) narrow(targets []cluster.Target) []cluster.Target {
-	return slices.DeleteFunc(slices.Clone(targets), func(t cluster.Target) bool {
-		return !isTrigger(t) || t.Err == nil && o.broker != "" && trigger.BrokerOf(t.Object) != o.broker
+	verb := trigger.Verb(s.selection, f.request)
+	verb.AddOn = nil
+	selected, err := verb.Select(ctx, s.Client)
+	if err != nil {
+		return err
+	}
+	others := slices.DeleteFunc(slices.Clone(selected.Found), func(t cluster.Target) bool {
+		return t.Is(trigger.Triggers)
 	})
+	switch {
+	case len(others) > 0 && len(others) == len(selected.Found):
+		selected.Phases = [][]cluster.Target{others}
+		return f.showImageTriggers(ctx, s, selected)
+	case len(others) > 0 && !s.selection.HasFiles():
+		return fmt.Errorf("%s is not a Trigger; ask about workloads in a call of their own", others[0].Ref())
+	default:
+		return executeOn(ctx, s, verb, trigger.View(f.request), selected)
+	}
 }
 
 // showImageTriggers previews rollout-latest for the containers that follow a stream.
-func (o *triggerOptions) showImageTriggers(ctx context.Context, targets []cluster.Target) error {
-	if o.request.Fix || o.watch.enabled {
-		return errors.New("--fix and --watch are for Knative Triggers; rollout-latest fires a workload's image triggers")
+func (f *triggerFlags) showImageTriggers(ctx context.Context, s *session, selected run.Selected) error {
+	if f.request.Fix || f.watch.enabled {
+		return errors.New(
+			"--fix and --watch are for Knative Triggers; rollout-latest fires a workload's image triggers")
 	}
-	planner := rollout.Planner(rollout.NewAnswers(nil), rollout.Options{NoRegistry: true, Inspect: true}, nil)
-	return finish(ctx, o.session, rollout.TriggerView, reconcile.Run(ctx, o.engine.Previewing(), targets, reconcile.Steps[rollout.Details]{Plan: planner}))
+	s.DryRun = reconcile.ClientDryRun
+	inspect := ship.Options{Inspect: true, Now: time.Now}
+	verb := rollout.Verb(s.selection, rollout.NewAnswers(nil), rollout.Options{NoRegistry: true}, inspect)
+	return executeOn(ctx, s, verb, rollout.TriggerView, selected)
 }

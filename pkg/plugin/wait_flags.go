@@ -21,6 +21,8 @@ func (f *waitFlags) addTo(flags *pflag.FlagSet, until string) {
 	flags.DurationVar(&f.timeout, "timeout", 0, "Wait for at most this long; --wait alone allows 10m")
 }
 
+func (f *waitFlags) requested() bool { return f.wait || f.timeout > 0 }
+
 // toTimeout returns zero if nothing is to be waited for.
 func (f *waitFlags) toTimeout() (time.Duration, error) {
 	switch {

@@ -1,18 +1,11 @@
 package plugin
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"net"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/watch"
 )
 
 // watchFlags keep a verb running.
@@ -27,10 +20,12 @@ func (f *watchFlags) addTo(command *cobra.Command) {
 	f.verb = command.Name()
 	flags := command.Flags()
 	flags.BoolVarP(&f.enabled, "watch", "w", false, "Keep running, and plan again whenever something changes")
-	flags.DurationVar(&f.interval, "interval", 5*time.Minute, "With --watch, how often to plan again even if no object has changed")
+	flags.DurationVar(&f.interval, "interval", 5*time.Minute,
+		"With --watch, how often to plan again even if no object has changed")
 	flags.BoolVar(&f.leaderElect, "leader-elect", false, "With --watch, work only while holding a Lease")
 	flags.StringVar(&f.lease, "lease", "", "The Lease's `[NAMESPACE/]NAME`, if not kubectl-deploy-"+f.verb)
-	flags.StringVar(&f.listen, "listen", "", "With --watch, serve /healthz and /metrics on this `ADDRESS`, such as :8080")
+	flags.StringVar(&f.listen, "listen", "",
+		"With --watch, serve /healthz and /metrics on this `ADDRESS`, such as :8080")
 }
 
 // validate refuses the flags that need --watch without it, and with it those in once, which make sense only once.
@@ -59,37 +54,4 @@ func (f *watchFlags) validate(command *cobra.Command, once ...string) error {
 	default:
 		return nil
 	}
-}
-
-// keepWatching runs a verb until ctx ends, which is then no failure.
-func keepWatching[D any](ctx context.Context, s *session, view render.View[D], verb watch.Verb[D]) error {
-	f := s.watch
-	queries, err := s.client.Queries(ctx, s.selection)
-	if err != nil {
-		return err
-	}
-	stream := render.NewStream(s.printer, view)
-	defer stream.Flush()
-	loop := watch.Loop[D]{
-		Verb: verb, Client: s.client, Engine: s.engine, Queries: queries, AllNamespaces: s.selection.AllNamespaces,
-		Interval: f.interval, Sink: stream, Metrics: watch.NewMetrics(f.verb), Notice: s.printer.Notice,
-	}
-	if f.listen != "" {
-		listener, err := net.Listen("tcp", f.listen)
-		if err != nil {
-			return fmt.Errorf("--listen: %w", err)
-		}
-		server := loop.Metrics.Server()
-		go func() { _ = server.Serve(listener) }() // It ends only by being closed.
-		defer func() { _ = server.Close() }()
-		s.printer.Notice("Serving /healthz and /metrics on %s.", listener.Addr())
-	}
-	if !f.leaderElect {
-		return loop.Run(ctx)
-	}
-	election := watch.Election{Config: s.client.Config, Namespace: s.client.Namespace, Name: cmp.Or(f.lease, "kubectl-deploy-"+f.verb), Notice: s.printer.Notice}
-	if namespace, name, qualified := strings.Cut(f.lease, "/"); qualified {
-		election.Namespace, election.Name = namespace, name
-	}
-	return election.Lead(ctx, loop.Run)
 }

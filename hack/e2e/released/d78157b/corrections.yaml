@@ -7,3 +7,16 @@
 #   new: |
 #     what stands in its place
 #   reason: Why the released result was wrong.
+
+- file: transcripts/status/page.txtar
+  old: |
+    +complete +newer waits +hpa/web$'
+  new: |
+    +complete +update available +hpa/web$'
+  reason: A table's "newer waits" did not tell a newcomer that an update is available. The report's state is as it was.
+- file: transcripts/status/page.txtar
+  old: |
+    .* newer waits$'
+  new: |
+    .* update available$'
+  reason: It is the same cell, in the table of image triggers.

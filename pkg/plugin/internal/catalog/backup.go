@@ -12,9 +12,9 @@ import (
 // serverFields are the metadata that the API server assigns.
 var serverFields = []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"}
 
-// WriteBackup stores objects in a new file that kubectl apply takes back. It never overwrites
+// writeBackup stores objects in a new file that kubectl apply takes back. It never overwrites
 // an earlier backup, and the file is on disk, whole, before it returns.
-func WriteBackup(name string, objects []cluster.Object) error {
+func writeBackup(name string, objects []cluster.Object) error {
 	var documents strings.Builder
 	for _, object := range objects {
 		object = object.Copy()

@@ -42,8 +42,8 @@ func scopeOf(namespace string) scope {
 	return namespaceScope
 }
 
-// ClassOf names a plan's class.
-func ClassOf(plan cluster.Object) cluster.Object {
+// classOf names a plan's class.
+func classOf(plan cluster.Object) cluster.Object {
 	e, _ := cluster.Decode[entry](plan) // Without a class the name is empty, and names nothing.
 	return scopeOf(plan.GetNamespace()).classes.Stub(plan.GetNamespace(), e.className())
 }
@@ -58,8 +58,8 @@ func ClassTypesOf(plans []cluster.Type) (classes []cluster.Type) {
 	return classes
 }
 
-// IsPlan reports whether object is a plan of either scope.
-func IsPlan(object cluster.Object) bool { return slices.ContainsFunc(PlanTypes, object.Is) }
+// isPlan reports whether object is a plan of either scope.
+func isPlan(object cluster.Object) bool { return slices.ContainsFunc(PlanTypes, object.Is) }
 
 // Plan is the engine's, with this verb's details.
 type Plan = reconcile.Plan[Details]

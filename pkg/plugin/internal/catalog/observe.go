@@ -3,10 +3,8 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"slices"
+	"iter"
 	"sync"
-
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
@@ -55,7 +53,7 @@ type (
 
 // readIndex lists instances with no selector: no one selector works on every version
 // of Service Catalog, and one that does not work returns nothing rather than an error.
-func readIndex(ctx context.Context, reads *cluster.Reader, namespace string) (*index, error) {
+func readIndex(ctx context.Context, reads cluster.Reader, namespace string) (*index, error) {
 	return cluster.Derive(reads, indexKey(namespace), func() (*index, error) {
 		s := scopeOf(namespace)
 		var classes, plans []entry
@@ -69,7 +67,7 @@ func readIndex(ctx context.Context, reads *cluster.Reader, namespace string) (*i
 	})
 }
 
-func readEntries(ctx context.Context, reads *cluster.Reader, kind cluster.Type, namespace string) ([]entry, error) {
+func readEntries(ctx context.Context, reads cluster.Reader, kind cluster.Type, namespace string) ([]entry, error) {
 	objects, err := reads.List(ctx, cluster.Query{Resource: kind.Resource, Namespace: namespace})
 	if err != nil {
 		return nil, err
@@ -78,7 +76,7 @@ func readEntries(ctx context.Context, reads *cluster.Reader, kind cluster.Type, 
 }
 
 // readInstances takes a namespace's instances from the list of all, if the run needs that anyway and may have it.
-func readInstances(ctx context.Context, reads *cluster.Reader, namespace string) ([]instance, error) {
+func readInstances(ctx context.Context, reads cluster.Reader, namespace string) ([]instance, error) {
 	list := func(namespace string) ([]instance, error) {
 		return cluster.Derive(reads, instancesKey(namespace), func() ([]instance, error) {
 			query := cluster.Query{Resource: Instances.Resource, Namespace: namespace}
@@ -101,27 +99,25 @@ func readInstances(ctx context.Context, reads *cluster.Reader, namespace string)
 	return own, nil
 }
 
-// Planner returns the engine's planning step. Only targets that are still exactly as given here are deleted.
-// assumeDeleted are plans that a preview takes to be gone, so that it can show their classes going too.
-func Planner(targets []cluster.Target, assumeDeleted sets.Set[cluster.Ref]) reconcile.Planner[Details] {
+// newPlanner deletes only targets that are still exactly as they were selected.
+func newPlanner(selected iter.Seq[cluster.Target]) reconcile.Planner[Details] {
 	versions := map[cluster.Ref]string{}
-	for _, target := range targets {
+	for target := range selected {
 		versions[target.Ref()] = target.GetResourceVersion()
 	}
-	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
+	return func(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
 		decoded, err := cluster.Decode[entry](target)
 		if err != nil {
 			return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
 		}
-		if !IsPlan(target) && !slices.ContainsFunc(ClassTypesOf(PlanTypes), target.Is) {
+		if !isPlan(target) && !isClass(target) {
 			return Plan{}.Fail(reconcile.Error(code.NotAPlan, target.Ref(), "it is neither a plan nor a class"))
 		}
 		version, shown := versions[target.Ref()]
 		o := observation{
-			Object:        target,
-			entry:         decoded,
-			assumeDeleted: assumeDeleted,
-			changed:       shown && version != target.GetResourceVersion(),
+			Object:  target,
+			entry:   decoded,
+			changed: shown && version != target.GetResourceVersion(),
 		}
 		if decoded.Status.Withdrawn && !o.changed {
 			o.index, o.err = readIndex(ctx, reads, target.GetNamespace())

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
@@ -18,9 +16,8 @@ type observation struct {
 	cluster.Object
 	entry entry
 	// changed says that the object is no longer the one that was selected, shown and backed up.
-	changed       bool
-	assumeDeleted sets.Set[cluster.Ref]
-	index         *index
+	changed bool
+	index   *index
 	// err says why the index is incomplete.
 	err error
 }
@@ -29,13 +26,13 @@ type observation struct {
 func plan(o observation) Plan {
 	e := o.entry
 	ref := o.Ref()
-	p := Plan{Details: Details{Plan: e.Spec.ExternalName, Class: e.className(), Broker: e.broker()}}
+	p := Plan{Data: Details{Plan: e.Spec.ExternalName, Class: e.className(), Broker: e.broker()}}
 	for _, kind := range []cluster.Type{Instances, scopeOf(ref.Namespace).plans} {
 		p.DependsOn = append(p.DependsOn, cluster.Query{Resource: kind.Resource, Namespace: ref.Namespace})
 	}
 	if e.isClass() {
-		p.Details.Plan = ""
-		p.Details.Class = e.Spec.ExternalName
+		p.Data.Plan = ""
+		p.Data.Class = e.Spec.ExternalName
 	}
 	switch {
 	case !e.Status.Withdrawn:
@@ -48,15 +45,15 @@ func plan(o observation) Plan {
 		failure.Message = "nothing is deleted without a complete list: " + failure.Message
 		return p.Fail(failure)
 	}
-	p.Details.Class = cmp.Or(o.index.classes[e.className()].Spec.ExternalName, p.Details.Class)
+	p.Data.Class = cmp.Or(o.index.classes[e.className()].Spec.ExternalName, p.Data.Class)
 	holders := o.index.holders(e)
 	left := o.plansLeft()
-	p.Details.Holders = holders
-	p.Details.Instances = new(len(holders))
+	p.Data.Holders = holders
+	p.Data.Instances = new(len(holders))
 	switch {
 	case len(holders) > 0:
-		p.Details.Alternatives = o.index.activePlans(e.className())
-		return keep(p, "in use", heldFinding(ref, e, p.Details))
+		p.Data.Alternatives = o.index.activePlans(e.className())
+		return keep(p, "in use", heldFinding(ref, e, p.Data))
 	case len(left) > 0:
 		note := reconcile.Note(code.ClassHasPlans, ref,
 			"%s still has the plans %s", e.Spec.ExternalName, reconcile.Some(left))
@@ -71,7 +68,7 @@ func plan(o observation) Plan {
 
 func keep(p Plan, reason string, finding reconcile.Finding) Plan {
 	// -o name may be piped into a delete, so it leaves out what is kept.
-	p.Details.Kept = reason
+	p.Data.Kept = reason
 	p.Shown = []cluster.Object{}
 	return p.Skip(finding)
 }
@@ -97,9 +94,7 @@ func (o observation) plansLeft() (names []string) {
 		return nil
 	}
 	for _, plan := range o.index.plans[o.GetName()] {
-		if !o.assumeDeleted.Has(scopeOf(o.GetNamespace()).plans.Ref(o.GetNamespace(), plan.Metadata.Name)) {
-			names = append(names, plan.Spec.ExternalName)
-		}
+		names = append(names, plan.Spec.ExternalName)
 	}
 	return names
 }

@@ -52,7 +52,7 @@ func deletes(t fixture.T, target cluster.Object, classes, plans, instances []clu
 	}
 	found := newIndex(scopeOf(target.GetNamespace()), classEntries, planEntries, holders)
 	p := plan(observation{Object: target, entry: decoded, index: found})
-	return len(p.Changes) > 0, p.Details
+	return len(p.Changes) > 0, p.Data
 }
 
 func TestWhatHoldsAPlan(t *testing.T) {

@@ -9,18 +9,20 @@ import (
 
 // View has a row per plan or class.
 var View = render.View[Details]{
-	Noun: "object",
+	Noun:    "object",
+	Details: func(details Details) any { return details },
+	Empty:   func(int) string { return "No withdrawn plans found." },
 	Columns: []render.Column{
 		{Header: "NAME"},
 		{Header: "KIND", Wide: true},
 		{Header: "PLAN"},
 		{Header: "CLASS"},
-		{Header: "BROKER", Spare: 1},
-		{Header: "INSTANCES", Spare: 2},
+		{Header: "BROKER", HideOrder: 1},
+		{Header: "INSTANCES", HideOrder: 2},
 		{Header: "RESULT"},
 	},
 	Rows: func(result Result, _ bool) []render.Row {
-		d := result.Details
+		d := result.Data
 		row := render.Texts(result.Target.Name, result.Target.Kind, d.Plan, d.Class, d.Broker, "")
 		if d.Instances != nil {
 			row[5].Text = fmt.Sprint(*d.Instances)
@@ -35,8 +37,8 @@ func resultCell(result Result) render.Cell {
 		return render.OutcomeCell(result.Outcome, "deleted")
 	case result.Outcome == reconcile.Planned:
 		return render.OutcomeCell(result.Outcome, "would delete")
-	case result.Details.Kept != "":
-		return render.OutcomeCell(result.Outcome, "kept: "+result.Details.Kept)
+	case result.Data.Kept != "":
+		return render.OutcomeCell(result.Outcome, "kept: "+result.Data.Kept)
 	case reconcile.InDoubt(result.Findings):
 		return render.UnwrittenCell(result.Findings)
 	default:

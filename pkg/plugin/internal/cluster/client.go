@@ -20,7 +20,8 @@ import (
 const defaultRequestTimeout = time.Minute
 
 // ErrNoKubeconfig replaces client-go's attempt to reach localhost:8080.
-var ErrNoKubeconfig = errors.New("no cluster is configured: set KUBECONFIG, pass --kubeconfig, or choose a context with --context")
+var ErrNoKubeconfig = errors.New(
+	"no cluster is configured: set KUBECONFIG, pass --kubeconfig, or choose a context with --context")
 
 // Client is a connection to one cluster.
 type Client struct {
@@ -33,8 +34,10 @@ type Client struct {
 
 	flags             *genericclioptions.ConfigFlags
 	namespaceExplicit bool
-	rest              rest.Interface
-	dynamic           dynamic.Interface
+	// connection is the transport beneath authentication, which builders share.
+	connection http.RoundTripper
+	rest       rest.Interface
+	dynamic    dynamic.Interface
 	// streaming has no request timeout, which would end a watch.
 	streaming dynamic.Interface
 	resources once.Map[schema.GroupVersion, []metav1.APIResource]
@@ -69,6 +72,10 @@ func Connect(flags *genericclioptions.ConfigFlags, userAgent string, warnings re
 }
 
 func (c *Client) dial(config *rest.Config) error {
+	config.Wrap(func(connection http.RoundTripper) http.RoundTripper {
+		c.connection = connection
+		return connection
+	})
 	timed, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ func (c *Client) Serves(ctx context.Context, t Type) (bool, error) {
 }
 
 // HasSubresource reports whether a resource has a subresource, such as scale.
-func (c *Client) HasSubresource(ctx context.Context, resource schema.GroupVersionResource, subresource string) (bool, error) {
+func (c *Client) HasSubresource(ctx context.Context, resource Resource, subresource string) (bool, error) {
 	return c.listsResource(ctx, resource.GroupVersion(), resource.Resource+"/"+subresource)
 }
 

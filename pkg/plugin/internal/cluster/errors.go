@@ -25,6 +25,7 @@ func Unanswered(err error) bool {
 	}
 	var transport *url.Error
 	var network net.Error
+	// client-go gives a reply that broke off no type of its own.
 	return errors.As(err, &transport) || errors.As(err, &network) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		errors.Is(err, context.Canceled) || err != nil && strings.Contains(err.Error(), "reading response body")
 }
@@ -78,8 +79,8 @@ func retryRead[T any](ctx context.Context, read func() (T, error)) (T, error) {
 	for attempt := 1; ; attempt++ {
 		value, err := read()
 		_, alreadyRetried := apierrors.SuggestsClientDelay(err)
-		passing := apierrors.IsTooManyRequests(err) || Unanswered(err)
-		if !passing || alreadyRetried || attempt == readAttempts || !Sleep(ctx, RetryDelay(err, attempt)) {
+		transient := apierrors.IsTooManyRequests(err) || Unanswered(err)
+		if !transient || alreadyRetried || attempt == readAttempts || !Sleep(ctx, RetryDelay(err, attempt)) {
 			return value, err
 		}
 	}

@@ -13,45 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 )
 
-// Ref names an object.
-type Ref struct {
-	APIVersion string `json:"apiVersion,omitempty"`
-	Kind       string `json:"kind,omitempty"`
-	Namespace  string `json:"namespace,omitempty"`
-	Name       string `json:"name,omitempty"`
-}
-
-// builtInGroups lists the kinds whose names custom resources are known to reuse.
-var builtInGroups = map[string]string{
-	"Service": "", "Deployment": "apps", "StatefulSet": "apps", "DaemonSet": "apps", "Job": "batch", "CronJob": "batch",
-}
-
-// String returns the reference as kubectl takes it, such as deployment/web.
-// The group is spelt out only where the bare kind would mean something else.
-func (r Ref) String() string {
-	kind := strings.ToLower(r.Kind)
-	if builtIn, reused := builtInGroups[r.Kind]; reused && r.GroupKind().Group != builtIn {
-		kind += "." + r.GroupKind().Group
-	}
-	if r.Name == "" {
-		return kind
-	}
-	return kind + "/" + r.Name
-}
-
-// Args returns the arguments that select the object on a command line.
-func (r Ref) Args() string {
-	if r.Namespace == "" {
-		return r.String()
-	}
-	return r.String() + " -n " + r.Namespace
-}
-
-// GroupKind returns the object's type, whatever its version.
-func (r Ref) GroupKind() schema.GroupKind {
-	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).GroupKind()
-}
-
 // Object is a Kubernetes object together with the resource that serves it.
 // Objects are shared between targets, so copy one before changing it.
 type Object struct {
@@ -109,7 +70,8 @@ func (o Object) Set(value any, path ...string) {
 	if err == nil {
 		err = json.Unmarshal(encoded, &plain)
 	}
-	if unstructured.RemoveNestedField(o.Object, path...); err == nil && plain != nil {
+	unstructured.RemoveNestedField(o.Object, path...)
+	if err == nil && plain != nil {
 		err = unstructured.SetNestedField(o.Object, plain, path...)
 	}
 	if err != nil {

@@ -5,212 +5,145 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/once"
 )
 
-// few is how many targets, or namespaces, are still served by a request each.
-const few = 8
+// Reader is all that a planner can do with a cluster. It reads the objects around a run's targets,
+// and may answer from what it has read for another target.
+type Reader interface {
+	// Get returns one object.
+	Get(ctx context.Context, resource Resource, namespace, name string) (Object, error)
+	// GetAlone returns one object without ever listing its kind. Use it for Secrets.
+	GetAlone(ctx context.Context, resource Resource, namespace, name string) (Object, error)
+	// List returns the objects that query describes, by namespace and name.
+	List(ctx context.Context, query Query) ([]Object, error)
+	// Refresh and GetScale always ask the server.
+	Refresh(ctx context.Context, object Object) (Object, error)
+	GetScale(ctx context.Context, object Object) (Object, error)
 
-// Reader reads the objects around a run's targets, each at most once.
-// For many targets it lists; for few, or where listing is forbidden, it gets.
-type Reader struct {
-	*Client
+	Serves(ctx context.Context, t Type) (bool, error)
+	HasSubresource(ctx context.Context, resource Resource, subresource string) (bool, error)
+
 	// Created is a moment after the targets were read, and before anything around them was.
-	Created time.Time
-	breadth
-	// cache, if set, answers all but GetAlone.
-	cache    *Cache
-	objects  once.Map[scope, Object]
-	listings once.Map[scope, *listing]
-	derived  once.Map[any, any]
+	Created() time.Time
+	// SpansNamespaces reports whether the targets are not all in one namespace. The cluster's scope counts as one.
+	SpansNamespaces() bool
+
+	// base serves ListAs and Derive, as methods cannot have type parameters.
+	base() *reader
 }
 
-// breadth says how much is worth reading at once.
-type breadth struct{ manyTargets, severalNamespaces, manyNamespaces bool }
-
-func breadthOf(targets []Target) breadth {
-	namespaces := sets.New[string]()
-	for _, target := range targets {
-		namespaces.Insert(target.GetNamespace())
-	}
-	return breadth{manyTargets: len(targets) > few, severalNamespaces: namespaces.Len() > 1, manyNamespaces: namespaces.Len() > few}
+type reader struct {
+	client  *Client
+	scope   *Scope
+	created time.Time
+	// cache, if set, answers for the kinds that are worth holding.
+	cache   *Cache
+	objects once.Map[QueryKey, Object]
+	lists   once.Map[requestKey, *index]
+	derived once.Map[any, any]
 }
 
-// widenings returns the requests that can answer query, widest first. The last is query itself.
-func (b breadth) widenings(query Query) []Query {
-	var queries []Query
-	if b.manyNamespaces && query.Namespace != "" {
-		queries = append(queries, Query{Resource: query.Resource, Fields: query.Fields})
-	}
-	if b.manyTargets && (query.Name != "" || query.Labels != nil) {
-		queries = append(queries, Query{Resource: query.Resource, Namespace: query.Namespace, Fields: query.Fields})
-	}
-	return append(queries, query)
+// NewReader returns a Reader that has read nothing yet, and sends each request at most once.
+func (c *Client) NewReader(scope *Scope) Reader {
+	return &reader{client: c, scope: scope, created: time.Now()}
 }
 
-// scope is a Query in a form that can key a map.
-type scope struct {
-	resource                  schema.GroupVersionResource
-	namespace, labels, fields string
+// NewReader returns a Reader that reads through the Cache.
+func (c *Cache) NewReader(scope *Scope) Reader {
+	return &reader{client: c.client, scope: scope, created: time.Now(), cache: c}
 }
 
-func (q Query) scope() scope {
-	options := q.listOptions()
-	return scope{resource: q.Resource, namespace: q.Namespace, labels: options.LabelSelector, fields: options.FieldSelector}
-}
-
-// NewReader returns an empty Reader suited to the number of targets.
-func (c *Client) NewReader(targets []Target) *Reader {
-	return &Reader{Client: c, Created: time.Now(), breadth: breadthOf(targets)}
-}
-
-// Get returns one object.
-func (r *Reader) Get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (Object, error) {
-	queries := r.widenings(Query{Resource: resource, Namespace: namespace, Name: name})
-	if r.cache == nil {
-		queries = queries[:len(queries)-1]
-	}
-	for _, wider := range queries {
-		all, err := r.listing(ctx, wider)
-		if apierrors.IsForbidden(err) {
-			continue
-		}
-		if err != nil {
-			return Object{}, err
-		}
-		if object, found := all.byName[objectKey{namespace, name}]; found {
-			return object, nil
-		}
+func (r *reader) Get(ctx context.Context, resource Resource, namespace, name string) (Object, error) {
+	query := Query{Resource: resource, Namespace: namespace, Name: name}
+	requests := r.scope.requests(query)
+	// The last request would be a list of one, and a role may allow only a get.
+	found, answered, err := r.list(ctx, query, requests[:len(requests)-1])
+	switch {
+	case !answered:
+		return r.GetAlone(ctx, resource, namespace, name)
+	case err != nil:
+		return Object{}, err
+	case len(found) == 0 || name == "":
 		return Object{}, apierrors.NewNotFound(resource.GroupResource(), name)
+	default:
+		return found[0], nil
 	}
-	return r.GetAlone(ctx, resource, namespace, name)
 }
 
-// GetAlone returns one object without ever listing its kind. Use it for Secrets.
-func (r *Reader) GetAlone(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (Object, error) {
-	return r.objects.Do(Query{Resource: resource, Namespace: namespace, Name: name}.scope(), func() (Object, error) {
-		return r.Client.Get(ctx, resource, namespace, name)
+func (r *reader) GetAlone(ctx context.Context, resource Resource, namespace, name string) (Object, error) {
+	return r.objects.Do(Query{Resource: resource, Namespace: namespace, Name: name}.Key(), func() (Object, error) {
+		return r.client.Get(ctx, resource, namespace, name)
 	})
 }
 
-// List returns the objects that query describes.
-func (r *Reader) List(ctx context.Context, query Query) (objects []Object, err error) {
-	for _, wider := range r.widenings(query) {
-		var all *listing
-		if all, err = r.listing(ctx, wider); err == nil {
-			return all.matching(query), nil
-		}
+func (r *reader) List(ctx context.Context, query Query) ([]Object, error) {
+	objects, _, err := r.list(ctx, query, r.scope.requests(query))
+	return objects, err
+}
+
+// list answers query from the cache, or else from the first of the requests that is not forbidden.
+func (r *reader) list(ctx context.Context, query Query, requests []listRequest) (_ []Object, answered bool, err error) {
+	if objects, cached, err := r.fromCache(ctx, query); cached {
+		return objects, true, err
+	}
+	for _, request := range requests {
+		var listed *index
+		listed, err = r.lists.Do(request.key(), func() (*index, error) {
+			objects, _, err := r.client.list(ctx, request)
+			return newIndex(objects), err
+		})
 		if !apierrors.IsForbidden(err) {
-			break
+			return listed.matching(query), true, err
 		}
 	}
-	return nil, err
+	return nil, false, err
 }
+
+func (r *reader) fromCache(ctx context.Context, query Query) (_ []Object, cached bool, _ error) {
+	if r.cache == nil || isNumerous(query.Resource) {
+		return nil, false, nil
+	}
+	objects, err := r.cache.listFromWhole(ctx, query)
+	return objects, !apierrors.IsForbidden(err), err
+}
+
+func (r *reader) Refresh(ctx context.Context, object Object) (Object, error) {
+	return r.client.Refresh(ctx, object)
+}
+
+func (r *reader) GetScale(ctx context.Context, object Object) (Object, error) {
+	return r.client.GetScale(ctx, object)
+}
+
+func (r *reader) Serves(ctx context.Context, t Type) (bool, error) { return r.client.Serves(ctx, t) }
+
+func (r *reader) HasSubresource(ctx context.Context, resource Resource, subresource string) (bool, error) {
+	return r.client.HasSubresource(ctx, resource, subresource)
+}
+
+func (r *reader) Created() time.Time    { return r.created }
+func (r *reader) SpansNamespaces() bool { return r.scope != nil && r.scope.namespaces > 1 }
+func (r *reader) base() *reader         { return r }
 
 // ListAs is List for large sets: it keeps each object only as a T, one page at a time, and remembers nothing.
-func ListAs[T any](ctx context.Context, r *Reader, query Query) ([]T, error) {
-	if r.cache != nil {
-		objects, err := r.cache.List(query)
-		if err != nil {
-			return nil, err
-		}
+func ListAs[T any](ctx context.Context, reads Reader, query Query) ([]T, error) {
+	objects, cached, err := reads.base().fromCache(ctx, query)
+	switch {
+	case !cached:
+		return collect(ctx, reads.base().client, query, func(found *page[T]) []T { return found.Items })
+	case err != nil:
+		return nil, err
+	default:
 		return DecodeAll[T](objects)
 	}
-	decoded, _, err := collect(ctx, r.Client, query, func(_ metav1.TypeMeta, item T) T { return item })
-	return decoded, err
-}
-
-// Cached reports whether reads are answered by informers.
-func (r *Reader) Cached() bool { return r.cache != nil }
-
-// SpansNamespaces reports whether the targets are not all in one namespace. The cluster's scope counts as one.
-func (r *Reader) SpansNamespaces() bool { return r.severalNamespaces }
-
-func (r *Reader) listing(ctx context.Context, query Query) (*listing, error) {
-	return r.listings.Do(query.scope(), func() (*listing, error) {
-		if r.cache != nil {
-			objects, err := r.cache.List(query)
-			return newListing(objects), err
-		}
-		objects, err := r.Client.List(ctx, query)
-		return newListing(objects), err
-	})
-}
-
-// listing indexes a list, so that a thousand targets do not each scan all of it.
-type listing struct {
-	all         []Object
-	byName      map[objectKey]Object
-	byNamespace map[string][]Object
-	byLabel     map[labelKey][]Object
-}
-
-type objectKey struct{ namespace, name string }
-
-func keyOf(object Object) objectKey { return objectKey{object.GetNamespace(), object.GetName()} }
-
-type labelKey struct{ namespace, key, value string }
-
-func newListing(objects []Object) *listing {
-	l := &listing{all: objects, byName: map[objectKey]Object{}, byNamespace: map[string][]Object{}, byLabel: map[labelKey][]Object{}}
-	for _, object := range objects {
-		namespace := object.GetNamespace()
-		l.byName[keyOf(object)] = object
-		l.byNamespace[namespace] = append(l.byNamespace[namespace], object)
-		for key, value := range object.GetLabels() {
-			label := labelKey{namespace, key, value}
-			l.byLabel[label] = append(l.byLabel[label], object)
-		}
-	}
-	return l
-}
-
-func (l *listing) matching(query Query) []Object {
-	var matched []Object
-	for _, object := range l.candidates(query) {
-		if query.Matches(object) {
-			matched = append(matched, object)
-		}
-	}
-	return matched
-}
-
-func (l *listing) candidates(query Query) []Object {
-	if query.Namespace == "" {
-		return l.all
-	}
-	fewest := l.byNamespace[query.Namespace]
-	for key, value := range exactLabels(query.Labels) {
-		if labelled := l.byLabel[labelKey{query.Namespace, key, value}]; len(labelled) < len(fewest) {
-			fewest = labelled
-		}
-	}
-	return fewest
-}
-
-func exactLabels(selector labels.Selector) map[string]string {
-	if selector == nil {
-		return nil
-	}
-	exact := map[string]string{}
-	requirements, _ := selector.Requirements()
-	for _, requirement := range requirements {
-		if value, isExact := selector.RequiresExactMatch(requirement.Key()); isExact {
-			exact[requirement.Key()] = value
-		}
-	}
-	return exact
 }
 
 // Derive computes a value once per Reader and key, for work that many targets would otherwise repeat.
 // The key's type must be the caller's own, so that keys of different callers cannot meet.
-func Derive[T any](r *Reader, key any, compute func() (T, error)) (T, error) {
-	value, err := r.derived.Do(key, func() (any, error) { return compute() })
+func Derive[T any](reads Reader, key any, compute func() (T, error)) (T, error) {
+	value, err := reads.base().derived.Do(key, func() (any, error) { return compute() })
 	derived, _ := value.(T)
 	return derived, err
 }

@@ -14,12 +14,13 @@ const ScaleSubresource = "scale"
 // GetScale reads an object's Scale, with spec.replicas present even when it is zero.
 func (c *Client) GetScale(ctx context.Context, object Object) (Object, error) {
 	scale, err := retryRead(ctx, func() (Object, error) {
-		reply, err := c.Writer(false).endpoint(object).Get(ctx, object.GetName(), metav1.GetOptions{}, ScaleSubresource)
+		reply, err := c.endpoint(object).Get(ctx, object.GetName(), metav1.GetOptions{}, ScaleSubresource)
 		return c.received(object.Resource, reply, err)
 	})
 	if apierrors.IsForbidden(err) {
 		// A role made for kubectl scale may only patch the subresource. An empty dry run reads it.
-		if probed, probeErr := c.Writer(true).Patch(ctx, object, ScaleSubresource, []byte("{}")); probeErr == nil {
+		probed, probeErr := c.Patch(ctx, object, ScaleSubresource, []byte("{}"), WriteOptions{DryRun: true})
+		if probeErr == nil {
 			scale, err = probed, nil
 		}
 	}

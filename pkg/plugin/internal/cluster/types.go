@@ -5,6 +5,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
+// Resource is where the API serves a kind.
+type Resource = schema.GroupVersionResource
+
 // Type is a kind together with its resource, so that it can be used without discovery.
 type Type struct {
 	Resource schema.GroupVersionResource
@@ -15,11 +18,13 @@ type Type struct {
 
 // NewType returns the type that apiVersion serves as resource.
 func NewType(apiVersion, kind, resource string) Type {
-	return Type{Resource: schema.FromAPIVersionAndKind(apiVersion, kind).GroupVersion().WithResource(resource), Kind: kind}
+	version := schema.FromAPIVersionAndKind(apiVersion, kind).GroupVersion()
+	return Type{Resource: version.WithResource(resource), Kind: kind}
 }
 
 // Types that more than one package refers to.
 var (
+	Namespaces             = NewType("v1", "Namespace", "namespaces").WithoutNamespace()
 	Pods                   = NewType("v1", "Pod", "pods")
 	Services               = NewType("v1", "Service", "services")
 	Secrets                = NewType("v1", "Secret", "secrets")

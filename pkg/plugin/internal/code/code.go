@@ -28,5 +28,7 @@ const (
 	ManagedByGitOps   Code = "ManagedByGitOps"
 	ManagedByHelm     Code = "ManagedByHelm"
 	BeingDeleted      Code = "BeingDeleted"
+	OtherKinds        Code = "OtherKinds"
+	NoSuchNamespace   Code = "NoSuchNamespace"
 	Contested         Code = "Contested"
 )

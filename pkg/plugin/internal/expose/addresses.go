@@ -16,15 +16,15 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
-// Describe fills in a result's ports. It runs after the writes, which allocate node ports and addresses.
-func Describe(ctx context.Context, reads *cluster.Reader, result *Result) {
-	if result.Details.Ports != nil || len(result.Objects) == 0 || !result.Details.target.Exists() {
+// describe fills in a result's ports. It runs after the writes, which allocate node ports and addresses.
+func describe(ctx context.Context, reads cluster.Reader, result *Result) {
+	if result.Data.Ports != nil || len(result.Objects) == 0 || !result.Data.target.Exists() {
 		return
 	}
-	result.Details.Ports = portsOf(result.Objects)
+	result.Data.Ports = portsOf(result.Objects)
 	// EndpointSlices take over their Service's labels.
-	if endpoints, err := reads.List(ctx, labelled(cluster.EndpointSlices, result.Details.target)); err == nil {
-		countEndpoints(result.Details.Ports, endpoints)
+	if endpoints, err := reads.List(ctx, labelled(cluster.EndpointSlices, result.Data.target)); err == nil {
+		countEndpoints(result.Data.Ports, endpoints)
 	} else if ctx.Err() == nil {
 		ref := cluster.EndpointSlices.Ref(result.Target.Namespace, "")
 		result.Add(reconcile.NotChecked(ref, "for ready endpoints", err))
@@ -136,7 +136,7 @@ func hostPort(object cluster.Object, host string, secure bool, service string, n
 	}
 }
 
-// Concerns reports whether a described result is about a Job that is, was or should be exposed.
-func Concerns(result Result) bool {
-	return len(result.Details.Ports) > 0 || result.Outcome != reconcile.Skipped && result.Outcome != reconcile.Unchanged
+// relevant reports whether a described result is about a Job that is, was or should be exposed.
+func relevant(result Result) bool {
+	return len(result.Data.Ports) > 0 || result.Outcome != reconcile.Skipped && result.Outcome != reconcile.Unchanged
 }

@@ -31,8 +31,8 @@ var (
 	httpRoutes     = cluster.NewType("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes")
 	gateways       = cluster.NewType("gateway.networking.k8s.io/v1", "Gateway", "gateways")
 
-	// Made are the kinds that the verb makes.
-	Made = []cluster.Type{cluster.Services, ingresses, httpRoutes}
+	// Generated are the kinds that the verb makes.
+	Generated = []cluster.Type{cluster.Services, ingresses, httpRoutes}
 )
 
 // Options is what the user asked for.
@@ -50,21 +50,27 @@ type Options struct {
 	OnlyAnnotated bool
 	// Inspect leaves what flags have made as it is, as those flags are not known.
 	Inspect bool
+	// Wait waits until every Service has a ready endpoint.
+	Wait bool
 }
 
-// Plan is the engine's, with this verb's details.
-type Plan = reconcile.Plan[Details]
+// Plan is the engine's, with this verb's data.
+type Plan = reconcile.Plan[Data]
 
-// Result is the engine's, with this verb's details.
-type Result = reconcile.Result[Details]
+// Result is the engine's, with this verb's data.
+type Result = reconcile.Result[Data]
+
+// Data is what is known of one Job or Pod.
+type Data struct {
+	Details
+	target cluster.Object
+}
 
 // Details is the verb's part of a report.
 type Details struct {
 	Ports []Port `json:"ports,omitempty"`
 	// Wait is how --wait ended.
 	Wait workload.State `json:"wait,omitempty"`
-
-	target cluster.Object
 }
 
 // Port is one way to reach one port.

@@ -14,18 +14,17 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
-// Planner returns the engine's planning step.
-func Planner(options Options) reconcile.Planner[Details] {
-	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
+func newPlanner(options Options) reconcile.Planner[Data] {
+	return func(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
 		s, err := readPodSource(target)
 		if err != nil {
 			return Plan{}.Fail(reconcile.Error(code.NotAJob, target.Ref(), "%s", err))
 		}
 		o := observation{desiredState: desiredStateOf(s, options)}
-		existing := make([][]cluster.Object, len(Made))
-		findings := make([][]reconcile.Finding, len(Made))
+		existing := make([][]cluster.Object, len(Generated))
+		findings := make([][]reconcile.Finding, len(Generated))
 		var reading sync.WaitGroup
-		for i, kind := range Made {
+		for i, kind := range Generated {
 			reading.Go(func() { existing[i], findings[i] = readExisting(ctx, reads, o.desiredState, kind, options) })
 		}
 		missing := checkPrerequisites(ctx, reads, o.desiredState)
@@ -46,7 +45,7 @@ func labelled(kind cluster.Type, target cluster.Object) cluster.Query {
 }
 
 func readExisting(
-	ctx context.Context, reads *cluster.Reader, desired desiredState, kind cluster.Type, options Options,
+	ctx context.Context, reads cluster.Reader, desired desiredState, kind cluster.Type, options Options,
 ) (existing []cluster.Object, findings []reconcile.Finding) {
 	wanted := slices.DeleteFunc(slices.Clone(desired.objects), func(object cluster.Object) bool {
 		return !object.Is(kind)
@@ -91,7 +90,7 @@ func readExisting(
 
 // checkPrerequisites warns of what the host names need and the cluster lacks.
 func checkPrerequisites(
-	ctx context.Context, reads *cluster.Reader, desired desiredState,
+	ctx context.Context, reads cluster.Reader, desired desiredState,
 ) (findings []reconcile.Finding) {
 	if len(desired.objects) == 0 {
 		return nil
@@ -124,7 +123,7 @@ func checkPrerequisites(
 	return findings
 }
 
-func checkDefaultClass(ctx context.Context, reads *cluster.Reader) []reconcile.Finding {
+func checkDefaultClass(ctx context.Context, reads cluster.Reader) []reconcile.Finding {
 	classes, err := reads.List(ctx, cluster.Query{Resource: ingressClasses.Resource})
 	if err != nil {
 		return []reconcile.Finding{reconcile.NotChecked(ingressClasses.Ref("", ""), "for a default", err)}

@@ -21,8 +21,8 @@ type observation struct {
 
 // plan decides what to write for one Job or Pod.
 func plan(o observation, options Options) Plan {
-	p := Plan{Findings: slices.Concat(o.findings, o.readFindings), Rehearse: true, Details: Details{target: o.Object}}
-	for _, kind := range append(slices.Clip(Made), cluster.EndpointSlices) {
+	p := Plan{Findings: slices.Concat(o.findings, o.readFindings), Rehearse: true, Data: Data{target: o.Object}}
+	for _, kind := range append(slices.Clip(Generated), cluster.EndpointSlices) {
 		p.DependsOn = append(p.DependsOn, labelled(kind, o.Object))
 	}
 	for _, wanted := range o.objects {
@@ -31,7 +31,7 @@ func plan(o observation, options Options) Plan {
 	p.Shown = slices.DeleteFunc(append([]cluster.Object{}, o.existing...), func(object cluster.Object) bool {
 		return !o.owns(object)
 	})
-	if i := slices.IndexFunc(o.readFindings, ServicesUnseen); options.Inspect && i >= 0 {
+	if i := slices.IndexFunc(o.readFindings, ServicesNotChecked); options.Inspect && i >= 0 {
 		p.Findings = nil
 		return p.Skip(o.readFindings[i])
 	}
@@ -135,8 +135,8 @@ func (s podSource) owns(object cluster.Object) bool {
 	return object.GetLabels()[ownerLabel] == string(s.GetUID()) && metav1.IsControlledBy(object, s)
 }
 
-// ServicesUnseen picks the finding that leaves it open whether anything is exposed.
-func ServicesUnseen(finding reconcile.Finding) bool {
+// ServicesNotChecked picks the finding that leaves it open whether anything is exposed.
+func ServicesNotChecked(finding reconcile.Finding) bool {
 	return finding.Object == cluster.Services.Ref(finding.Object.Namespace, "")
 }
 

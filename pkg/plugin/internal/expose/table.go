@@ -11,23 +11,25 @@ import (
 )
 
 // View has a row per way to reach a port, and one per object that was removed.
-var View = render.View[Details]{
+var View = render.View[Data]{
 	Noun: "job",
 	Columns: []render.Column{
 		{Header: "JOB"},
-		{Header: "PORT", Spare: 2},
-		{Header: "TYPE", Spare: 1},
+		{Header: "PORT", HideOrder: 2},
+		{Header: "TYPE", HideOrder: 1},
 		{Header: "ADDRESS"},
-		{Header: "ENDPOINTS", Spare: 3},
+		{Header: "ENDPOINTS", HideOrder: 3},
 		{Header: "OBJECT", Wide: true},
 		{Header: "RESULT"},
 	},
-	Rows: rows,
+	Rows:     rows,
+	Details:  func(data Data) any { return data.Details },
+	Relevant: relevant,
 }
 
 func rows(result Result, _ bool) (rows []render.Row) {
 	job := result.Target.String()
-	for _, port := range result.Details.Ports {
+	for _, port := range result.Data.Ports {
 		cells := render.Texts(job, port.label(), port.Type, port.Where(), "", port.Object.String())
 		if port.Endpoints != nil {
 			cells[4].Text = fmt.Sprint(*port.Endpoints)
@@ -36,13 +38,13 @@ func rows(result Result, _ bool) (rows []render.Row) {
 	}
 	for _, applied := range result.Applied {
 		ref := applied.Object.Ref()
-		listed := slices.ContainsFunc(result.Details.Ports, func(port Port) bool { return port.Object == ref })
+		listed := slices.ContainsFunc(result.Data.Ports, func(port Port) bool { return port.Object == ref })
 		if applied.Action == reconcile.Delete && !listed {
 			cells := render.Texts(job, "", ref.Kind, ref.Name, "", ref.String())
 			rows = append(rows, append(cells, resultCell(result, ref)))
 		}
 	}
-	if len(rows) == 0 || result.Outcome == reconcile.Failed && result.Details.Wait == "" {
+	if len(rows) == 0 || result.Outcome == reconcile.Failed && result.Data.Wait == "" {
 		cells := render.Texts(job, "", "", "", "", "")
 		rows = append(rows, append(cells, render.OutcomeCell(result.Outcome, string(result.Outcome))))
 	}
@@ -76,7 +78,7 @@ func resultCell(result Result, object cluster.Ref) render.Cell {
 		}
 	}
 	planned, done := verbsFor(actions)
-	ending := wait.Ending(result.Details.Wait)
+	ending := wait.Ending(result.Data.Wait)
 	switch {
 	case done == "":
 		return render.Cell{Text: string(reconcile.Unchanged) + ending}

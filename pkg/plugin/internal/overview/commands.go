@@ -14,34 +14,29 @@ type Command struct {
 	Objects         []string
 }
 
-// Commands returns the calls that the results ask for, one per verb and namespace.
-func Commands(results []Result) (commands []Command) {
-	add := func(result Result, verb, flags string) {
-		namespace := result.Target.Namespace
-		i := slices.IndexFunc(commands, func(c Command) bool { return c.Verb == verb && c.Flags == flags && c.Namespace == namespace })
-		if i < 0 {
-			i, commands = len(commands), append(commands, Command{Verb: verb, Namespace: namespace, Flags: flags})
-		}
-		commands[i].Objects = append(commands[i].Objects, result.Target.String())
+// action is a verb, with its flags, that would act on one item.
+type action struct{ verb, flags string }
+
+func ifPlanned(outcome reconcile.Outcome, next action) []action {
+	if outcome != reconcile.Planned {
+		return nil
 	}
-	for _, result := range results {
-		d, pending := result.Details, result.Outcome == reconcile.Planned
-		switch {
-		case d.Rollout != nil && pending && !d.Rollout.Refused():
-			add(result, "rollout-latest", "")
-		case d.Expose != nil && pending:
-			add(result, "expose-job", "")
-		case d.Catalog != nil && pending:
-			add(result, "prune-plans", "")
-		case d.Trigger != nil && d.Trigger.Prunable:
-			add(result, "trigger-status", "--fix --prune")
-		case d.Trigger != nil && d.Trigger.Fixable:
-			add(result, "trigger-status", "--fix")
-		case d.Trigger != nil:
-			add(result, "trigger-status", "--explain")
-		}
-		if d.parked() {
-			add(result, "scale", "--restore")
+	return []action{next}
+}
+
+// Commands returns the calls that the items ask for, one per verb and namespace.
+func Commands(items []Item) (commands []Command) {
+	for _, item := range items {
+		namespace := item.Target.Namespace
+		for _, next := range item.Data.actions {
+			i := slices.IndexFunc(commands, func(c Command) bool {
+				return c.Verb == next.verb && c.Flags == next.flags && c.Namespace == namespace
+			})
+			if i < 0 {
+				i = len(commands)
+				commands = append(commands, Command{Verb: next.verb, Namespace: namespace, Flags: next.flags})
+			}
+			commands[i].Objects = append(commands[i].Objects, item.Target.String())
 		}
 	}
 	return commands

@@ -1,12 +1,12 @@
 package reconcile
 
 import (
-	"encoding/json"
 	"fmt"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 )
@@ -125,8 +125,25 @@ func merged(object cluster.Object, patch []byte) (cluster.Object, error) {
 	return result, result.UnmarshalJSON(document)
 }
 
-// satisfies reports whether patch would leave object as it is.
+// satisfies reports whether object already holds all that a merge patch sets, and nothing that it removes.
 func satisfies(object cluster.Object, patch []byte) bool {
-	patched, err := merged(object, patch)
-	return err == nil && equality.Semantic.DeepEqual(object.Object, patched.Object)
+	var fields map[string]any
+	return json.Unmarshal(patch, &fields) == nil && holds(object.Object, fields)
+}
+
+// holds takes an absent map for one without the removed keys, as the server drops a map that loses its last.
+func holds(fields, patch map[string]any) bool {
+	for key, wanted := range patch {
+		nested, isMap := wanted.(map[string]any)
+		if !isMap || len(nested) == 0 && fields[key] == nil {
+			if !equality.Semantic.DeepEqual(fields[key], wanted) {
+				return false
+			}
+			continue
+		}
+		if inner, _ := fields[key].(map[string]any); !holds(inner, nested) {
+			return false
+		}
+	}
+	return true
 }

@@ -31,7 +31,7 @@ type delivery struct {
 }
 
 // deliver sends one change until the server has taken or refused it.
-func (e *Engine) deliver(ctx context.Context, change Change) (delivery, error) {
+func (e Engine) deliver(ctx context.Context, change Change) (delivery, error) {
 	unanswered, throttled := 0, 0
 	for {
 		reply, err := e.send(ctx, change)
@@ -40,7 +40,8 @@ func (e *Engine) deliver(ctx context.Context, change Change) (delivery, error) {
 		case err == nil:
 			return delivered(change, reply)
 		case apierrors.IsTooManyRequests(err):
-			if throttled++; throttled == maxThrottled {
+			throttled++
+			if throttled == maxThrottled {
 				return delivery{}, err
 			}
 		case cluster.Unanswered(err), conflict && unanswered > 0:
@@ -48,8 +49,9 @@ func (e *Engine) deliver(ctx context.Context, change Change) (delivery, error) {
 			if settled, done, err := e.investigate(ctx, change, err); done {
 				return settled, err
 			}
-			if unanswered++; unanswered == maxUnanswered {
-				return delivery{}, e.lastWord(err)
+			unanswered++
+			if unanswered == maxUnanswered {
+				return delivery{}, e.givenUp(err)
 			}
 		case conflict:
 			return delivery{}, fmt.Errorf("%w: %w", errStale, err)
@@ -62,9 +64,10 @@ func (e *Engine) deliver(ctx context.Context, change Change) (delivery, error) {
 	}
 }
 
-// lastWord is the error of a write that has not shown up so far. After a timeout or a cut it still might.
-func (e *Engine) lastWord(err error) error {
-	if e.dryRun != NoDryRun || apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err) || !cluster.Unanswered(err) {
+// givenUp is the error of a write that has not shown up so far. After a timeout or a cut it still might.
+func (e Engine) givenUp(err error) error {
+	refused := apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err) || !cluster.Unanswered(err)
+	if e.DryRun != NoDryRun || refused {
 		return err
 	}
 	return fmt.Errorf("%w: %s", errUnknown, cluster.Explain(err))
@@ -76,17 +79,17 @@ func replaced(err error) bool {
 	return found && cause.Field == "metadata.uid"
 }
 
-func (e *Engine) send(ctx context.Context, change Change) (cluster.Object, error) {
-	writer := e.client.Writer(e.dryRun == ServerDryRun)
+func (e Engine) send(ctx context.Context, change Change) (cluster.Object, error) {
+	options := cluster.WriteOptions{DryRun: e.DryRun == ServerDryRun}
 	switch change.Action {
 	case Create:
-		return writer.Create(ctx, change.Object)
+		return e.Writer.Create(ctx, change.Object, options)
 	case Delete:
 		preconditions := metav1.Preconditions{UID: ptr.To(change.Object.GetUID())}
 		if change.Guard == SameVersion {
 			preconditions.ResourceVersion = ptr.To(change.Object.GetResourceVersion())
 		}
-		if err := writer.Delete(ctx, change.Object, preconditions); !apierrors.IsNotFound(err) {
+		if err := e.Writer.Delete(ctx, change.Object, preconditions, options); !apierrors.IsNotFound(err) {
 			return cluster.Object{}, err
 		}
 		return cluster.Object{}, nil
@@ -95,7 +98,7 @@ func (e *Engine) send(ctx context.Context, change Change) (cluster.Object, error
 		if err != nil {
 			return cluster.Object{}, err
 		}
-		return writer.Patch(ctx, change.Object, change.Subresource, patch)
+		return e.Writer.Patch(ctx, change.Object, change.Subresource, patch, options)
 	}
 }
 
@@ -114,15 +117,15 @@ func delivered(change Change, reply cluster.Object) (delivery, error) {
 
 // investigate reads the object to learn what became of an unanswered write.
 // If done is false, the write has not happened and can safely be sent again.
-func (e *Engine) investigate(ctx context.Context, change Change, cause error) (_ delivery, done bool, _ error) {
-	if e.dryRun != NoDryRun {
+func (e Engine) investigate(ctx context.Context, change Change, cause error) (_ delivery, done bool, _ error) {
+	if e.DryRun != NoDryRun {
 		return delivery{}, false, nil
 	}
-	live, err := e.client.Refresh(ctx, change.Object)
+	live, err := e.Writer.Refresh(ctx, change.Object)
 	gone := apierrors.IsNotFound(err)
 	written := live
 	if err == nil && change.Subresource == cluster.ScaleSubresource {
-		written, err = e.client.GetScale(ctx, live)
+		written, err = e.Writer.GetScale(ctx, live)
 	}
 	if err != nil && !gone {
 		return delivery{}, true, fmt.Errorf("%w: %s", errUnknown, cluster.Explain(cause))
@@ -135,9 +138,10 @@ func (e *Engine) investigate(ctx context.Context, change Change, cause error) (_
 	if gone || written.GetResourceVersion() == change.Object.GetResourceVersion() {
 		return delivery{}, false, nil
 	}
-	// A new spec may be ours with another's on top of it. Writing again would then repeat the one or undo the other.
-	switch respecified := live.GetGeneration() != change.Object.GetGeneration() || live.OlderThan(written.GetResourceVersion()); {
-	case respecified && (change.Once || change.Guard == SameObject):
+	// The new spec may hold our write and another's after it. Writing again would repeat ours or undo theirs.
+	specChanged := live.GetGeneration() != change.Object.GetGeneration() || live.OlderThan(written.GetResourceVersion())
+	switch {
+	case specChanged && (change.Once || change.Guard == SameObject):
 		return delivery{}, true, fmt.Errorf("%w: its reply was lost, and the object has changed since", errUnknown)
 	case change.Guard == SameObject:
 		return delivery{}, false, nil

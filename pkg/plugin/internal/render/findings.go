@@ -48,3 +48,10 @@ func (p *Printer) findingText(finding reconcile.Finding, targets int) string {
 	}
 	return text
 }
+
+// General prints findings about a run as a whole.
+func (p *Printer) General(findings []reconcile.Finding) {
+	for _, finding := range findings {
+		_, _ = io.WriteString(p.ErrOut, p.findingText(finding, 1))
+	}
+}

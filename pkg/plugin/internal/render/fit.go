@@ -24,8 +24,8 @@ func (p *Printer) mentionHidden(hidden []string) {
 
 // columnsToDrop gives up spare columns until the table is no wider than width, or none is left.
 func columnsToDrop(lines [][]string, columns []Column, width int) (hidden []string) {
-	spares := slices.DeleteFunc(slices.Clone(columns), func(column Column) bool { return column.Spare == 0 })
-	slices.SortFunc(spares, func(a, b Column) int { return a.Spare - b.Spare })
+	spares := slices.DeleteFunc(slices.Clone(columns), func(column Column) bool { return column.HideOrder == 0 })
+	slices.SortFunc(spares, func(a, b Column) int { return a.HideOrder - b.HideOrder })
 	for _, spare := range spares {
 		if tableWidth(without(lines, hidden)) > width {
 			hidden = append(hidden, spare.Header)

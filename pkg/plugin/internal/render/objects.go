@@ -1,6 +1,8 @@
 package render
 
 import (
+	"fmt"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
@@ -10,7 +12,7 @@ import (
 func printObjects[D any](p *Printer, results []reconcile.Result[D]) error {
 	list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": "List"}}
 	for _, result := range results {
-		if result.Outcome == reconcile.Failed && len(result.Applied) == 0 {
+		if failedOutright(result) {
 			continue
 		}
 		for _, object := range result.Objects {
@@ -25,4 +27,21 @@ func printObjects[D any](p *Printer, results []reconcile.Result[D]) error {
 	default:
 		return p.Objects.PrintObj(list, p.Out)
 	}
+}
+
+func printLines[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
+	for _, result := range results {
+		if failedOutright(result) {
+			continue
+		}
+		if _, err := fmt.Fprintln(p.Out, Escape(view.Line(result))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// failedOutright picks the results that output for programs leaves out.
+func failedOutright[D any](result reconcile.Result[D]) bool {
+	return result.Outcome == reconcile.Failed && len(result.Applied) == 0
 }

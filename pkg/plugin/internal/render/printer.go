@@ -19,7 +19,9 @@ type Options struct {
 	// Objects, if set, prints Kubernetes objects in place of the table.
 	Objects printers.ResourcePrinter
 	// Report prints the JSON report in place of the table.
-	Report     bool
+	Report bool
+	// Lines prints the view's Line for each result in place of the table.
+	Lines      bool
 	Wide       bool
 	NoHeaders  bool
 	Namespaces bool
@@ -48,20 +50,22 @@ func NewPrinter(streams genericiooptions.IOStreams, options Options) *Printer {
 }
 
 // Tabular reports whether stdout is for people rather than programs.
-func (p *Printer) Tabular() bool { return p.Objects == nil && !p.Report }
+func (p *Printer) Tabular() bool { return p.Objects == nil && !p.Report && !p.Lines }
 
 // ShowsObjects reports whether results need their objects, to print or to compare.
 func (p *Printer) ShowsObjects() bool { return p.Objects != nil || p.Diff }
 
-// Results prints a run's results in the chosen form.
-func Results[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
+// Results prints a run's results in the chosen form. general are the findings about the run as a whole.
+func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], general ...reconcile.Finding) error {
 	if err := printDiffs(p, results); err != nil {
 		return err
 	}
 	var err error
 	switch {
 	case p.Report:
-		err = printReport(p.Out, results)
+		err = printReport(p.Out, view, results, general)
+	case p.Lines:
+		err = printLines(p, view, results)
 	case p.Objects != nil:
 		err = printObjects(p, results)
 	default:
@@ -88,8 +92,8 @@ func (p *Printer) Heading(title string) {
 	}
 }
 
-// Gap sets what follows on stderr apart from a page, where both go to a terminal.
-func (p *Printer) Gap() {
+// BlankLine sets what follows on stderr apart from a page, where both go to a terminal.
+func (p *Printer) BlankLine() {
 	if printers.IsTerminal(p.Out) && printers.IsTerminal(p.ErrOut) {
 		p.Notice("")
 	}
@@ -123,8 +127,8 @@ func (p *Printer) name(object cluster.Ref) string {
 func summary[D any](view View[D], results []reconcile.Result[D], dryRun reconcile.DryRun) string {
 	counts := map[string]int{}
 	for _, result := range results {
-		if view.Tally != nil {
-			counts[view.Tally(result)]++
+		if view.CountAs != nil {
+			counts[view.CountAs(result)]++
 		} else {
 			counts[string(result.Outcome)]++
 		}

@@ -14,19 +14,21 @@ import (
 )
 
 // The report's fields are a promise to scripts: add to them, never rename or remove.
-type report[D any] struct {
-	APIVersion string          `json:"apiVersion"`
-	Kind       string          `json:"kind"`
-	Items      []reportItem[D] `json:"items"`
+type report struct {
+	APIVersion string       `json:"apiVersion"`
+	Kind       string       `json:"kind"`
+	Items      []reportItem `json:"items"`
+	// Findings are about the run as a whole.
+	Findings []reconcile.Finding `json:"findings,omitempty"`
 }
 
-type reportItem[D any] struct {
+type reportItem struct {
 	Target   cluster.Ref         `json:"target"`
 	Outcome  reconcile.Outcome   `json:"outcome"`
 	Message  string              `json:"message"`
 	Changes  []reportChange      `json:"changes"`
 	Findings []reconcile.Finding `json:"findings"`
-	Details  D                   `json:"details"`
+	Details  any                 `json:"details"`
 }
 
 type reportChange struct {
@@ -35,20 +37,21 @@ type reportChange struct {
 	Subresource string           `json:"subresource,omitempty"`
 }
 
-func printReport[D any](out io.Writer, results []reconcile.Result[D]) error {
-	document := report[D]{APIVersion: "kubectl-deploy/v1", Kind: "Report", Items: make([]reportItem[D], len(results))}
+func printReport[D any](out io.Writer, view View[D], results []reconcile.Result[D], general []reconcile.Finding) error {
+	document := report{APIVersion: "kubectl-deploy/v1", Kind: "Report", Items: make([]reportItem, len(results))}
+	document.Findings = general
 	for i, result := range results {
-		document.Items[i] = itemFor(result)
+		document.Items[i] = itemFor(view, result)
 	}
 	return writeJSON(out, document, "  ")
 }
 
-func itemFor[D any](result reconcile.Result[D]) reportItem[D] {
-	item := reportItem[D]{
+func itemFor[D any](view View[D], result reconcile.Result[D]) reportItem {
+	item := reportItem{
 		Target:   result.Target,
 		Outcome:  result.Outcome,
 		Message:  result.Message,
-		Details:  result.Details,
+		Details:  view.Details(result.Data),
 		Changes:  make([]reportChange, len(result.Applied)),
 		Findings: append([]reconcile.Finding{}, result.Findings...),
 	}

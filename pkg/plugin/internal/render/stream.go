@@ -45,6 +45,9 @@ func NewStream[D any](printer *Printer, view View[D]) *Stream[D] {
 
 // Show prints result, unless it says what the last one for its target did. A write is always printed.
 func (s *Stream[D]) Show(result reconcile.Result[D]) {
+	if s.view.Relevant != nil && !s.view.Relevant(result) {
+		return
+	}
 	fingerprint := fmt.Sprint(result.Outcome, s.view.Rows(result, true), result.Findings)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -84,7 +87,7 @@ func (s *Stream[D]) printBuffered() {
 	switch {
 	case err != nil:
 	case p.Report:
-		err = writeJSON(p.Out, itemFor(results[0]), "") // Only tables are held back.
+		err = writeJSON(p.Out, itemFor(s.view, results[0]), "") // Only tables are held back.
 	case p.Objects != nil:
 		err = printObjects(p, results)
 	default:

@@ -11,8 +11,8 @@ type Column struct {
 	Header string
 	// Wide columns appear only with -o wide.
 	Wide bool
-	// Spare, if set, is the column's turn to be left out when the table is wider than the terminal.
-	Spare int
+	// HideOrder, if set, is the column's turn to be left out when the table is wider than the terminal.
+	HideOrder int
 }
 
 // Cell is one value in a table. Its text is escaped when it is printed.
@@ -53,7 +53,7 @@ func UnwrittenCell(findings []reconcile.Finding) Cell {
 	return OutcomeCell(reconcile.Failed, "not written")
 }
 
-// View is how a verb's results look as a table.
+// View is how a verb's results look.
 type View[D any] struct {
 	// Noun is what the summary counts, in the singular.
 	Noun    string
@@ -61,8 +61,17 @@ type View[D any] struct {
 	Rows    func(result reconcile.Result[D], wide bool) []Row
 	// Tree, if set, adds a tree under the table for each result that has branches.
 	Tree func(result reconcile.Result[D]) []Branch
-	// Tally, if set, names what a result counts as in the summary, in place of its outcome.
-	Tally func(result reconcile.Result[D]) string
+	// CountAs, if set, names what a result counts as in the summary, in place of its outcome.
+	CountAs func(result reconcile.Result[D]) string
+	// Details returns the verb's part of a report.
+	Details func(data D) any
+	// Line, if set, is what the verb's own output format prints for a result.
+	Line func(result reconcile.Result[D]) string
+	// Empty, if set, says that there are no results. It is told how many objects the verb left out,
+	// and may return nothing for the usual words.
+	Empty func(found int) string
+	// Relevant, if set, picks the results that are worth showing to someone who did not ask about their target.
+	Relevant func(result reconcile.Result[D]) bool
 }
 
 // Table prints only the table of results, and nothing if there are none.

@@ -26,7 +26,7 @@ func TestColumnsKeepTheirMinimumWidths(t *testing.T) {
 }
 
 func TestSpareColumnsGoInTurn(t *testing.T) {
-	columns := []Column{{Header: "A"}, {Header: "B", Spare: 2}, {Header: "C", Spare: 1}}
+	columns := []Column{{Header: "A"}, {Header: "B", HideOrder: 2}, {Header: "C", HideOrder: 1}}
 	lines := [][]string{{"A", "B", "C"}, {"aaaa", "bb", "c"}}
 	for width, want := range map[int]string{13: "aaaa bb c", 12: "aaaa bb", 8: "aaaa", 2: "aaaa"} {
 		if got := strings.Join(without(lines, columnsToDrop(lines, columns, width))[1], " "); got != want {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
 // Answers shares what registries have said among plans, and knows when that is too old to act on.
@@ -18,25 +19,27 @@ type Answers struct {
 	client *registry.Client
 	// since is a moment before any of the client's answers. It is zero until the first is asked for.
 	since     time.Time
-	sightings map[types.UID]sighting
+	firstSeen map[types.UID]seenState
 }
 
-// sighting is a workload's state, and a moment by which it had that state.
-type sighting struct {
+// seenState is a workload's state, and a moment by which it had that state.
+type seenState struct {
 	state string
 	at    time.Time
 }
 
 // NewAnswers returns Answers that hold nothing yet.
 func NewAnswers(client *registry.Client) *Answers {
-	return &Answers{client: client, sightings: map[types.UID]sighting{}}
+	return &Answers{client: client, firstSeen: map[types.UID]seenState{}}
 }
 
 // Forget has every reference looked up anew.
 func (a *Answers) Forget() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.client, a.since, a.sightings = a.client.Renewed(), time.Time{}, map[types.UID]sighting{}
+	a.client = a.client.Renewed()
+	a.since = time.Time{}
+	clear(a.firstSeen)
 }
 
 // notBefore returns a client with no answer from before moment. Workloads that were read together share one.
@@ -46,24 +49,26 @@ func (a *Answers) notBefore(moment time.Time) *registry.Client {
 	if a.since.IsZero() {
 		a.since = time.Now()
 	} else if a.since.Before(moment) {
-		a.client, a.since = a.client.Renewed(), time.Now()
+		a.client = a.client.Renewed()
+		a.since = time.Now()
 	}
 	return a.client
 }
 
-// unchangedSince returns when the workload, which was read before readAt, was first seen with this spec and running these images.
+// unchangedSince returns when the workload was first seen with this spec and running these images.
+// It was read before readAt.
 func (a *Answers) unchangedSince(o observation, readAt time.Time) time.Time {
 	w := o.workload
 	state := fmt.Sprint(w.GetGeneration(), w.Holder.GetGeneration(), w.Containers)
 	for _, s := range o.sources {
 		if s.needsPods() {
-			state += fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(runningDigests(o.pods, s.Name)))))
+			state += fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(workload.RunningDigests(o.pods, s.Name)))))
 		}
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.sightings[w.GetUID()].state != state {
-		a.sightings[w.GetUID()] = sighting{state: state, at: readAt}
+	if a.firstSeen[w.GetUID()].state != state {
+		a.firstSeen[w.GetUID()] = seenState{state: state, at: readAt}
 	}
-	return a.sightings[w.GetUID()].at
+	return a.firstSeen[w.GetUID()].at
 }

@@ -9,19 +9,18 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
 var imageStreams = cluster.NewType("image.openshift.io/v1", "ImageStream", "imagestreams")
 
-// observation is everything that a plan is made from.
+// observation is everything that a resolution is made from.
 type observation struct {
 	workload workload.Workload
 	tracking
@@ -30,9 +29,6 @@ type observation struct {
 	streams map[streamName]streamLookup
 	pods    []corev1.Pod
 	podsErr error
-	// version is the ReplicationController of a DeploymentConfig's newest rollout.
-	version    cluster.Object
-	versionErr error
 }
 
 // lookup is a registry's answer for one container.
@@ -56,31 +52,28 @@ type images interface {
 	Children(ctx context.Context, ref image.Reference) ([]string, error)
 }
 
-// Planner returns the engine's planning step for these targets.
-func Planner(answers *Answers, options Options, targets []cluster.Target) reconcile.Planner[Details] {
-	referrers := templateReferrers(targets)
-	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
-		if plan, declined := screen(target, referrers, options); declined {
-			return plan
-		}
-		w, failure := readWorkload(ctx, reads, target)
-		if failure != nil {
-			return Plan{}.Fail(*failure)
-		}
-		shared := answers.notBefore(time.Time{})
-		o := observe(ctx, reads, shared, w, options)
-		p, oldest := plan(o, options), answers.unchangedSince(o, reads.Created)
-		if len(p.Changes) == 0 && p.Declined != reconcile.Failed {
-			return p
-		}
-		if expiry := reads.Created.Add(-failureLife); o.lookupFailed() && oldest.Before(expiry) {
-			oldest = expiry
-		}
-		if newer := answers.notBefore(oldest); newer != shared {
-			return plan(observe(ctx, reads, newer, w, options), options)
-		}
-		return p
+// resolver is the verb's ship.Source.
+type resolver struct {
+	answers *Answers
+	options Options
+}
+
+// resolve starts from the answers that other workloads got, and asks again before it acts on one that is too old.
+func (r resolver) resolve(ctx context.Context, reads cluster.Reader, w workload.Workload) ship.Resolution {
+	shared := r.answers.notBefore(time.Time{})
+	o := observe(ctx, reads, shared, w, r.options)
+	resolved, oldest := resolve(o, r.options), r.answers.unchangedSince(o, reads.Created())
+	_, failed := reconcile.FirstError(resolved.Findings)
+	if len(resolved.Moves) == 0 && !resolved.Restart && !failed {
+		return resolved
 	}
+	if expiry := reads.Created().Add(-failureLife); o.lookupFailed() && oldest.Before(expiry) {
+		oldest = expiry
+	}
+	if newer := r.answers.notBefore(oldest); newer != shared {
+		return resolve(observe(ctx, reads, newer, w, r.options), r.options)
+	}
+	return resolved
 }
 
 // failureLife is how long a failed look-up answers for the retries of a watch.
@@ -90,36 +83,9 @@ func (o observation) lookupFailed() bool {
 	return slices.ContainsFunc(o.sources, func(s source) bool { return o.lookups[s.Name].err != nil })
 }
 
-// templateReferrers maps each object that holds a selected Rollout's template to that Rollout.
-func templateReferrers(targets []cluster.Target) map[cluster.Ref]cluster.Ref {
-	referrers := map[cluster.Ref]cluster.Ref{}
-	for _, target := range targets {
-		if holder, refers := workload.TemplateSource(target.Object); refers {
-			referrers[holder.Ref()] = target.Ref()
-		}
-	}
-	return referrers
-}
-
-func readWorkload(ctx context.Context, reads *cluster.Reader, target cluster.Object) (workload.Workload, *reconcile.Finding) {
-	holder := target
-	if source, refers := workload.TemplateSource(target); refers {
-		var err error
-		if holder, err = reads.Get(ctx, source.Resource, source.GetNamespace(), source.GetName()); err != nil {
-			failure := reconcile.Failure(target.Ref(), err)
-			failure.Message = "spec.workloadRef: " + failure.Message
-			return workload.Workload{}, &failure
-		}
-	}
-	w, err := workload.Read(target, holder)
-	if err != nil {
-		failure := reconcile.Error(code.NotAWorkload, target.Ref(), "%s", err)
-		return w, &failure
-	}
-	return w, nil
-}
-
-func observe(ctx context.Context, reads *cluster.Reader, registries *registry.Client, w workload.Workload, options Options) observation {
+func observe(
+	ctx context.Context, reads cluster.Reader, registries *registry.Client, w workload.Workload, options Options,
+) observation {
 	o := observation{workload: w, tracking: track(w, options)}
 	var keyring registry.Keyring
 	var reading sync.WaitGroup
@@ -127,47 +93,26 @@ func observe(ctx context.Context, reads *cluster.Reader, registries *registry.Cl
 	if slices.ContainsFunc(o.sources, source.followsRegistry) {
 		reading.Go(func() { keyring = readKeyring(ctx, reads, w) })
 	}
-	// A plan from a cache writes nothing, and so has nothing to roll back.
-	if selector := w.PodSelector(); selector != nil && (options.Rollback && !reads.Cached() || slices.ContainsFunc(o.sources, source.needsPods)) {
-		reading.Go(func() { o.pods, o.podsErr = readPods(ctx, reads, w.Object, selector) })
-	}
-	if w.Is(cluster.DeploymentConfigs) && workload.LatestVersion(w.Object) > 0 {
-		o.version, o.versionErr = reads.Get(ctx, cluster.ReplicationControllers.Resource, w.GetNamespace(), workload.VersionName(w.Object))
+	if slices.ContainsFunc(o.sources, source.needsPods) {
+		reading.Go(func() { o.pods, o.podsErr = ship.ReadPods(ctx, reads, w) })
 	}
 	reading.Wait()
 	o.lookups = lookUpAll(ctx, registries.For(keyring), o, options)
 	return o
 }
 
-// readPods returns the owner's pods that are not on their way out.
-func readPods(ctx context.Context, reads *cluster.Reader, owner cluster.Object, selector labels.Selector) ([]corev1.Pod, error) {
-	selected, err := reads.List(ctx, workload.PodQuery(owner, selector))
-	if err != nil {
-		return nil, err
-	}
-	pods, err := workload.OwnPods(owner, selected)
-	return workload.Staying(pods), err
-}
-
-// TrimPod drops what a watch need not keep of a pod: all that its plans ask is which digests it runs.
-func TrimPod(object cluster.Object) {
-	if object.Is(cluster.Pods) {
-		object.SetAnnotations(nil)
-		object.Set(nil, "spec")
-	}
-}
-
 // needsPods reports whether only the pods can tell what the container runs.
 func (s source) needsPods() bool { return s.state == "" && !s.Blank() && image.DigestOf(s.Image) == "" }
 
-func readStreams(ctx context.Context, reads *cluster.Reader, triggers []trigger) map[streamName]streamLookup {
+func readStreams(ctx context.Context, reads cluster.Reader, triggers []trigger) map[streamName]streamLookup {
 	streams := map[streamName]streamLookup{}
 	for _, t := range triggers {
 		if t.fault != nil {
 			continue
 		}
 		var found streamLookup
-		found.Stream, found.err = cluster.As[image.Stream](reads.Get(ctx, imageStreams.Resource, t.stream.namespace, t.stream.name))
+		found.Stream, found.err = cluster.As[image.Stream](reads.Get(ctx, imageStreams.Resource, t.stream.namespace,
+			t.stream.name))
 		streams[t.stream] = found
 	}
 	return streams
@@ -175,18 +120,22 @@ func readStreams(ctx context.Context, reads *cluster.Reader, triggers []trigger)
 
 // readKeyring gathers the pod's pull secrets, or else its service account's. What cannot
 // be read is no failure: the image may be public, or the user may have credentials of their own.
-func readKeyring(ctx context.Context, reads *cluster.Reader, w workload.Workload) registry.Keyring {
+func readKeyring(ctx context.Context, reads cluster.Reader, w workload.Workload) registry.Keyring {
 	var keyring registry.Keyring
 	names := w.Template.Spec.ImagePullSecrets
 	if len(names) == 0 {
 		name := cmp.Or(w.Template.Spec.ServiceAccountName, "default")
-		account, err := cluster.As[corev1.ServiceAccount](reads.Get(ctx, cluster.ServiceAccounts.Resource, w.GetNamespace(), name))
-		if names = account.ImagePullSecrets; err != nil && !apierrors.IsNotFound(err) {
+		account, err := cluster.As[corev1.ServiceAccount](reads.Get(ctx, cluster.ServiceAccounts.Resource,
+			w.GetNamespace(), name))
+		names = account.ImagePullSecrets
+		if err != nil && !apierrors.IsNotFound(err) {
 			keyring.Missing("service account "+name, unreadable(err))
 		}
 	}
 	for _, ref := range names {
-		if secret, err := cluster.As[corev1.Secret](reads.GetAlone(ctx, cluster.Secrets.Resource, w.GetNamespace(), ref.Name)); err == nil {
+		secret, err := cluster.As[corev1.Secret](reads.GetAlone(ctx, cluster.Secrets.Resource, w.GetNamespace(),
+			ref.Name))
+		if err == nil {
 			keyring.Add(secret)
 		} else {
 			keyring.Missing("secret "+ref.Name, unreadable(err))
@@ -211,7 +160,7 @@ func lookUpAll(ctx context.Context, registry images, o observation, options Opti
 	var asking sync.WaitGroup
 	for i, s := range o.sources {
 		if s.followsRegistry() {
-			asking.Go(func() { found[i] = lookUp(ctx, registry, s, runningDigests(o.pods, s.Name), options) })
+			asking.Go(func() { found[i] = lookUp(ctx, registry, s, workload.RunningDigests(o.pods, s.Name), options) })
 		}
 	}
 	asking.Wait()
@@ -235,7 +184,9 @@ func lookUp(ctx context.Context, registry images, s source, running []string, op
 	ref := image.Reference{Repository: s.ref.Repository, Tag: found.Tag}
 	manifest, err := registry.Manifest(ctx, ref)
 	found.digest, found.err = manifest.Digest, err
-	runsOther := slices.ContainsFunc(running, func(digest string) bool { return digest != "" && digest != found.digest })
+	runsOther := slices.ContainsFunc(running, func(digest string) bool {
+		return digest != "" && digest != found.digest
+	})
 	if manifest.Index && runsOther && s.needsPods() && found.Tag == s.ref.FollowedTag() {
 		found.children, found.err = registry.Children(ctx, ref.Pinned(found.digest))
 	}

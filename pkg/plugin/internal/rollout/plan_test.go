@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"pgregory.net/rapid"
@@ -17,6 +18,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -55,20 +57,30 @@ func deployment(t fixture.T, annotations string, images ...string) workload.Work
 		containers = append(containers, fmt.Sprintf("{name: c%d, image: %q}", i, name))
 	}
 	return read(t, fixture.Object(t, fmt.Sprintf(
-		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop, annotations: {%s}}, spec: {template: {spec: {containers: [%s]}}}}",
+		`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop, annotations: {%s}},
+		spec: {template: {spec: {containers: [%s]}}}}`,
 		annotations, strings.Join(containers, ", "))))
 }
 
 func observed(w workload.Workload, tags everyTag, options Options, imageIDs ...string) observation {
 	o := observation{workload: w, tracking: track(w, options)}
 	for _, id := range imageIDs {
-		o.pods = append(o.pods, corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "c0", ImageID: id}}}})
+		o.pods = append(o.pods, corev1.Pod{
+			Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "c0", ImageID: id}}},
+		})
 	}
 	o.lookups = lookUpAll(context.Background(), tags, o, options)
 	return o
 }
 
-func after(t fixture.T, w workload.Workload, p Plan) workload.Workload {
+// plan resolves an observation, and has ship plan the write.
+func plan(o observation, options Options) ship.Plan {
+	source := func(context.Context, cluster.Reader, workload.Workload) ship.Resolution { return resolve(o, options) }
+	verb := ship.Verb(cluster.Selection{}, source, ship.Options{Now: time.Now})
+	return verb.Planner(slices.Values([]cluster.Target{}))(context.Background(), nil, o.workload.Object)
+}
+
+func after(t fixture.T, w workload.Workload, p ship.Plan) workload.Workload {
 	return read(t, fixture.Apply(t, []cluster.Object{w.Object}, p.Changes)[0])
 }
 
@@ -78,28 +90,36 @@ func TestPlanOneContainer(t *testing.T) {
 		name, image, annotations string
 		pods                     []string
 		options                  Options
-		state                    State
+		state                    ship.State
 		want                     string
 	}{
-		{name: "a moved tag", image: "app:1@" + old, state: Behind, want: "app:1@" + now},
-		{name: "an unmoved tag", image: "app:1@" + now, state: Current},
-		{name: "no tag is latest", image: "app", state: Unpinned, want: "app:latest@" + digestFor("app:latest")},
-		{name: "pods run the index or a child", image: "app:1", pods: []string{"app@" + now, "app@" + digestFor("child")}, state: Current},
-		{name: "one pod is behind", image: "app:1", pods: []string{"app@" + now, "app@" + old}, state: Behind, want: "app:1@" + now},
-		{name: "a pod gives a config ID", image: "app:1", pods: []string{now}, state: Unpinned, want: "app:1@" + now},
-		{name: "pinned on request", image: "app:1", pods: []string{"app@" + now}, options: Options{Pin: true}, state: Unpinned, want: "app:1@" + now},
-		{name: "digest only", image: "app@" + old, state: Untracked},
-		{name: "not an image", image: "A B", state: Unresolved},
-		{name: "rejected under another tag", image: "app:1@" + old, annotations: "rejected.kubectl-deploy/c0: 'app:2@" + now + "'", state: Rejected},
-		{name: "rejected but forced", image: "app:1@" + old, annotations: "rejected.kubectl-deploy/c0: 'app:1@" + now + "'", options: Options{Force: true}, state: Behind, want: "app:1@" + now},
+		{name: "a moved tag", image: "app:1@" + old, state: ship.Behind, want: "app:1@" + now},
+		{name: "an unmoved tag", image: "app:1@" + now, state: ship.Current},
+		{name: "no tag is latest", image: "app", state: ship.Unpinned, want: "app:latest@" + digestFor("app:latest")},
+		{name: "pods run the index or a child", image: "app:1",
+			pods: []string{"app@" + now, "app@" + digestFor("child")}, state: ship.Current},
+		{name: "one pod is behind", image: "app:1", pods: []string{"app@" + now, "app@" + old}, state: ship.Behind,
+			want: "app:1@" + now},
+		{name: "a pod gives a config ID", image: "app:1", pods: []string{now}, state: ship.Unpinned,
+			want: "app:1@" + now},
+		{name: "pinned on request", image: "app:1", pods: []string{"app@" + now}, options: Options{Pin: true},
+			state: ship.Unpinned, want: "app:1@" + now},
+		{name: "digest only", image: "app@" + old, state: ship.Untracked},
+		{name: "not an image", image: "A B", state: ship.Unresolved},
+		{name: "rejected under another tag", image: "app:1@" + old,
+			annotations: "rejected.kubectl-deploy/c0: 'app:2@" + now + "'", state: ship.Rejected},
+		{name: "rejected but forced", image: "app:1@" + old,
+			annotations: "rejected.kubectl-deploy/c0: 'app:1@" + now + "'",
+			options:     Options{Force: true}, state: ship.Behind, want: "app:1@" + now},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w := deployment(t, c.annotations, c.image)
 			p := plan(observed(w, nil, c.options, c.pods...), c.options)
-			if got := p.Details.Containers[0].State; got != c.state {
+			if got := p.Data.Containers[0].State; got != c.state {
 				t.Errorf("state %s, want %s", got, c.state)
 			}
-			if got := after(t, w, p).Containers[0].Image; c.want != "" && got != c.want || c.want == "" && len(p.Changes) > 0 {
+			got := after(t, w, p).Containers[0].Image
+			if c.want != "" && got != c.want || c.want == "" && len(p.Changes) > 0 {
 				t.Errorf("image %s after %d changes, want %q", got, len(p.Changes), c.want)
 			}
 		})
@@ -130,7 +150,8 @@ func TestSecondPlanIsEmpty(t *testing.T) {
 		w := deployment(t, strings.Join(annotations, ", "), images...)
 		first := plan(observed(w, tags, options), options)
 		written += len(first.Changes)
-		if second := plan(observed(after(t, w, first), tags, options), options); len(first.Changes) > 1 || len(second.Changes) > 0 {
+		second := plan(observed(after(t, w, first), tags, options), options)
+		if len(first.Changes) > 1 || len(second.Changes) > 0 {
 			t.Fatalf("%d changes, and then: %s", len(first.Changes), second.Message)
 		}
 	})
@@ -139,29 +160,9 @@ func TestSecondPlanIsEmpty(t *testing.T) {
 	}
 }
 
-func TestPlanRollback(t *testing.T) {
-	good, bad := digestFor("good"), "app:1@"+digestFor("bad")
-	for _, c := range []struct{ name, before, running, live, want, codes string }{
-		{"a pinned image", "app:1@" + good, "", bad, "app:1@" + good, "RolledBack"},
-		{"a moving tag", "app:1", good, bad, "app:1@" + good, "RolledBack"},
-		{"a tag that no pod ran", "app:1", "", bad, "app:1", "RestoredMovingTag RolledBack"},
-		{"a first rollout", " ", "", bad, bad, "NotRolledBack"},
-		{"only a pin", "app:1", digestFor("bad"), bad, bad, "NotRolledBack"},
-		{"changed since", "app:1", good, "app:2", "app:2", "NotRolledBack"},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			live := deployment(t, "", c.live)
-			details := Details{Containers: []Container{{Name: "c0", Current: c.before, Running: c.running, Latest: bad, State: Behind}}}
-			p := planRollback(live, deployment(t, "", bad), details)
-			if got := after(t, live, p).Containers[0].Image; got != c.want || !slices.Equal(fixture.Codes(p.Findings), strings.Fields(c.codes)) {
-				t.Errorf("got %s with %v", got, fixture.Codes(p.Findings))
-			}
-		})
-	}
-}
-
 func TestAnnotationTriggerFaults(t *testing.T) {
-	const from, path = `"from": {"kind": "ImageStreamTag", "name": "app:1"}`, `"fieldPath": "spec.template.spec.containers[0].image"`
+	const from, path = `"from": {"kind": "ImageStreamTag", "name": "app:1"}`,
+		`"fieldPath": "spec.template.spec.containers[0].image"`
 	for text, want := range map[string]string{
 		`{` + from + `}`: "not a JSON list",
 		`[{` + from + `, "fieldPath": "spec.containers[0].image"}]`:                           ".fieldPath",
@@ -174,20 +175,23 @@ func TestAnnotationTriggerFaults(t *testing.T) {
 	} {
 		w := deployment(t, "", "app:1")
 		w.Annotate(triggersAnnotation, text)
-		if p := plan(observed(w, nil, Options{}), Options{}); p.Declined != reconcile.Failed || !strings.Contains(p.Message, want) {
+		p := plan(observed(w, nil, Options{}), Options{})
+		if p.Declined != reconcile.Failed || !strings.Contains(p.Message, want) {
 			t.Errorf("%s: got %s: %s", text, p.Declined, p.Message)
 		}
 	}
 }
 
 func FuzzTriggerAnnotation(f *testing.F) {
-	f.Add(`[{"from": {"name": "app:"}, "fieldPath": "spec.template.spec.containers[?(@.name==\"c0\")].image", "paused": "true"}]`)
+	f.Add(`[{"from": {"name": "app:"},
+		"fieldPath": "spec.template.spec.containers[?(@.name==\"c0\")].image", "paused": "true"}]`)
 	f.Add(`[null, {"paused": ""}, {"fieldPath": "spec.template.spec.containers[99999999999999999999].image"}]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		w := deployment(t, "", "app:1")
 		w.Annotate(triggersAnnotation, text)
 		for _, parsed := range readTriggers(w) {
-			if parsed.fault == nil && (!slices.Equal(parsed.containers, []string{"c0"}) || parsed.stream.name == "" || parsed.tag == "") {
+			if parsed.fault == nil &&
+				(!slices.Equal(parsed.containers, []string{"c0"}) || parsed.stream.name == "" || parsed.tag == "") {
 				t.Errorf("accepted %+v", parsed)
 			}
 		}

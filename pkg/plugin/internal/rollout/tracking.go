@@ -14,6 +14,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -32,14 +33,14 @@ type source struct {
 	ref      image.Reference
 	triggers []trigger
 	// state and reason are set for a container that follows nothing.
-	state  State
+	state  ship.State
 	reason string
 }
 
 func (s source) followsRegistry() bool { return s.state == "" && len(s.triggers) == 0 }
 
 func (s source) untracked(reason string) source {
-	return source{Container: s.Container, state: Untracked, reason: reason}
+	return source{Container: s.Container, state: ship.Untracked, reason: reason}
 }
 
 func (o Options) selects(container string) bool {
@@ -78,7 +79,9 @@ func track(w workload.Workload, options Options) tracking {
 	return t
 }
 
-func (t *tracking) sourceFor(w workload.Workload, container workload.Container, triggers []trigger, options Options) source {
+func (t *tracking) sourceFor(
+	w workload.Workload, container workload.Container, triggers []trigger, options Options,
+) source {
 	s := source{Container: container}
 	if options.Again {
 		return s.untracked("not looked up")
@@ -86,41 +89,51 @@ func (t *tracking) sourceFor(w workload.Workload, container workload.Container, 
 	var explicit bool
 	var err error
 	if s.policy, explicit, err = policyFor(w, container, options); err != nil {
-		return t.broken(s, "bad policy", reconcile.Error(code.InvalidPolicy, w.Ref(), "annotation %s%s: %s", trackPrefix, s.Name, err))
+		return t.broken(s, "bad policy", reconcile.Error(code.InvalidPolicy, w.Ref(),
+			"annotation %s%s: %s", trackPrefix, s.Name, err))
 	}
-	s.triggers = slices.DeleteFunc(slices.Clone(triggers), func(tr trigger) bool { return !slices.Contains(tr.containers, s.Name) })
+	s.triggers = slices.DeleteFunc(slices.Clone(triggers), func(tr trigger) bool {
+		return !slices.Contains(tr.containers, s.Name)
+	})
 	switch {
 	case s.policy.Kind == image.Off:
 		return s.untracked("policy is off")
 	case len(s.triggers) > 0:
 		if explicit {
-			t.add(reconcile.Warning(code.PolicyIgnored, w.Ref(), "container %s follows its image trigger, not the policy %s", s.Name, s.policy))
+			t.add(reconcile.Warning(code.PolicyIgnored, w.Ref(),
+				"container %s follows its image trigger, not the policy %s", s.Name, s.policy))
 		}
 		return s
 	case len(triggers) > 0 && !explicit:
 		return s.untracked("no trigger")
 	case s.PullPolicy == corev1.PullNever:
-		t.add(reconcile.Note(code.NeverPulled, w.Ref(), "container %s is left alone: its imagePullPolicy is Never", s.Name))
+		t.add(reconcile.Note(code.NeverPulled, w.Ref(),
+			"container %s is left alone: its imagePullPolicy is Never", s.Name))
 		return s.untracked("never pulled")
 	}
 	if s.ref, err = image.Parse(s.Image); err != nil {
-		return t.broken(s, "bad image name", reconcile.Error(code.InvalidImage, w.Ref(), "container %s: %s", s.Name, err))
+		return t.broken(s, "bad image name",
+			reconcile.Error(code.InvalidImage, w.Ref(), "container %s: %s", s.Name, err))
 	}
 	if s.ref.FollowedTag() == "" {
-		t.add(reconcile.Note(code.DigestOnly, w.Ref(), "container %s is left alone: its image has a digest and no tag to follow", s.Name))
+		t.add(reconcile.Note(code.DigestOnly, w.Ref(),
+			"container %s is left alone: its image has a digest and no tag to follow", s.Name))
 		return s.untracked("digest only")
 	}
 	if options.NoRegistry {
 		return s.untracked("not looked up")
 	}
 	if !options.allows(s.ref.Host()) {
-		t.add(reconcile.Note(code.RegistryNotAllowed, w.Ref(), "container %s is left alone: --allow-registry does not cover %s", s.Name, s.ref.Host()))
+		t.add(reconcile.Note(code.RegistryNotAllowed, w.Ref(),
+			"container %s is left alone: --allow-registry does not cover %s", s.Name, s.ref.Host()))
 		return s.untracked("registry not allowed")
 	}
 	return s
 }
 
-func policyFor(w workload.Workload, container workload.Container, options Options) (policy image.Policy, explicit bool, err error) {
+func policyFor(
+	w workload.Workload, container workload.Container, options Options,
+) (policy image.Policy, explicit bool, err error) {
 	if options.Track != nil {
 		return *options.Track, true, nil
 	}
@@ -135,7 +148,7 @@ func (t *tracking) add(finding reconcile.Finding) { t.findings = append(t.findin
 
 func (t *tracking) broken(s source, reason string, finding reconcile.Finding) source {
 	t.add(finding)
-	return source{Container: s.Container, state: Unresolved, reason: reason}
+	return source{Container: s.Container, state: ship.Unresolved, reason: reason}
 }
 
 // checkPolicyNames catches a misspelt container, which would leave the real one on the default policy.
@@ -161,17 +174,18 @@ func (t *tracking) checkOneRepository(w workload.Workload, options Options) {
 	if options.Track == nil || len(options.Containers) > 0 || repositories.Len() < 2 {
 		return
 	}
-	t.add(reconcile.Error(code.AmbiguousTrack, w.Ref(), "--track needs -c here, as the containers come from %d repositories", repositories.Len()).
+	t.add(reconcile.Error(code.AmbiguousTrack, w.Ref(),
+		"--track needs -c here, as the containers come from %d repositories", repositories.Len()).
 		WithHint("choose among %s", strings.Join(names, ", ")))
 	for i, s := range t.sources {
 		if s.followsRegistry() {
-			t.sources[i] = source{Container: s.Container, state: Unresolved, reason: "needs -c"}
+			t.sources[i] = source{Container: s.Container, state: ship.Unresolved, reason: "needs -c"}
 		}
 	}
 }
 
-// CheckContainers refuses a name from -c that none of the targets has, which is most likely a typing mistake.
-func CheckContainers(names []string, targets []cluster.Target) error {
+// checkContainers refuses a name from -c that none of the targets has, which is most likely a typing mistake.
+func checkContainers(names []string, targets []cluster.Target) error {
 	known := sets.New[string]()
 	for _, target := range targets {
 		if _, elsewhere := workload.TemplateSource(target.Object); elsewhere || len(names) == 0 {
@@ -184,7 +198,8 @@ func CheckContainers(names []string, targets []cluster.Target) error {
 	}
 	for _, name := range names {
 		if known.Len() > 0 && !known.Has(name) {
-			return fmt.Errorf("no selected workload has a container named %q; they have %s", name, strings.Join(sets.List(known), ", "))
+			return fmt.Errorf("no selected workload has a container named %q; they have %s", name,
+				strings.Join(sets.List(known), ", "))
 		}
 	}
 	return nil

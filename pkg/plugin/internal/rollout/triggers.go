@@ -15,6 +15,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -29,37 +30,37 @@ type trigger struct {
 	tag        string
 	containers []string
 	automatic  bool
-	// fault says why the trigger cannot work, and quirk what is odd about one that can.
-	fault, quirk *reconcile.Finding
+	// fault says why the trigger cannot work, and warning what is odd about one that can.
+	fault, warning *reconcile.Finding
 }
 
 type streamName struct{ namespace, name string }
 
 func (t trigger) String() string { return t.stream.namespace + "/" + t.stream.name + ":" + t.tag }
 
-func (t trigger) cause() Cause {
+func (t trigger) cause() ship.Cause {
 	from := cluster.Ref{Kind: "ImageStreamTag", Namespace: t.stream.namespace, Name: t.stream.name + ":" + t.tag}
-	return Cause{Type: "ImageChange", ImageTrigger: &ImageTrigger{From: from}}
+	return ship.Cause{Type: "ImageChange", ImageTrigger: &ship.ImageTrigger{From: from}}
 }
 
-func (t *trigger) breakWith(about code.Code, w workload.Workload, field, format string, args ...any) {
+func (t *trigger) setFault(about code.Code, w workload.Workload, field, format string, args ...any) {
 	if t.fault == nil {
 		finding := reconcile.Error(about, w.Ref(), "%s%s: %s", t.field, field, fmt.Sprintf(format, args...))
 		t.fault = &finding
 	}
 }
 
-// follow points the trigger at the stream tag that from names.
-func (t *trigger) follow(from cluster.Ref, w workload.Workload) {
+// readFrom points the trigger at the stream tag that from names.
+func (t *trigger) readFrom(from cluster.Ref, w workload.Workload) {
 	name, tag, tagged := strings.Cut(from.Name, ":")
 	t.stream, t.tag = streamName{cmp.Or(from.Namespace, w.GetNamespace()), name}, cmp.Or(tag, "latest")
 	switch {
 	case from.Kind != "" && from.Kind != "ImageStreamTag":
-		t.breakWith(code.MalformedTrigger, w, ".from.kind", "%q is not ImageStreamTag", from.Kind)
+		t.setFault(code.MalformedTrigger, w, ".from.kind", "%q is not ImageStreamTag", from.Kind)
 	case !tagged || !streamNameForm.MatchString(name) || strings.ContainsAny(tag, ":@/"):
-		t.breakWith(code.MalformedTrigger, w, ".from.name", "%q is not of the form STREAM:TAG", from.Name)
+		t.setFault(code.MalformedTrigger, w, ".from.name", "%q is not of the form STREAM:TAG", from.Name)
 	case len(validation.IsDNS1123Label(t.stream.namespace)) > 0:
-		t.breakWith(code.MalformedTrigger, w, ".from.namespace", "%q is not a namespace's name", from.Namespace)
+		t.setFault(code.MalformedTrigger, w, ".from.namespace", "%q is not a namespace's name", from.Namespace)
 	}
 }
 
@@ -75,7 +76,7 @@ func readTriggers(w workload.Workload) []trigger {
 
 func unreadableTriggers(w workload.Workload, field string, err error) []trigger {
 	broken := trigger{field: field}
-	broken.breakWith(code.MalformedTrigger, w, "", "%s", err)
+	broken.setFault(code.MalformedTrigger, w, "", "%s", err)
 	return []trigger{broken}
 }
 
@@ -100,21 +101,26 @@ func configTriggers(w workload.Workload) []trigger {
 		if entry.Type != "ImageChange" {
 			continue
 		}
-		t := trigger{field: fmt.Sprintf("spec.triggers[%d].imageChangeParams", i), index: i, automatic: entry.Params.Automatic}
-		t.follow(entry.Params.From, w)
-		var strangers []string
+		t := trigger{
+			field:     fmt.Sprintf("spec.triggers[%d].imageChangeParams", i),
+			index:     i,
+			automatic: entry.Params.Automatic,
+		}
+		t.readFrom(entry.Params.From, w)
+		var unknown []string
 		for _, name := range entry.Params.ContainerNames {
 			if _, found := w.Container(name); found {
 				t.containers = append(t.containers, name)
 			} else {
-				strangers = append(strangers, name)
+				unknown = append(unknown, name)
 			}
 		}
 		if len(t.containers) == 0 {
-			t.breakWith(code.TriggerMatchesNoContainer, w, ".containerNames", "no container matches %q", strangers)
-		} else if len(strangers) > 0 {
-			quirk := reconcile.Warning(code.TriggerMatchesNoContainer, w.Ref(), "%s.containerNames: no container matches %q", t.field, strangers)
-			t.quirk = &quirk
+			t.setFault(code.TriggerMatchesNoContainer, w, ".containerNames", "no container matches %q", unknown)
+		} else if len(unknown) > 0 {
+			warning := reconcile.Warning(code.TriggerMatchesNoContainer, w.Ref(),
+				"%s.containerNames: no container matches %q", t.field, unknown)
+			t.warning = &warning
 		}
 		triggers = append(triggers, t)
 	}
@@ -140,13 +146,13 @@ func annotationTriggers(w workload.Workload) []trigger {
 	triggers := make([]trigger, len(entries))
 	for i, entry := range entries {
 		t := trigger{field: fmt.Sprintf("%s[%d]", field, i), index: i}
-		t.follow(entry.From, w)
-		t.aim(entry.FieldPath, w)
+		t.readFrom(entry.From, w)
+		t.readFieldPath(entry.FieldPath, w)
 		t.readPaused(entry.Paused, w)
 		triggers[i] = t
 	}
 	// One such entry makes the cluster's controller drop them all.
-	if slices.ContainsFunc(triggers, func(t trigger) bool { return t.quirk != nil }) {
+	if slices.ContainsFunc(triggers, func(t trigger) bool { return t.warning != nil }) {
 		for i := range triggers {
 			triggers[i].automatic = false
 		}
@@ -157,11 +163,12 @@ func annotationTriggers(w workload.Workload) []trigger {
 func (t *trigger) readPaused(raw json.RawMessage, w workload.Workload) {
 	switch value := string(bytes.Trim(raw, `"`)); {
 	case value != "" && value != "null" && value != "true" && value != "false":
-		t.breakWith(code.MalformedTrigger, w, ".paused", "%s is not true or false", raw)
+		t.setFault(code.MalformedTrigger, w, ".paused", "%s is not true or false", raw)
 	case value != string(raw):
-		quirk := reconcile.Warning(code.TriggerPausedIsString, w.Ref(), "%s.paused is the string %s, so the cluster's controller rejects the whole annotation", t.field, raw).
+		warning := reconcile.Warning(code.TriggerPausedIsString, w.Ref(),
+			"%s.paused is the string %s, so the cluster's controller rejects the whole annotation", t.field, raw).
 			WithHint("remove the quotes")
-		t.quirk = &quirk
+		t.warning = &warning
 	default:
 		t.automatic = value != "true"
 	}
@@ -170,13 +177,15 @@ func (t *trigger) readPaused(raw json.RawMessage, w workload.Workload) {
 // fieldPathForm is the small part of JSONPath that OpenShift's controller understands.
 var fieldPathForm = regexp.MustCompile(`^(containers|initContainers)\[(?:(\d{1,4})|\?\(@\.name=="([^"]+)"\))\]\.image$`)
 
-// aim finds the container that a fieldPath means. An index counts in the list named; a name is sought in both.
-func (t *trigger) aim(fieldPath string, w workload.Workload) {
+// readFieldPath finds the container that a fieldPath means. An index counts in the list named; a
+// name is sought in both.
+func (t *trigger) readFieldPath(fieldPath string, w workload.Workload) {
 	base := strings.Join(workload.TemplatePath(w.Holder), ".") + ".spec."
 	rest, based := strings.CutPrefix(fieldPath, base)
 	parts := fieldPathForm.FindStringSubmatch(rest)
 	if !based || parts == nil {
-		t.breakWith(code.MalformedTrigger, w, ".fieldPath", `%q is not of the form %scontainers[?(@.name=="NAME")].image`, fieldPath, base)
+		t.setFault(code.MalformedTrigger, w, ".fieldPath",
+			`%q is not of the form %scontainers[?(@.name=="NAME")].image`, fieldPath, base)
 		return
 	}
 	index, err := strconv.Atoi(parts[2])
@@ -186,5 +195,5 @@ func (t *trigger) aim(fieldPath string, w workload.Workload) {
 			return
 		}
 	}
-	t.breakWith(code.TriggerMatchesNoContainer, w, ".fieldPath", "no container matches %s", fieldPath)
+	t.setFault(code.TriggerMatchesNoContainer, w, ".fieldPath", "no container matches %s", fieldPath)
 }

@@ -2,48 +2,44 @@ package scale
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
-// Follower waits until the wanted replicas are ready and the surplus ones are gone.
-type Follower struct {
-	Waiter *wait.Waiter
-	Client *cluster.Client
-}
-
-// Await is the engine's follow-up step. It also waits for an object that already had the count.
-func (f Follower) Await(ctx context.Context, result *Result) {
-	if result.Details.mode == Restore && result.Outcome == reconcile.Unchanged {
-		return // It was never parked.
+// followUp also waits for an object that already had the count.
+func (o Options) followUp(result *Result) run.Step[Data] {
+	if len(result.Objects) > 0 {
+		// After a write that failed, the object does not hold what the plan meant it to.
+		result.Data.Parked, _ = parkedCount(result.Objects[0])
 	}
-	j := &countJudge{ctx: ctx, client: f.Client, details: &result.Details}
-	subject := wait.Subject{Object: result.Objects[0], Judge: j.judge}
-	if selector := j.podSelector(subject.Object); selector != nil {
-		subject.Related = []cluster.Query{workload.PodQuery(subject.Object, selector)}
+	neverParked := o.Mode == Restore && result.Outcome == reconcile.Unchanged
+	if !o.Wait || neverParked {
+		return nil
 	}
-	progress := f.Waiter.Until(ctx, subject)
-	if result.Details.Wait = progress.State; progress.State != workload.Done {
-		result.Fail(wait.Finding(result.Target, progress, code.Failed))
-	} else if j.caveat != "" {
-		result.Add(reconcile.Note(code.NotChecked, result.Target, "%s", j.caveat))
-	}
+	return run.Read[Data](func(ctx context.Context, reads cluster.Reader) run.Step[Data] {
+		j := &countJudge{result: result, readCounts: func(object cluster.Object) (counts, error) {
+			return result.Data.layout.readCounts(ctx, reads, object)
+		}}
+		object := result.Objects[0]
+		condition := wait.Condition{Object: object, Related: j.podQueries(object), Judge: j.judge}
+		return run.Wait[Data]{Condition: condition, Then: j.conclude}
+	})
 }
 
 type countJudge struct {
-	ctx     context.Context
-	client  *cluster.Client
-	details *Details
+	result     *Result
+	readCounts func(cluster.Object) (counts, error)
 	// counts belong to version, so that an unknown layout costs one read per change.
 	counts  counts
 	version string
@@ -51,37 +47,51 @@ type countJudge struct {
 	caveat string
 }
 
-func (j *countJudge) refresh(object cluster.Object) (err error) {
-	if object.GetResourceVersion() != j.version {
-		if j.counts, err = j.details.layout.readCounts(j.ctx, j.client, object); err == nil {
-			j.version = object.GetResourceVersion()
-		}
-	}
-	return err
-}
-
-func (j *countJudge) podSelector(object cluster.Object) labels.Selector {
-	// This is not kept: the object is our own picture of the write, with the status from before it.
-	if found, err := j.details.layout.readCounts(j.ctx, j.client, object); err == nil && found.selector != "" {
+// podQueries prefers the selector that the object's Scale gives.
+func (j *countJudge) podQueries(object cluster.Object) []cluster.Query {
+	if found, err := j.readCounts(object); err == nil && found.selector != "" {
 		if selector, err := labels.Parse(found.selector); err == nil {
-			return selector
+			return []cluster.Query{workload.PodQuery(object, selector)}
 		}
 	}
-	return workload.PodSelector(object)
+	return workload.PodQueries(object)
 }
 
-func (j *countJudge) judge(seen wait.Seen) workload.Progress {
-	if err := j.refresh(seen.Object); err != nil {
-		return wait.Blind("its scale", err)
+func (j *countJudge) judge(now wait.Snapshot) workload.Progress {
+	if version := now.Object.GetResourceVersion(); version != j.version {
+		found, err := j.readCounts(now.Object)
+		if err != nil {
+			return wait.CannotRead("its scale", err)
+		}
+		j.counts, j.version = found, version
 	}
-	selected, err := seen.Related(cluster.Pods.Resource)
-	if err != nil && !errors.Is(err, wait.ErrHidden) {
-		return wait.Blind("its pods", err)
+	selected, followed := now.Related[cluster.Pods.Resource]
+	if selected.Err != nil && !apierrors.IsForbidden(selected.Err) {
+		return wait.CannotRead("its pods", selected.Err)
 	}
-	pods, _ := workload.OwnPods(seen.Object, selected)
-	state := replicas{counts: j.counts, object: seen.Object, builtIn: j.details.layout.builtIn, pods: pods, podsVisible: err == nil}
-	j.details.Ready, j.caveat = state.readyCount(), state.caveat(*j.details.To < ptr.Deref(j.details.From, 0))
-	return state.progress(*j.details.To)
+	pods, _ := workload.OwnPods(now.Object, selected.Objects)
+	data := &j.result.Data
+	state := replicas{
+		counts:      j.counts,
+		object:      now.Object,
+		builtIn:     data.layout.builtIn,
+		pods:        pods,
+		podsVisible: followed && selected.Err == nil,
+	}
+	data.Ready = state.readyCount()
+	j.caveat = state.caveat(*data.To < ptr.Deref(data.From, 0))
+	return state.progress(*data.To)
+}
+
+func (j *countJudge) conclude(progress workload.Progress) run.Step[Data] {
+	result := j.result
+	result.Data.Wait = progress.State
+	if progress.State != workload.Done {
+		result.Fail(wait.Finding(result.Target, progress, code.Failed))
+	} else if j.caveat != "" {
+		result.Add(reconcile.Note(code.NotChecked, result.Target, "%s", j.caveat))
+	}
+	return nil
 }
 
 // replicas is what is known of an object's replicas at one moment.
@@ -98,7 +108,7 @@ func (r replicas) readyCount() *int32 {
 		return r.ready
 	}
 	var ready int32
-	for _, pod := range workload.Staying(r.pods) {
+	for _, pod := range workload.NotTerminating(r.pods) {
 		if workload.PodReady(pod) {
 			ready++
 		}
@@ -123,7 +133,8 @@ func (r replicas) progress(wanted int32) workload.Progress {
 	surplus := max(r.running, ready, int32(len(r.pods))) - wanted
 	switch {
 	case !ptr.Equal(r.wanted, &wanted):
-		return workload.Superseded.Because("something else changed the count to %d, with %s", ptr.Deref(r.wanted, 0), tally)
+		return workload.Superseded.Because("something else changed the count to %d, with %s", ptr.Deref(r.wanted, 0),
+			tally)
 	case surplus > 0 && wanted == 0:
 		return workload.Pending.Because("%d still running", surplus)
 	case workload.StatusIsStale(r.object, r.builtIn):
@@ -131,7 +142,7 @@ func (r replicas) progress(wanted int32) workload.Progress {
 	case surplus > 0:
 		return workload.Pending.Because("%s, %d more still to go", tally, surplus)
 	case ready < wanted:
-		return workload.Pending.Because("%s%s", tally, workload.Holdup(r.object, r.pods))
+		return workload.Pending.Because("%s%s", tally, workload.WhyNotReady(r.object, r.pods))
 	case r.readyCount() == nil && wanted > 0 && workload.SaysNotReady(r.object):
 		return workload.Pending.Because("%d of %d exist, but it is not ready", r.running, wanted)
 	default:

@@ -64,7 +64,7 @@ type schemaNode struct {
 type layoutKey string
 
 // readLayout returns the target's layout, and whether it can be scaled at all.
-func readLayout(ctx context.Context, reads *cluster.Reader, target cluster.Object) (_ layout, scalable bool, _ error) {
+func readLayout(ctx context.Context, reads cluster.Reader, target cluster.Object) (_ layout, scalable bool, _ error) {
 	if slices.ContainsFunc(builtInTypes, target.Is) {
 		return builtInLayout, true, nil
 	}
@@ -137,11 +137,11 @@ var scaleSubresourceLayout = layout{
 }
 
 // readCounts costs a request only when the layout is unknown.
-func (l layout) readCounts(ctx context.Context, client *cluster.Client, object cluster.Object) (counts, error) {
+func (l layout) readCounts(ctx context.Context, reads cluster.Reader, object cluster.Object) (counts, error) {
 	if l.known() {
 		return l.countsOf(object), nil
 	}
-	scale, err := client.GetScale(ctx, object)
+	scale, err := reads.GetScale(ctx, object)
 	if err != nil {
 		return counts{}, err
 	}
@@ -178,13 +178,13 @@ func countAt(object cluster.Object, path ...string) *int32 {
 	return nil
 }
 
-// ShowEffect brings a result's object up to date when it is not known which of its fields holds the count.
-func ShowEffect(ctx context.Context, client *cluster.Client, result *Result) {
+// showEffect brings a result's object up to date when it is not known which of its fields holds the count.
+func showEffect(ctx context.Context, reads cluster.Reader, result *Result) {
 	effectUnknown := func(a reconcile.Applied) bool { return a.Subresource != "" && a.Effect == nil }
 	if !slices.ContainsFunc(result.Applied, effectUnknown) {
 		return
 	}
-	if live, err := client.Refresh(ctx, result.Objects[0]); err == nil && result.Outcome != reconcile.Planned {
+	if live, err := reads.Refresh(ctx, result.Objects[0]); err == nil && result.Outcome != reconcile.Planned {
 		result.Objects[0] = live
 		return
 	}

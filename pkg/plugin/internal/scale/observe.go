@@ -68,15 +68,14 @@ func (o observation) key() scaleTarget {
 	return scaleTarget{o.target.Ref().GroupKind(), o.target.GetName()}
 }
 
-// Planner plans for the targets of one run.
-type Planner struct {
+// planner plans for the targets of one run.
+type planner struct {
 	Options
 	// namespaces are read once each, even when a conflict leads to a new plan.
 	namespaces once.Map[string, namespaceObjects]
 }
 
-// Plan is the engine's planning step.
-func (p *Planner) Plan(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
+func (p *planner) plan(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
 	found, scalable, err := readLayout(ctx, reads, target)
 	if err != nil {
 		return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
@@ -90,19 +89,19 @@ func (p *Planner) Plan(ctx context.Context, reads *cluster.Reader, target cluste
 	if p.writesScaledObjects() && namespace != "" {
 		o.scaledObjects, o.scaledObjectsErr = readScaledObjects(ctx, reads, namespace)
 	}
-	o.counts, o.countErr = found.readCounts(ctx, reads.Client, target)
+	o.counts, o.countErr = found.readCounts(ctx, reads, target)
 	return plan(o, p.Options)
 }
 
-// Prefetch reads a namespace's autoscalers and disruption budgets while its targets are still being selected.
-func (p *Planner) Prefetch(ctx context.Context, client *cluster.Client, namespace string) {
-	p.readNamespace(ctx, client.NewReader(nil), namespace)
+// prefetch reads a namespace's autoscalers and disruption budgets while its targets are still being selected.
+func (p *planner) prefetch(ctx context.Context, reads cluster.Reader, namespace string) {
+	p.readNamespace(ctx, reads, namespace)
 }
 
 // writesScaledObjects reports whether plans change ScaledObjects, which must then be read anew after a conflict.
-func (p *Planner) writesScaledObjects() bool { return p.Mode == Park || p.Mode == Restore }
+func (p *planner) writesScaledObjects() bool { return p.Mode == Park || p.Mode == Restore }
 
-func (p *Planner) readNamespace(ctx context.Context, reads *cluster.Reader, namespace string) namespaceObjects {
+func (p *planner) readNamespace(ctx context.Context, reads cluster.Reader, namespace string) namespaceObjects {
 	found, _ := p.namespaces.Do(namespace, func() (s namespaceObjects, _ error) {
 		if namespace == "" {
 			return s, nil
@@ -124,7 +123,7 @@ func (p *Planner) readNamespace(ctx context.Context, reads *cluster.Reader, name
 type scaledObjectsKey string
 
 func readScaledObjects(
-	ctx context.Context, reads *cluster.Reader, namespace string,
+	ctx context.Context, reads cluster.Reader, namespace string,
 ) (map[scaleTarget][]autoscaler, error) {
 	return cluster.Derive(reads, scaledObjectsKey(namespace), func() (map[scaleTarget][]autoscaler, error) {
 		if served, err := reads.Serves(ctx, scaledObjects); !served {
@@ -135,7 +134,7 @@ func readScaledObjects(
 }
 
 func readAutoscalers(
-	ctx context.Context, reads *cluster.Reader, kind cluster.Type, namespace string,
+	ctx context.Context, reads cluster.Reader, kind cluster.Type, namespace string,
 ) (map[scaleTarget][]autoscaler, error) {
 	objects, err := reads.List(ctx, cluster.Query{Resource: kind.Resource, Namespace: namespace})
 	byTarget := map[scaleTarget][]autoscaler{}
@@ -152,7 +151,7 @@ func readAutoscalers(
 	return byTarget, err
 }
 
-func readBudgets(ctx context.Context, reads *cluster.Reader, namespace string) ([]budget, error) {
+func readBudgets(ctx context.Context, reads cluster.Reader, namespace string) ([]budget, error) {
 	objects, err := reads.List(ctx, cluster.Query{Resource: disruptionBudgets.Resource, Namespace: namespace})
 	if err != nil {
 		return nil, err

@@ -14,10 +14,10 @@ import (
 
 // plan decides what to write to one object.
 func plan(o observation, options Options) Plan {
-	p := Plan{Details: Details{From: o.wanted, Ready: o.ready, mode: options.Mode, layout: o.layout}}
-	p.Details.Parked, _ = parkedCount(o.target) // Only a restore fails on an annotation that is not a count.
+	p := Plan{Data: Data{Details: Details{From: o.wanted, Ready: o.ready}, layout: o.layout}}
+	p.Data.Parked, _ = parkedCount(o.target) // Only a restore fails on an annotation that is not a count.
 	if scalers := slices.Concat(o.scaledObjects[o.key()], o.autoscalers[o.key()]); len(scalers) > 0 {
-		p.Details.Autoscaler = scalers[0].Ref().String()
+		p.Data.Autoscaler = scalers[0].Ref().String()
 	}
 	if options.Mode == Inspect {
 		p.Add(o.uncheckedAutoscalers()...)
@@ -87,7 +87,7 @@ func planStep(p Plan, o observation, options Options) Plan {
 
 // scaleTo adds the write to the scale subresource, if one is needed, and the warnings that go with it.
 func (o observation) scaleTo(p Plan, to int32, options Options) Plan {
-	p.Details.To = &to
+	p.Data.To = &to
 	if ptr.Equal(o.wanted, &to) {
 		p.Message = fmt.Sprintf("already at %d", to)
 		return p
@@ -107,6 +107,7 @@ func (o observation) scaleTo(p Plan, to int32, options Options) Plan {
 		change.Effect = reconcile.FieldPatch(to, path...)
 	}
 	p.Changes = append(p.Changes, change)
+	p.Supersedes = true // Whatever an earlier plan wrote, the count is still to be changed, and from this one.
 	p.Message = fmt.Sprintf("to %d", to)
 	if o.wanted != nil {
 		p.Message = fmt.Sprintf("from %d to %d", *o.wanted, to)

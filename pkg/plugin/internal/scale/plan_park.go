@@ -58,7 +58,7 @@ func planPark(p Plan, o observation, options Options) Plan {
 		return p.Fail(loss.As(reconcile.SeverityError).WithHint("pass --force to park it all the same"))
 	}
 	scaler, pausedByUs := o.scaledObject()
-	remembered := p.Details.Parked
+	remembered := p.Data.Parked
 	running := *o.wanted > 0
 	firstPark := remembered == nil && (running || scaler.Exists())
 	// A count that someone has set since the last park replaces the remembered one,
@@ -66,7 +66,7 @@ func planPark(p Plan, o observation, options Options) Plan {
 	if firstPark || running && !pausedByUs {
 		remembered = o.wanted
 	}
-	p.Details.Parked = remembered
+	p.Data.Parked = remembered
 	if remembered != nil {
 		updates := map[string]*string{parkedReplicas: ptr.To(strconv.Itoa(int(*remembered)))}
 		if scaler.Exists() {
@@ -97,7 +97,7 @@ func planRestore(p Plan, o observation, options Options) Plan {
 	}
 	scaler, pausedByUs := o.scaledObject()
 	if remembered == nil && !pausedByUs {
-		p.Details.To = o.wanted
+		p.Data.To = o.wanted
 		p.Message = "not parked"
 		return p
 	}
@@ -113,7 +113,7 @@ func planRestore(p Plan, o observation, options Options) Plan {
 			"it was parked at %d but has since been scaled to %d, so it is left as it is", to, *o.wanted).
 			WithHint("pass --force to restore it all the same"))
 	}
-	p.Details.Parked = nil
+	p.Data.Parked = nil
 	if pausedByUs {
 		p.Changes = append(p.Changes, resume(scaler))
 	}

@@ -38,13 +38,23 @@ type Options struct {
 	Force bool
 	// Searched says that the targets were found by --all or -l rather than named.
 	Searched bool
+	// Wait waits until the wanted replicas are ready and the surplus ones are gone.
+	Wait bool
+	// ShowObjects says that the objects will be printed, and so must show the new count.
+	ShowObjects bool
 }
 
-// Plan is the engine's, with this verb's details.
-type Plan = reconcile.Plan[Details]
+// Plan is the engine's, with this verb's data.
+type Plan = reconcile.Plan[Data]
 
-// Result is the engine's, with this verb's details.
-type Result = reconcile.Result[Details]
+// Result is the engine's, with this verb's data.
+type Result = reconcile.Result[Data]
+
+// Data is what is known of one object.
+type Data struct {
+	Details
+	layout layout
+}
 
 // Details is the verb's part of a report. A count that is not known is left out.
 type Details struct {
@@ -57,7 +67,4 @@ type Details struct {
 	Autoscaler string `json:"autoscaler,omitempty"`
 	// Wait is how --wait ended.
 	Wait workload.State `json:"wait,omitempty"`
-
-	mode   Mode
-	layout layout
 }

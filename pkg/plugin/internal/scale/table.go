@@ -9,21 +9,24 @@ import (
 )
 
 // View has a row per object.
-var View = render.View[Details]{
-	Noun: "object",
-	Columns: []render.Column{
-		{Header: "OBJECT"},
-		{Header: "FROM"},
-		{Header: "TO"},
-		{Header: "READY"},
-		{Header: "PARKED", Wide: true},
-		{Header: "RESULT"},
-	},
-	Rows: func(result Result, _ bool) []render.Row {
-		d := result.Details
-		row := render.Texts(result.Target.String(), count(d.From), count(d.To), count(d.Ready), count(d.Parked))
-		return []render.Row{append(row, resultCell(result))}
-	},
+func View(mode Mode) render.View[Data] {
+	return render.View[Data]{
+		Noun: "object",
+		Columns: []render.Column{
+			{Header: "OBJECT"},
+			{Header: "FROM"},
+			{Header: "TO"},
+			{Header: "READY"},
+			{Header: "PARKED", Wide: true},
+			{Header: "RESULT"},
+		},
+		Rows: func(result Result, _ bool) []render.Row {
+			d := result.Data
+			row := render.Texts(result.Target.String(), count(d.From), count(d.To), count(d.Ready), count(d.Parked))
+			return []render.Row{append(row, resultCell(result, mode))}
+		},
+		Details: func(data Data) any { return data.Details },
+	}
 }
 
 func count(n *int32) string {
@@ -40,22 +43,22 @@ var verbs = map[Mode]struct{ planned, done string }{
 	Restore: {"would restore", "restored"},
 }
 
-func resultCell(result Result) render.Cell {
-	verb := verbs[result.Details.mode]
+func resultCell(result Result, mode Mode) render.Cell {
+	verb := verbs[mode]
 	written := len(result.Applied) > 0
-	waited := result.Details.Wait != ""
+	waited := result.Data.Wait != ""
 	text := string(result.Outcome)
 	switch failed := result.Outcome == reconcile.Failed; {
 	case result.Outcome == reconcile.Planned:
 		text = verb.planned
 	case failed && !waited && written:
 		text = "partly " + verb.done
-	case failed && !waited && result.Details.To != nil:
+	case failed && !waited && result.Data.To != nil:
 		return render.UnwrittenCell(result.Findings)
 	case written:
 		text = verb.done
 	case waited:
 		text = string(reconcile.Unchanged)
 	}
-	return render.OutcomeCell(result.Outcome, text+wait.Ending(result.Details.Wait))
+	return render.OutcomeCell(result.Outcome, text+wait.Ending(result.Data.Wait))
 }

@@ -21,7 +21,7 @@ type diagnosis struct {
 	findings []reconcile.Finding
 	// consequences are the faults that cannot be repaired until another is.
 	consequences []reconcile.Finding
-	repairs      []repairWording
+	repairs      []reconcile.Rewording
 	fixable      bool
 	prunable     bool
 }
@@ -100,12 +100,11 @@ func (d *diagnosis) repairable(finding reconcile.Finding, reached, needsPrune bo
 		d.report(finding.WithHint("kubectl deploy trigger-status %s -n %s %s", d.GetName(), d.GetNamespace(), flags))
 		return
 	}
-	note := finding.As(reconcile.SeverityNote)
-	wording := repairWording{planned: note, repaired: note}
-	wording.planned.Message = "--fix repairs this: " + finding.Message
-	wording.repaired.Message = "repaired: " + finding.Message
-	d.repairs = append(d.repairs, wording)
-	d.report(wording.planned)
+	planned, repaired := finding.As(reconcile.SeverityNote), finding.As(reconcile.SeverityNote)
+	planned.Message = "--fix repairs this: " + finding.Message
+	repaired.Message = "repaired: " + finding.Message
+	d.repairs = append(d.repairs, reconcile.Rewording{Planned: planned, Done: repaired})
+	d.report(planned)
 }
 
 // unreadable reports, and notes, that it is not known whether an object exists.
@@ -195,7 +194,6 @@ func (d *diagnosis) details() Details {
 		Cause:       cause.Code,
 		Fixable:     d.fixable,
 		Prunable:    d.prunable,
-		repairs:     d.repairs,
 	}
 	if d.broker.ref.Namespace != d.GetNamespace() {
 		details.Broker = d.broker.ref.Namespace + "/" + details.Broker

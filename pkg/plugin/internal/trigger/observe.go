@@ -52,9 +52,8 @@ type sink struct {
 
 type observerKey struct{}
 
-// Planner returns the engine's planning step.
-func Planner(options Options) reconcile.Planner[Details] {
-	return func(ctx context.Context, reads *cluster.Reader, target cluster.Object) Plan {
+func newPlanner(options Options) reconcile.Planner[Details] {
+	return func(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
 		r, _ := cluster.Derive(reads, observerKey{}, func() (*observer, error) { return &observer{source: reads}, nil })
 		o, err := r.observe(ctx, target, options)
 		if err != nil {

@@ -20,7 +20,13 @@ func plan(o observation, options Options) Plan {
 		sim = simulateUntilStable(o, options.Prune)
 	}
 	d := diagnose(o, sim, options)
-	p := Plan{Findings: d.allFindings(), Details: d.details(), Message: d.summary(), DependsOn: o.dependencies()}
+	p := Plan{
+		Findings:  d.allFindings(),
+		Data:      d.details(),
+		Reworded:  d.repairs,
+		Message:   d.summary(),
+		DependsOn: o.dependencies(),
+	}
 	switch {
 	case !options.Fix:
 		return p

@@ -269,19 +269,12 @@ func FuzzDependencyAnnotation(f *testing.F) {
 	})
 }
 
-func TestRewordPutsOnlyCompletedRepairsInThePast(t *testing.T) {
+func TestARepairHasAWordingForWhenItIsDone(t *testing.T) {
 	const fault = "it has no Subscription, so the channel sends it nothing"
-	lookalike := reconcile.Note("Other", cluster.Ref{}, "--fix repairs this: something else")
-	for outcome, want := range map[reconcile.Outcome]string{
-		reconcile.Changed: "repaired: " + fault,
-		reconcile.Planned: "--fix repairs this: " + fault,
-		reconcile.Failed:  "--fix repairs this: " + fault,
-	} {
-		p := healthy(t).with(t, "Subscription: gone").plan(t, Options{Fix: true})
-		result := Result{Outcome: outcome, Details: p.Details, Findings: append(p.Findings, lookalike)}
-		Reword(t.Context(), &result)
-		if result.Findings[0].Message != want || !slices.Contains(result.Findings, lookalike) {
-			t.Errorf("%s: got %+v", outcome, result.Findings)
-		}
+	p := healthy(t).with(t, "Subscription: gone").plan(t, Options{Fix: true})
+	first := p.Reworded[0]
+	if first.Planned != p.Findings[0] || first.Planned.Message != "--fix repairs this: "+fault ||
+		first.Done.Message != "repaired: "+fault {
+		t.Errorf("got %+v for %+v", first, p.Findings[0])
 	}
 }

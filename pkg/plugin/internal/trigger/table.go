@@ -10,25 +10,32 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 )
 
-// View has a row per Trigger, and a tree for each that is explained. With fix it also says what was written.
-func View(fix bool) render.View[Details] {
+// View has a row per Trigger, and a tree for each that is explained. With Fix it also says what was written.
+func View(options Options) render.View[Details] {
 	view := render.View[Details]{
-		Noun:  "trigger",
-		Rows:  rows,
-		Tree:  tree,
-		Tally: tally,
+		Noun:    "trigger",
+		Rows:    rows,
+		Tree:    tree,
+		CountAs: tally,
+		Details: func(details Details) any { return details },
+		Empty: func(found int) string {
+			if found == 0 {
+				return ""
+			}
+			return fmt.Sprintf("No Trigger uses broker %s.", options.Broker)
+		},
 		Columns: []render.Column{
 			{Header: "NAME"},
-			{Header: "BROKER", Spare: 1},
+			{Header: "BROKER", HideOrder: 1},
 			{Header: "CLASS", Wide: true},
-			{Header: "SUBSCRIBER", Spare: 2},
+			{Header: "SUBSCRIBER", HideOrder: 2},
 			{Header: "URI", Wide: true},
-			{Header: "STORED", Spare: 3},
+			{Header: "STORED", HideOrder: 3},
 			{Header: "COMPUTED"},
 			{Header: "CAUSE"},
 		},
 	}
-	if fix {
+	if options.Fix {
 		view.Columns = append(view.Columns, render.Column{Header: "RESULT"})
 		view.Rows = func(result Result, wide bool) []render.Row {
 			return []render.Row{append(rows(result, wide)[0], repairCell(result))}
@@ -38,7 +45,7 @@ func View(fix bool) render.View[Details] {
 }
 
 func rows(result Result, _ bool) []render.Row {
-	d := result.Details
+	d := result.Data
 	cause := render.Cell{Text: string(d.Cause), Colour: render.Yellow}
 	if finding, broken := reconcile.FirstError(result.Findings); broken {
 		cause = render.Cell{Text: string(finding.Code), Colour: render.Red}
@@ -84,7 +91,7 @@ func tally(result Result) string {
 		return string(result.Outcome)
 	case broken:
 		return "broken"
-	case result.Details.Cause != "":
+	case result.Data.Cause != "":
 		return "with warnings"
 	case slices.ContainsFunc(result.Findings, notChecked):
 		return "partly checked"
@@ -100,7 +107,7 @@ var stateColours = map[string]render.Colour{
 	stateUnknown: render.Cyan,
 }
 
-func tree(result Result) []render.Branch { return branchesUnder(result.Details.Path, "") }
+func tree(result Result) []render.Branch { return branchesUnder(result.Data.Path, "") }
 
 func branchesUnder(path []Step, parent string) (branches []render.Branch) {
 	for _, step := range path {

@@ -3,8 +3,6 @@
 package trigger
 
 import (
-	"context"
-	"slices"
 	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -26,6 +24,8 @@ var (
 
 // Options is what the user asked for.
 type Options struct {
+	// Broker, if set, is the only one whose Triggers are looked at.
+	Broker     string
 	Fix, Prune bool
 	// Explain adds the path of an event, and hints at what no object can show.
 	Explain bool
@@ -33,10 +33,10 @@ type Options struct {
 	Now func() time.Time
 }
 
-// Plan is the engine's, with this verb's details.
+// Plan is the engine's, with this verb's data.
 type Plan = reconcile.Plan[Details]
 
-// Result is the engine's, with this verb's details.
+// Result is the engine's, with this verb's data.
 type Result = reconcile.Result[Details]
 
 // Details is the verb's part of a report.
@@ -57,26 +57,6 @@ type Details struct {
 	// Prunable says that --fix --prune has more.
 	Prunable bool   `json:"prunable,omitempty"`
 	Path     []Step `json:"path,omitempty"`
-
-	repairs []repairWording
-}
-
-// repairWording is how a fault that the plan repairs is reported, before and after the writes.
-type repairWording struct {
-	planned  reconcile.Finding
-	repaired reconcile.Finding
-}
-
-// Reword is the engine's follow-up step. It puts in the past what has been repaired.
-func Reword(_ context.Context, result *Result) {
-	if result.Outcome != reconcile.Changed {
-		return
-	}
-	for _, wording := range result.Details.repairs {
-		if i := slices.Index(result.Findings, wording.planned); i >= 0 {
-			result.Findings[i] = wording.repaired
-		}
-	}
 }
 
 // The states of a Step.
@@ -97,8 +77,8 @@ type Step struct {
 	Under string `json:"under,omitempty"`
 }
 
-// BrokerOf returns the name of a Trigger's Broker, however it is given.
-func BrokerOf(object cluster.Object) string {
+// brokerOf returns the name of a Trigger's Broker, however it is given.
+func brokerOf(object cluster.Object) string {
 	spec, _ := cluster.Decode[triggerSpec](object, "spec")
 	return spec.brokerRef(object.GetNamespace()).Name
 }

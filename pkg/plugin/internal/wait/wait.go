@@ -3,20 +3,22 @@ package wait
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
 // tick lets a judge that minds the clock look again when nothing changes.
 const tick = 250 * time.Millisecond
+
+// Source keeps objects current. A cluster.Cache is one.
+type Source interface {
+	List(ctx context.Context, query cluster.Query) ([]cluster.Object, error)
+	Subscribe(query cluster.Query, onChange func(before, after cluster.Object)) (cancel func())
+}
 
 // Reporter shows what each target is waiting for.
 type Reporter interface {
@@ -26,137 +28,114 @@ type Reporter interface {
 
 // Waiter waits for targets, each for at most Timeout.
 type Waiter struct {
-	Feeds    *cluster.Feeds
+	Source   Source
 	Timeout  time.Duration
 	Reporter Reporter
 }
 
-// Subject is one thing to wait for.
-type Subject struct {
+// Condition is one thing to wait for.
+type Condition struct {
 	// Object is as the write left it. No earlier state of it reaches the judge.
 	Object cluster.Object
 	// Related are the other objects to follow, at most one query per resource.
 	Related []cluster.Query
-	Judge   func(Seen) workload.Progress
+	Judge   func(Snapshot) workload.Progress
 }
 
-// Seen is the state of a subject at one moment.
-type Seen struct {
-	Object cluster.Object
-	Now    time.Time
-	views  map[schema.GroupVersionResource]*cluster.View
+// Snapshot is the state of an object, and of those related to it, at one moment.
+type Snapshot struct {
+	Object  cluster.Object
+	Now     time.Time
+	Related map[cluster.Resource]Listed
 }
 
-// ErrHidden means that the user may not see a resource.
-var ErrHidden = errors.New("permission denied")
-
-// Related returns the followed objects of a resource, or why they are not known.
-func (s Seen) Related(resource schema.GroupVersionResource) ([]cluster.Object, error) {
-	view := s.views[resource]
-	if view == nil {
-		return nil, ErrHidden
-	}
-	objects, err := view.Objects()
-	if err != nil {
-		return nil, err
-	}
-	return objects, nil
+// Listed holds the objects of one query, or why they are not known.
+type Listed struct {
+	Objects []cluster.Object
+	Err     error
 }
 
-// Blind is the progress of a wait that needs what it cannot read. Unless that is forbidden, it may yet come.
-func Blind(what string, err error) workload.Progress {
-	progress := workload.Unseen.Because("cannot read %s: %s", what, cluster.Explain(err))
-	if !errors.Is(err, ErrHidden) && !apierrors.IsForbidden(err) {
-		progress.State, progress.Blind = workload.Pending, true
+// CannotRead is the progress of a wait that needs what it cannot read. Unless that is forbidden, it may yet come.
+func CannotRead(what string, err error) workload.Progress {
+	if apierrors.IsForbidden(err) {
+		return workload.Unknown.Because("cannot read %s: permission denied", what)
 	}
+	progress := workload.Pending.Because("cannot read %s: %s", what, cluster.Explain(err))
+	progress.Unknown = true
 	return progress
 }
 
+var notShownYet = workload.Progress{
+	State:   workload.Pending,
+	Message: "the cluster has not shown the change yet",
+	Unknown: true,
+}
+
 // Until returns the first progress that is not pending.
-func (w *Waiter) Until(ctx context.Context, subject Subject) workload.Progress {
-	defer w.Reporter.Done(subject.Object.Ref())
+func (w Waiter) Until(ctx context.Context, condition Condition) workload.Progress {
+	defer w.Reporter.Done(condition.Object.Ref())
 	limited, cancel := context.WithTimeout(ctx, w.Timeout)
 	defer cancel()
-	last := w.follow(limited, subject)
+	last := w.follow(limited, condition)
 	switch {
 	case last.State != workload.Pending:
 		return last
 	case ctx.Err() != nil:
 		return workload.Interrupted.Because("interrupted while waiting: %s", last.Message)
-	case last.Blind:
+	case last.Unknown:
 		// Not having seen a rollout finish is no reason to roll it back.
-		return workload.Unseen.Because("gave up after %s: %s", w.Timeout, last.Message)
+		return workload.Unknown.Because("gave up after %s: %s", w.Timeout, last.Message)
 	default:
 		return workload.TimedOut.Because("timed out after %s: %s", w.Timeout, last.Message)
 	}
 }
 
-var unheard = workload.Progress{State: workload.Pending, Message: "the cluster has not shown the change yet", Blind: true}
-
-func (w *Waiter) follow(ctx context.Context, subject Subject) workload.Progress {
-	wake := make(chan struct{}, 1)
-	object := subject.Object
-	own, err := w.Feeds.Follow(ctx, object.Query(), wake)
-	if ctx.Err() != nil {
-		return unheard
-	}
-	if err != nil {
-		return Blind("it", err)
-	}
-	defer own.Close()
-	views := map[schema.GroupVersionResource]*cluster.View{}
-	for _, query := range subject.Related {
-		if view, err := w.Feeds.Follow(ctx, query, wake); err == nil {
-			defer view.Close()
-			views[query.Resource] = view
-		}
+func (w Waiter) follow(ctx context.Context, condition Condition) workload.Progress {
+	changed := make(chan struct{}, 1)
+	for _, query := range append([]cluster.Query{condition.Object.Query()}, condition.Related...) {
+		defer w.Source.Subscribe(query, func(_, _ cluster.Object) {
+			select {
+			case changed <- struct{}{}:
+			default:
+			}
+		})()
 	}
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	progress := unheard
-	for ctx.Err() == nil {
-		if progress = subject.judge(own, views); progress.State != workload.Pending {
-			break
+	last := notShownYet
+	for {
+		progress := w.judge(ctx, condition)
+		if ctx.Err() != nil {
+			return last // A read that was cut short says nothing about the object.
 		}
-		w.Reporter.Update(object.Ref(), progress.Message)
+		if progress.State != workload.Pending {
+			return progress
+		}
+		last = progress
+		w.Reporter.Update(condition.Object.Ref(), progress.Message)
 		select {
 		case <-ctx.Done():
-		case <-wake:
+		case <-changed:
 		case <-ticker.C:
 		}
 	}
-	return progress
 }
 
-func (s Subject) judge(own *cluster.View, views map[schema.GroupVersionResource]*cluster.View) workload.Progress {
-	switch live, err := own.Objects(); {
+func (w Waiter) judge(ctx context.Context, condition Condition) workload.Progress {
+	written := condition.Object
+	live, err := w.Source.List(ctx, written.Query())
+	switch {
 	case err != nil:
-		return Blind("it", err)
-	case len(live) == 0 || live[0].GetUID() != s.Object.GetUID():
+		return CannotRead("it", err)
+	case len(live) == 0 || live[0].GetUID() != written.GetUID():
 		return workload.Superseded.Because("it was deleted")
-	case live[0].OlderThan(s.Object.GetResourceVersion()):
-		return unheard
-	default:
-		return s.Judge(Seen{Object: live[0], Now: time.Now(), views: views})
+	case live[0].OlderThan(written.GetResourceVersion()):
+		return notShownYet
 	}
-}
-
-// Finding returns the finding for a wait that did not end in Done. failure is the code for a Failed one.
-func Finding(target cluster.Ref, progress workload.Progress, failure code.Code) reconcile.Finding {
-	if progress.State == workload.Passive {
-		return reconcile.Note(code.NotWaiting, target, "not waiting further: %s", progress.Message)
+	related := map[cluster.Resource]Listed{}
+	for _, query := range condition.Related {
+		objects, err := w.Source.List(ctx, query)
+		related[query.Resource] = Listed{Objects: objects, Err: err}
 	}
-	codes := map[workload.State]code.Code{
-		workload.Failed: failure, workload.TimedOut: code.WaitTimedOut, workload.Superseded: code.Superseded,
-		workload.Interrupted: code.Interrupted, workload.Unseen: code.CannotWait,
-	}
-	return reconcile.Error(codes[progress.State], target, "%s", progress.Message)
-}
-
-// Ending returns what a table's result adds, after the word for the write, for a wait that went wrong.
-func Ending(state workload.State) string {
-	return map[workload.State]string{
-		workload.Failed: ", then failed", workload.TimedOut: ", then timed out", workload.Superseded: ", then superseded",
-		workload.Interrupted: ", wait interrupted", workload.Unseen: ", cannot wait",
-	}[state]
+	return condition.Judge(Snapshot{Object: live[0], Now: time.Now(), Related: related})
 }

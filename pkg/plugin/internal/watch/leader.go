@@ -80,7 +80,10 @@ func (e Election) term(ctx context.Context, lock resourcelock.Interface, work fu
 	elected := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock: lock, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
-		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(leading context.Context) { elected <- leading }, OnStoppedLeading: func() {}},
+		Callbacks: leaderelection.LeaderCallbacks{
+			OnStartedLeading: func(leading context.Context) { elected <- leading },
+			OnStoppedLeading: func() {},
+		},
 	})
 	if err != nil {
 		return err
@@ -108,7 +111,8 @@ func (e Election) term(ctx context.Context, lock resourcelock.Interface, work fu
 // release lets a standby take over at once. If that fails, the Lease runs out by itself.
 func release(ctx context.Context, lock resourcelock.Interface) {
 	if record, _, err := lock.Get(ctx); err == nil && record.HolderIdentity == lock.Identity() {
-		record.HolderIdentity, record.LeaseDurationSeconds = "", 1
+		record.HolderIdentity = ""
+		record.LeaseDurationSeconds = 1
 		_ = lock.Update(ctx, *record)
 	}
 }

@@ -62,8 +62,8 @@ func (r argoRollout) awaitsPromotion() bool {
 	return at < 0 || at >= len(steps) || steps[at].Pause == nil || steps[at].Pause.Duration == nil
 }
 
-// SawTemplate reports whether an Argo Rollout's status is about the template that holder now has.
-func SawTemplate(rollout, holder cluster.Object) bool {
+// ObservedTemplate reports whether an Argo Rollout's status is about the template that holder now has.
+func ObservedTemplate(rollout, holder cluster.Object) bool {
 	seen, _, _ := unstructured.NestedString(rollout.Object, "status", "workloadObservedGeneration")
 	generation, _ := strconv.ParseInt(seen, 10, 64)
 	return generation >= holder.GetGeneration()

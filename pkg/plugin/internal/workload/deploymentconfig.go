@@ -15,6 +15,11 @@ func LatestVersion(config cluster.Object) int64 {
 	return version
 }
 
+// AwaitsFirstVersion reports whether an object is a DeploymentConfig that has never been rolled out.
+func AwaitsFirstVersion(object cluster.Object) bool {
+	return object.Is(cluster.DeploymentConfigs) && LatestVersion(object) == 0
+}
+
 // VersionName returns the name of the ReplicationController of a DeploymentConfig's newest rollout.
 func VersionName(config cluster.Object) string {
 	return fmt.Sprintf("%s-%d", config.GetName(), LatestVersion(config))

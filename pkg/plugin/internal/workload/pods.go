@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 )
 
 // PodSelector returns the selector of an object's pods, or nil if it has none, as with a CronJob.
@@ -34,6 +35,14 @@ func PodSelector(object cluster.Object) labels.Selector {
 // PodQuery returns the query for the pods that selector matches beside object.
 func PodQuery(object cluster.Object, selector labels.Selector) cluster.Query {
 	return cluster.Query{Resource: cluster.Pods.Resource, Namespace: object.GetNamespace(), Labels: selector}
+}
+
+// PodQueries returns the query for an object's pods, if it has a selector.
+func PodQueries(object cluster.Object) []cluster.Query {
+	if selector := PodSelector(object); selector != nil {
+		return []cluster.Query{PodQuery(object, selector)}
+	}
+	return nil
 }
 
 // PodSelector returns the selector of the workload's pods. A Rollout can inherit it with the template.
@@ -78,8 +87,8 @@ func owns(owner cluster.Object, pod *corev1.Pod) bool {
 
 const maxNameLength = 253
 
-// Staying returns the pods that are not being deleted.
-func Staying(pods []corev1.Pod) []corev1.Pod {
+// NotTerminating returns the pods that are not being deleted.
+func NotTerminating(pods []corev1.Pod) []corev1.Pod {
 	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 }
 
@@ -95,4 +104,17 @@ func podCondition(pod corev1.Pod, kind corev1.PodConditionType) bool {
 // ContainerStatuses returns the statuses of a pod's init containers and containers.
 func ContainerStatuses(pod corev1.Pod) []corev1.ContainerStatus {
 	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+}
+
+// RunningDigests returns what each pod runs in a container, or "" where it does not say.
+func RunningDigests(pods []corev1.Pod, container string) []string {
+	digests := make([]string, len(pods))
+	for i, pod := range pods {
+		for _, status := range ContainerStatuses(pod) {
+			if status.Name == container {
+				digests[i] = image.DigestOf(status.ImageID)
+			}
+		}
+	}
+	return digests
 }

@@ -22,16 +22,16 @@ const (
 	TimedOut    State = "timedOut"
 	Superseded  State = "superseded"
 	Interrupted State = "interrupted"
-	// Unseen means that the user may not read what would tell.
-	Unseen State = "unseen"
+	// Unknown means that the user may not read what would tell.
+	Unknown State = "unseen"
 )
 
 // Progress is a state and the words for it.
 type Progress struct {
 	State   State
 	Message string
-	// Blind marks a Pending that comes from not seeing the workload, rather than from seeing it unfinished.
-	Blind bool
+	// Unknown marks a Pending that comes from not seeing the workload, rather than from seeing it unfinished.
+	Unknown bool
 }
 
 // Because returns the Progress of this state with a message.
@@ -67,7 +67,7 @@ func RolloutProgress(live, written cluster.Object) Progress {
 func decodedProgress[T any](live cluster.Object, progress func(T) Progress) Progress {
 	decoded, err := cluster.Decode[T](live)
 	if err != nil {
-		return Unseen.Because("%s", err)
+		return Unknown.Because("%s", err)
 	}
 	return progress(decoded)
 }

@@ -95,7 +95,7 @@ func TestAnEarlierDeadlineIsNotThisRollouts(t *testing.T) {
 	}
 }
 
-func TestTroubles(t *testing.T) {
+func TestProblems(t *testing.T) {
 	for _, c := range []struct {
 		reason         string
 		restarts       int32
@@ -113,7 +113,7 @@ func TestTroubles(t *testing.T) {
 			State:        corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: c.reason}},
 		}
 		pod := corev1.Pod{Status: corev1.PodStatus{InitContainerStatuses: []corev1.ContainerStatus{status}}}
-		got := Troubles(pod, nil)
+		got := Problems(pod, nil)
 		if found := len(got) > 0; found != c.found || found && got[0].Certain != c.certain {
 			t.Errorf("%s after %d restarts: got %+v", c.reason, c.restarts, got)
 		}

@@ -92,14 +92,14 @@ func WantsNoPods(object cluster.Object) bool {
 	return set && replicas == 0
 }
 
-// Holdup says, after a semicolon, why an object's pods are not all ready. It is empty if nothing is wrong yet.
-func Holdup(object cluster.Object, pods []corev1.Pod) string {
+// WhyNotReady says, after a semicolon, why an object's pods are not all ready. It is empty if nothing is wrong yet.
+func WhyNotReady(object cluster.Object, pods []corev1.Pod) string {
 	if failure := Condition(object, "ReplicaFailure"); failure.Message != "" {
 		return "; " + failure.Message
 	}
-	for _, pod := range Staying(pods) {
-		if troubles := Troubles(pod, nil); len(troubles) > 0 {
-			return "; " + troubles[0].String()
+	for _, pod := range NotTerminating(pods) {
+		if problems := Problems(pod, nil); len(problems) > 0 {
+			return "; " + problems[0].String()
 		}
 		for _, condition := range pod.Status.Conditions {
 			if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {

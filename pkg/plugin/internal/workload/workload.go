@@ -119,6 +119,9 @@ func TemplatePath(holder cluster.Object) []string {
 	return []string{"spec", "template"}
 }
 
+// RefersToTemplate reports whether another object holds the template.
+func (w Workload) RefersToTemplate() bool { return w.Holder.Ref() != w.Ref() }
+
 // Container finds a container by name.
 func (w Workload) Container(name string) (Container, bool) {
 	i := slices.IndexFunc(w.Containers, func(c Container) bool { return c.Name == name })

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-func TestPaceSlowsAFightAndForgetsIt(t *testing.T) {
-	var p pace
+func TestThrottleSlowsAFightAndForgetsIt(t *testing.T) {
+	var p throttle
 	var delays []float64
 	now := time.Unix(0, 0)
 	for range 16 {
@@ -19,16 +19,18 @@ func TestPaceSlowsAFightAndForgetsIt(t *testing.T) {
 		t.Errorf("waited %v seconds, want %v", delays, want)
 	}
 	now = now.Add(12 * time.Minute)
-	if p.wrote(key{}, now); p.delay(key{}, now) != 0 {
+	p.wrote(key{}, now)
+	if p.delay(key{}, now) != 0 {
 		t.Error("a write after twelve quiet minutes still counts as part of the fight")
 	}
 }
 
-func TestPaceLeavesSteadyReleasesAlone(t *testing.T) {
-	var p pace
+func TestThrottleLeavesSteadyReleasesAlone(t *testing.T) {
+	var p throttle
 	for i := range 100 {
 		now := time.Unix(int64(i)*90, 0)
-		if p.wrote(key{}, now); p.delay(key{}, now) != 0 {
+		p.wrote(key{}, now)
+		if p.delay(key{}, now) != 0 {
 			t.Fatalf("release %d is held back", i)
 		}
 	}

@@ -1,4 +1,4 @@
-package rollout
+package ship
 
 import (
 	"slices"
@@ -8,19 +8,21 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
 // rewrite is the one write that starts a rollout, forwards or back.
 type rewrite struct {
-	// images are the new images, and rejected those not to come back to, by container.
-	images, rejected map[string]string
-	resolved         resolvedTriggers
-	cause            string
-	causes           []Cause
-	forced           bool
-	now              time.Time
+	moves []image.Move
+	// rejects marks the images that the moves leave as ones not to come back to.
+	rejects       bool
+	triggerImages map[int]string
+	cause         string
+	causes        []Cause
+	forced        bool
+	now           time.Time
 }
 
 // into adds the write to p.
@@ -32,26 +34,23 @@ func (r rewrite) into(p Plan, w workload.Workload) Plan {
 	change.Once = r.forced
 	p.Changes = []reconcile.Change{change}
 	if w.Is(cluster.DeploymentConfigs) {
-		p.Details.Revision = workload.LatestVersion(w.Object) + 1
+		p.Data.Revision = workload.LatestVersion(w.Object) + 1
 		// The server drops any latestVersion it does not like without an error.
-		p.Changes[0].Expect = reconcile.FieldPatch(p.Details.Revision, "status", "latestVersion")
-		p.Changes = append(p.Changes, r.recordCauses(w, p.Details.Revision))
+		p.Changes[0].Expect = reconcile.FieldPatch(p.Data.Revision, "status", "latestVersion")
+		p.Changes = append(p.Changes, r.recordCauses(w, p.Data.Revision))
 	}
 	return p
 }
 
 func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
 	holder.Annotate(changeCause, ownCause+r.cause)
-	for _, container := range w.Containers {
-		image, moves := r.images[container.Name]
-		if !moves {
-			continue
-		}
-		if err := workload.SetImage(holder, container, image); err != nil {
+	for _, move := range r.moves {
+		container, _ := w.Container(move.Container)
+		if err := workload.SetImage(holder, container, move.To); err != nil {
 			return err
 		}
-		if rejected, rejects := r.rejected[container.Name]; rejects {
-			holder.Annotate(rejectedPrefix+container.Name, rejected)
+		if r.rejects {
+			holder.Annotate(rejectedPrefix+container.Name, move.From)
 		} else {
 			holder.RemoveAnnotation(rejectedPrefix + container.Name)
 		}
@@ -64,9 +63,10 @@ func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
 	switch {
 	case w.Is(cluster.DeploymentConfigs):
 		return r.newVersion(holder)
-	case len(r.images) == 0:
+	case len(r.moves) == 0:
 		// Fractions keep two restarts within a second apart.
-		return unstructured.SetNestedField(holder.Object, r.now.UTC().Format(time.RFC3339Nano), append(metadata, "annotations", restartedAt)...)
+		stamp := r.now.UTC().Format(time.RFC3339Nano)
+		return unstructured.SetNestedField(holder.Object, stamp, append(metadata, "annotations", restartedAt)...)
 	default:
 		return nil
 	}
@@ -75,8 +75,9 @@ func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
 // newVersion raises latestVersion in the same write as the images. Any second step,
 // such as instantiate, would race the controller into a second rollout.
 func (r rewrite) newVersion(config cluster.Object) error {
-	for index, image := range r.resolved {
-		if err := config.SetInList([]string{"spec", "triggers"}, index, image, "imageChangeParams", "lastTriggeredImage"); err != nil {
+	for index, image := range r.triggerImages {
+		err := config.SetInList([]string{"spec", "triggers"}, index, image, "imageChangeParams", "lastTriggeredImage")
+		if err != nil {
 			return err
 		}
 	}
@@ -99,7 +100,8 @@ func (r rewrite) recordCauses(w workload.Workload, version int64) reconcile.Chan
 	if len(r.causes) == 0 {
 		status.Details.Message, status.Details.Causes = "manual change", []Cause{{Type: "Manual"}}
 	}
-	note := reconcile.Note(code.CausesNotRecorded, w.Ref(), "the cause is in its change-cause annotation, but not in status.details")
+	note := reconcile.Note(code.CausesNotRecorded, w.Ref(),
+		"the cause is in its change-cause annotation, but not in status.details")
 	return reconcile.Change{
 		Action: reconcile.Patch, Object: w.Holder, Subresource: "status", Guard: reconcile.SameObject,
 		Patch: reconcile.FieldPatch(status, "status"), Optional: &note,

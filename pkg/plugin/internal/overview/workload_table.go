@@ -1,0 +1,71 @@
+package overview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+type workloadResult = reconcile.Result[workloadData]
+
+var workloadView = render.View[workloadData]{
+	Columns: []render.Column{
+		{Header: "WORKLOAD"}, {Header: "READY"}, {Header: "ROLLOUT"}, {Header: "IMAGE"},
+		{Header: "SCALING", HideOrder: 1},
+	},
+	Rows: workloadRows,
+}
+
+func workloadRows(result workloadResult, _ bool) []render.Row {
+	d := result.Data
+	var ready string
+	if d.ready != nil && d.desired != nil {
+		ready = fmt.Sprintf("%d/%d", *d.ready, *d.desired)
+	}
+	scaling := strings.Replace(d.counts.Autoscaler, "horizontalpodautoscaler/", "hpa/", 1)
+	if scaling == "" && d.scalingUnknown {
+		scaling = "unknown"
+	}
+	if d.counts.Parked != nil {
+		scaling = fmt.Sprint("parked, was ", *d.counts.Parked)
+	}
+	row := render.Texts(result.Target.String(), ready)
+	return []render.Row{append(row, rolloutCell(result), imageCell(result), render.Cell{Text: scaling})}
+}
+
+func rolloutCell(result workloadResult) render.Cell {
+	switch last := result.Data.images.Before; {
+	case result.Data.paused:
+		return render.Cell{Text: "paused", Colour: render.Yellow}
+	case slices.ContainsFunc(result.Findings, ship.PodsFailing):
+		return render.Cell{Text: "pods failing", Colour: render.Red}
+	case last == workload.Done:
+		return render.Cell{Text: "complete"}
+	case last == workload.Pending:
+		return render.Cell{Text: "in progress", Colour: render.Cyan}
+	case last == workload.Failed:
+		return render.Cell{Text: "failed", Colour: render.Red}
+	default:
+		return render.Cell{}
+	}
+}
+
+var byUrgency = []ship.State{ship.Unresolved, ship.Behind, ship.Rejected, ship.Unpinned, ship.Current, ship.Untracked}
+
+// imageCell speaks for the container that most needs attention.
+func imageCell(result workloadResult) render.Cell {
+	containers := result.Data.images.Containers
+	if len(containers) == 0 {
+		return render.Cell{Text: result.Message}
+	}
+	first := slices.MinFunc(containers, func(a, b ship.Container) int {
+		return cmp.Compare(slices.Index(byUrgency, a.State), slices.Index(byUrgency, b.State))
+	})
+	return first.StateCell()
+}

@@ -1,0 +1,103 @@
+package overview
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/scale"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// workloadData is what two verbs have to say of one workload.
+type workloadData struct {
+	images         ship.Data
+	counts         scale.Details
+	ready, desired *int32
+	paused         bool
+	// scalingUnknown says that an autoscaler could have been missed.
+	scalingUnknown bool
+}
+
+func (d workloadData) parked() bool {
+	return d.counts.Parked != nil && d.desired != nil && *d.desired == 0
+}
+
+func (s Survey) workloads(ctx context.Context) (items []Item, _ error) {
+	previews, unchecked, err := preview(ctx, s, s.workloadVerb())
+	for _, w := range previews {
+		data := &w.Data
+		var actions []action
+		if !data.images.Refused {
+			actions = ifPlanned(w.Outcome, action{verb: "rollout-latest"})
+		}
+		if data.parked() {
+			actions = append(actions, action{verb: "scale", flags: "--restore"})
+		}
+		details := Details{
+			Ready:   data.ready,
+			Desired: data.desired,
+			Paused:  data.paused,
+			Rollout: &data.images.Details,
+			Scale:   &data.counts,
+		}
+		items = append(items, newItem(w, workloadView, details, actions...))
+	}
+	return append(items, unchecked...), err
+}
+
+// workloadVerb inspects each workload's images and its count.
+func (s Survey) workloadVerb() run.Verb[workloadData] {
+	images := rollout.Verb(s.Selection, s.Answers, s.Images, ship.Options{
+		Inspect:      true,
+		ReportHealth: true,
+		Now:          time.Now,
+	})
+	return run.Verb[workloadData]{
+		Selector: images.Selector,
+		Related:  images.Related,
+		Planner: func(selected iter.Seq[cluster.Target]) reconcile.Planner[workloadData] {
+			planImages := images.Planner(selected)
+			planCounts := scale.Verb(s.Selection, scale.Options{Mode: scale.Inspect}).Planner(selected)
+			return func(ctx context.Context, reads cluster.Reader, target cluster.Object) reconcile.Plan[workloadData] {
+				return planWorkload(target, planImages(ctx, reads, target), planCounts(ctx, reads, target))
+			}
+		},
+	}
+}
+
+func planWorkload(target cluster.Object, images ship.Plan, counts scale.Plan) reconcile.Plan[workloadData] {
+	data := workloadData{
+		images:         images.Data,
+		counts:         counts.Data.Details,
+		ready:          counts.Data.Ready,
+		desired:        counts.Data.From,
+		paused:         workload.Paused(target),
+		scalingUnknown: counts.Declined != reconcile.Failed && len(counts.Findings) > 0,
+	}
+	if target.Is(cluster.DaemonSets) {
+		data.ready, data.desired = workload.DaemonCounts(target)
+	}
+	p := reconcile.Plan[workloadData]{
+		Changes:  images.Changes,
+		Findings: images.Findings,
+		Message:  images.Message,
+		Declined: images.Declined,
+		Shown:    images.Shown,
+		Data:     data,
+	}
+	if data.scalingUnknown {
+		p.Add(counts.Findings...)
+	}
+	// Parking takes away the pods that vouched for a bare tag, which is no drift.
+	if data.parked() && len(p.Changes) > 0 && images.Data.OnlyPins() {
+		p.Changes = nil
+		p.Declined, p.Message = reconcile.Skipped, "it is parked"
+	}
+	return p
+}

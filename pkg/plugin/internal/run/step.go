@@ -1,0 +1,76 @@
+package run
+
+import (
+	"context"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// Step is something that a verb asks the runner to do for one target after its writes: a Wait,
+// a Read or an Apply. Each ends by asking the verb for the next step, and nil ends the chain.
+type Step[D any] interface {
+	take(ctx context.Context, f followUp[D]) Step[D]
+}
+
+// Wait follows a condition until its outcome is known, the time is up or the run is interrupted.
+type Wait[D any] struct {
+	wait.Condition
+	Then func(workload.Progress) Step[D]
+}
+
+// Read looks at the cluster as it is now.
+type Read[D any] func(ctx context.Context, reads cluster.Reader) Step[D]
+
+// Apply reads an object afresh, and plans and applies for it. Its changes and findings join the target's result.
+type Apply[D any] struct {
+	Object cluster.Object
+	Plan   reconcile.Planner[D]
+	Then   func(reconcile.Result[D]) Step[D]
+}
+
+// followUp is what the steps of one target work with.
+type followUp[D any] struct {
+	runner *Runner[D]
+	waiter wait.Waiter
+	result *reconcile.Result[D]
+}
+
+func (r *Runner[D]) followUp(ctx context.Context, waiter wait.Waiter, result *reconcile.Result[D]) {
+	if r.FollowUp == nil {
+		return
+	}
+	step := r.FollowUp(result)
+	if r.DryRun != reconcile.NoDryRun || result.Outcome == reconcile.Failed || result.Outcome == reconcile.Skipped {
+		return
+	}
+	for step != nil {
+		step = step.take(ctx, followUp[D]{runner: r, waiter: waiter, result: result})
+	}
+}
+
+func (w Wait[D]) take(ctx context.Context, f followUp[D]) Step[D] {
+	return w.Then(f.waiter.Until(ctx, w.Condition))
+}
+
+func (read Read[D]) take(ctx context.Context, f followUp[D]) Step[D] {
+	return read(ctx, f.runner.newReader())
+}
+
+func (a Apply[D]) take(ctx context.Context, f followUp[D]) Step[D] {
+	r := f.runner
+	r.slots <- struct{}{}
+	live, err := r.Client.Refresh(ctx, a.Object)
+	if err != nil {
+		live = a.Object
+	}
+	outcome := r.reconcile(ctx, r.newReader(), cluster.Target{Object: live, Err: err}, a.Plan)
+	<-r.slots
+	f.result.Add(outcome.Findings...)
+	for _, applied := range outcome.Applied {
+		f.result.Record(applied)
+	}
+	return a.Then(outcome)
+}

@@ -1,0 +1,35 @@
+package ship
+
+import (
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+const (
+	// rejectedPrefix, with a container's name, holds an image that was rolled back. It stays readable in every release.
+	rejectedPrefix = "rejected.kubectl-deploy/"
+	changeCause    = "kubernetes.io/change-cause"
+	restartedAt    = "kubectl.kubernetes.io/restartedAt"
+)
+
+// ownCause starts the change-cause of every write.
+const ownCause = "kubectl deploy rollout-latest: "
+
+// IsRejected reports whether an image was rolled back from a container.
+func IsRejected(w workload.Workload, container, candidate string) bool {
+	return image.Same(w.Holder.GetAnnotations()[rejectedPrefix+container], candidate)
+}
+
+// ownRollout reads the stored change-cause. It reports whether the plugin began the workload's
+// last rollout, and returns the containers that still have the image which that rollout gave them.
+func ownRollout(w workload.Workload) (moved []workload.Container, own bool) {
+	cause, own := strings.CutPrefix(w.Holder.GetAnnotations()[changeCause], ownCause)
+	for _, container := range w.Containers {
+		if own && strings.Contains(cause, " to "+container.Image) {
+			moved = append(moved, container)
+		}
+	}
+	return moved, own
+}

@@ -1,0 +1,144 @@
+package ship
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// decline returns the plan of a target that needs no look-up to be left alone.
+func decline(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, options Options) (Plan, bool) {
+	var p Plan
+	p.Data.Revision = workload.LatestVersion(target)
+	ref := target.Ref()
+	if owner, controlled := target.Controller(); controlled {
+		return p.Skip(reconcile.Note(code.ControlledByOwner, ref, "controlled by %s", owner)), true
+	}
+	if rollout, referred := referrers[ref]; referred {
+		return p.Skip(reconcile.Note(code.ControlledByOwner, ref,
+			"its template is rolled out through %s", rollout)), true
+	}
+	if target.GetDeletionTimestamp() != nil {
+		return p.Skip(reconcile.Note(code.BeingDeleted, ref, "it is being deleted")), true
+	}
+	if target.Is(cluster.DeploymentConfigs) && workload.Paused(target) && !options.Inspect {
+		paused := reconcile.Error(code.Paused, ref, "it is paused").WithHint("oc rollout resume %s", ref.Args())
+		return p.Fail(paused), true
+	}
+	return Plan{}, false
+}
+
+// plan decides what to write to one workload.
+func plan(o observation, options Options) Plan {
+	w := o.workload
+	p := Plan{Shown: []cluster.Object{w.Holder}, DependsOn: o.dependencies(), Data: Data{workload: w}}
+	p.Data.Revision = workload.LatestVersion(w.Object)
+	if len(o.Containers) == 0 {
+		return p.Skip(o.Findings[0])
+	}
+	p.Data.Containers = o.Containers
+	p.Add(o.Findings...)
+	if _, broken := reconcile.FirstError(p.Findings); broken {
+		return p.Fail()
+	}
+	if len(o.Moves) == 0 && !o.Restart && !workload.AwaitsFirstVersion(w.Object) {
+		return planNoWrite(p, o, options)
+	}
+	refusals := refuseNewVersion(&p, o)
+	if len(refusals) > 0 && !options.Inspect {
+		return p.Fail(refusals...)
+	}
+	for _, refusal := range refusals {
+		p.Add(refusal.As(reconcile.SeverityWarning))
+	}
+	p.Data.Refused = len(refusals) > 0 || w.Is(cluster.DeploymentConfigs) && workload.Paused(w.Object)
+	p.Data.Restart = len(o.Moves) == 0
+	p.Data.Causes = o.Causes
+	p.Data.reverts = revertsOf(o.Moves, o)
+	p.Message = describeMoves(o.Moves)
+	p.Add(sideEffects(w)...)
+	write := rewrite{
+		moves:         o.Moves,
+		cause:         p.Message,
+		causes:        o.Causes,
+		triggerImages: o.TriggerImages,
+		forced:        o.Restart,
+		now:           o.now,
+	}
+	return write.into(p, w)
+}
+
+// planNoWrite finishes the plan of a workload that has the right images. That does not prove that they run.
+func planNoWrite(p Plan, o observation, options Options) Plan {
+	switch {
+	case p.Data.Has(Rejected):
+		p.Declined, p.Message = reconcile.Skipped, "the newest image was rolled back before"
+	case !p.Data.Has(Current):
+		p.Declined, p.Message = reconcile.Skipped, "no container is tracked"
+	default:
+		p.Message = "up to date"
+	}
+	if !o.unfinished() {
+		return p
+	}
+	moved, own := ownRollout(o.workload)
+	p.Data.reverts = revertsOfEarlierRun(moved, o)
+	waits := options.Wait && (own || !options.OnlyOwn)
+	p.Unfinished = waits && p.Declined == ""
+	last := o.lastRollout()
+	if !p.Unfinished && !options.ReportHealth && (waits || last.State == workload.Failed) {
+		p.Add(reconcile.Warning(code.LastRolloutUnfinished, o.workload.Ref(),
+			"nothing to change, but its last rollout is not complete: %s", last.Message))
+	}
+	return p
+}
+
+func (o observation) dependencies() []cluster.Query {
+	queries := slices.Clone(o.DependsOn)
+	if o.workload.Is(cluster.DeploymentConfigs) {
+		queries = append(queries, workload.VersionQuery(o.workload.Object))
+	}
+	if o.workload.RefersToTemplate() {
+		queries = append(queries, o.workload.Holder.Query())
+	}
+	return queries
+}
+
+func describeMoves(moves []image.Move) string {
+	if len(moves) == 0 {
+		return "rolled out with the same images"
+	}
+	var parts []string
+	for _, move := range moves {
+		part := move.String()
+		if move.Why.Stream != "" {
+			part += fmt.Sprintf(" (ImageStreamTag %s)", move.Why.Stream)
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// sideEffects warns of what will hold up or undo a write.
+func sideEffects(w workload.Workload) (findings []reconcile.Finding) {
+	if workload.Paused(w.Object) {
+		findings = append(findings,
+			reconcile.Warning(code.Paused, w.Ref(), "it is paused, so no pod changes until it is resumed"))
+	}
+	const advice = "change the image at its source too"
+	if manager, managed := workload.GitOpsManager(w.Holder); managed {
+		return append(findings, reconcile.Warning(code.ManagedByGitOps, w.Holder.Ref(),
+			"%s may put the old image back", manager).WithHint(advice))
+	}
+	if release, managed := workload.HelmRelease(w.Holder); managed {
+		return append(findings, reconcile.Warning(code.ManagedByHelm, w.Holder.Ref(),
+			"the next upgrade by %s may put the old image back", release).WithHint(advice))
+	}
+	return findings
+}

@@ -1,0 +1,136 @@
+package ship
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// View has a row per container.
+var View = render.View[Data]{
+	Noun: "workload",
+	Columns: []render.Column{
+		{Header: "WORKLOAD"}, {Header: "CONTAINER"}, {Header: "CURRENT", HideOrder: 2}, {Header: "LATEST"},
+		{Header: "SOURCE", HideOrder: 1}, {Header: "RESULT"},
+	},
+	Rows:    rows,
+	Line:    func(result Result) string { return strconv.FormatInt(result.Data.Revision, 10) },
+	Details: func(data Data) any { return data.Details },
+}
+
+func rows(result Result, wide bool) (rows []render.Row) {
+	name := result.Target.String()
+	if len(result.Data.Containers) == 0 {
+		outcome := render.OutcomeCell(result.Outcome, string(result.Outcome))
+		return []render.Row{append(render.Texts(name, "", "", "", ""), outcome)}
+	}
+	for _, c := range result.Data.Containers {
+		if restored, rolledBack := result.Data.restoredImage(c.Name); rolledBack {
+			c.Current, c.Running = restored, ""
+		}
+		current, latest := c.ImageCells(wide)
+		row := render.Texts(name, c.Name, current, latest, c.SourceCell(result.Target.Namespace))
+		rows = append(rows, append(row, resultCell(result, c)))
+	}
+	return rows
+}
+
+// restoredImage returns what a rollback has put back in a container.
+func (d Data) restoredImage(container string) (string, bool) {
+	i := slices.IndexFunc(d.reverts, func(move image.Move) bool { return move.Container == container })
+	if !d.RolledBack || i < 0 {
+		return "", false
+	}
+	return d.reverts[i].To, true
+}
+
+// ImageCells returns the container's images for a table.
+// They leave out the repository, unless it changes or the table is wide.
+func (c Container) ImageCells(wide bool) (current, latest string) {
+	from, err := image.Parse(c.ran())
+	to, _ := image.Parse(c.Latest)
+	if err != nil {
+		return c.Current, c.Latest
+	}
+	if wide || c.Latest != "" && from.Repository != to.Repository {
+		return from.String(), c.Latest
+	}
+	return versionOf(from), versionOf(to)
+}
+
+func versionOf(ref image.Reference) string {
+	if ref.Repository == "" {
+		return ""
+	}
+	_, digits, _ := strings.Cut(render.ShortenDigests(ref.Digest), ":")
+	return strings.Trim(ref.FollowedTag()+"@"+digits, "@")
+}
+
+// SourceCell says where the image comes from, for a table about namespace.
+func (c Container) SourceCell(namespace string) string {
+	if c.Stream != "" {
+		return "istag/" + strings.TrimPrefix(c.Stream, namespace+"/")
+	}
+	if kind, _, _ := strings.Cut(c.Policy, ":"); kind != "" {
+		return "registry/" + kind
+	}
+	return ""
+}
+
+func resultCell(result Result, c Container) render.Cell {
+	details, written := result.Data.Details, len(result.Applied) > 0
+	_, rolledBack := result.Data.restoredImage(c.Name)
+	switch {
+	case c.State == Unresolved:
+		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
+	case c.State == Rejected:
+		return render.OutcomeCell(reconcile.Skipped, "skipped: rolled back before")
+	case rolledBack:
+		return render.OutcomeCell(reconcile.Failed, "rolled back")
+	case !c.Moves() && !details.Restart && c.State == Untracked:
+		return render.OutcomeCell(reconcile.Skipped, "skipped: "+c.Reason)
+	case !c.Moves() && !written && details.Rollout != "" && result.Outcome == reconcile.Failed:
+		return render.OutcomeCell(result.Outcome, "unchanged"+wait.Ending(details.Rollout))
+	case !c.Moves() && !details.Restart:
+		return render.Cell{Text: "up to date"}
+	case !written:
+		return render.UnwrittenCell(result.Findings)
+	case details.Rollout == workload.Done:
+		return render.OutcomeCell(result.Outcome, "rolled out")
+	}
+	planned, done := "would restart", "restarted"
+	switch c.State {
+	case Behind:
+		planned, done = "would update", "updated"
+	case Unpinned:
+		planned, done = "would pin", "pinned"
+	}
+	if result.Outcome == reconcile.Planned {
+		return render.OutcomeCell(result.Outcome, planned)
+	}
+	return render.OutcomeCell(result.Outcome, done+wait.Ending(details.Rollout))
+}
+
+// StateCell says how a container stands against its source, for a table that only looks.
+func (c Container) StateCell() render.Cell {
+	switch c.State {
+	case Current:
+		return render.Cell{Text: "up to date"}
+	case Behind:
+		return render.Cell{Text: "update available", Colour: render.Cyan}
+	case Unpinned:
+		return render.Cell{Text: "not pinned", Colour: render.Cyan}
+	case Rejected:
+		return render.Cell{Text: "newer was rolled back", Colour: render.Yellow}
+	case Unresolved:
+		return render.Cell{Text: "unresolved: " + c.Reason, Colour: render.Red}
+	default:
+		return render.Cell{Text: c.Reason}
+	}
+}

@@ -1,0 +1,27 @@
+package trigger
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+)
+
+// Verb returns the verb that diagnoses the selected Triggers and, if asked, repairs them.
+func Verb(selection cluster.Selection, options Options) run.Verb[Details] {
+	return run.Verb[Details]{
+		Selector: run.Selector{
+			AddOn:  &run.AddOn{Name: "Knative Eventing", Type: Triggers},
+			Phases: []run.Phase{{Selection: selection, Narrow: options.narrow}},
+		},
+		Planner: run.Always(newPlanner(options)),
+	}
+}
+
+// narrow keeps the Triggers of the chosen Broker, and those that could not be read.
+func (o Options) narrow(_ context.Context, _ cluster.Reader, found, _ []cluster.Target) []cluster.Target {
+	return slices.DeleteFunc(found, func(target cluster.Target) bool {
+		return !target.Is(Triggers) || target.Err == nil && o.Broker != "" && brokerOf(target.Object) != o.Broker
+	})
+}

@@ -1,0 +1,55 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/watch"
+)
+
+// keepWatching runs a verb until ctx ends, which is then no failure. named are its targets, unless it lists them.
+func keepWatching[D any](
+	ctx context.Context, s *session, verb run.Verb[D], view render.View[D], named []cluster.Target,
+) error {
+	stream := render.NewStream(s.printer, view)
+	defer stream.Flush()
+	loop := watch.Loop[D]{
+		Runner:   run.New(s.Options, verb),
+		Interval: s.watch.interval,
+		Sink:     stream,
+		Metrics:  watch.NewMetrics(s.watch.verb),
+		Notice:   s.printer.Notice,
+	}
+	if err := loop.Resolve(ctx, named); err != nil {
+		return err
+	}
+	if s.watch.listen != "" {
+		listener, err := net.Listen("tcp", s.watch.listen)
+		if err != nil {
+			return fmt.Errorf("--listen: %w", err)
+		}
+		server := loop.Metrics.Server()
+		go func() { _ = server.Serve(listener) }() // It ends only by being closed.
+		defer func() { _ = server.Close() }()
+		s.printer.Notice("Serving /healthz and /metrics on %s.", listener.Addr())
+	}
+	if s.watch.leaderElect {
+		return s.election().Lead(ctx, loop.Run)
+	}
+	return loop.Run(ctx)
+}
+
+func (s *session) election() watch.Election {
+	namespace, name, qualified := strings.Cut(s.watch.lease, "/")
+	if !qualified {
+		namespace = s.Client.Namespace
+		name = cmp.Or(s.watch.lease, "kubectl-deploy-"+s.watch.verb)
+	}
+	return watch.Election{Config: s.Client.Config, Namespace: namespace, Name: name, Notice: s.printer.Notice}
+}
