@@ -18,8 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// patience bounds every wait for the cluster. Nothing asserts how long a step takes.
-const patience = 90 * time.Second
+// waitTimeout bounds every wait for the cluster. Nothing asserts how long a step takes.
+const waitTimeout = 90 * time.Second
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"kubectl":            kubectl,
@@ -43,7 +43,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"proxy":              proxyCommand,
 }
 
-func worldOf(ts *testscript.TestScript) *world { return ts.Value(worldKey{}).(*world) }
+func workspaceOf(ts *testscript.TestScript) *workspace { return ts.Value(workspaceKey{}).(*workspace) }
 
 // kubectl ARGS... runs the real kubectl. Negated, it must exit 1.
 func kubectl(ts *testscript.TestScript, negated bool, args []string) {
@@ -84,7 +84,7 @@ func apply(ts *testscript.TestScript, _ bool, args []string) {
 
 // load FILE is apply for objects whose status, which no controller here would write, is in the file too.
 func load(ts *testscript.TestScript, _ bool, args []string) {
-	w := worldOf(ts)
+	w := workspaceOf(ts)
 	expand(ts, false, []string{args[0], "loaded.yaml"})
 	ts.Check(w.box.Load(context.Background(), w.namespace, ts.ReadFile("loaded.yaml")))
 }
@@ -114,7 +114,7 @@ func fieldIs(ts *testscript.TestScript, args []string) error {
 
 func await(ts *testscript.TestScript, check func() error) {
 	err := check()
-	for deadline := time.Now().Add(patience); err != nil && time.Now().Before(deadline); err = check() {
+	for deadline := time.Now().Add(waitTimeout); err != nil && time.Now().Before(deadline); err = check() {
 		time.Sleep(100 * time.Millisecond)
 	}
 	ts.Check(err)
@@ -123,13 +123,13 @@ func await(ts *testscript.TestScript, check func() error) {
 // settle WORKLOAD... waits for rollouts to finish, as kubectl judges it.
 func settle(ts *testscript.TestScript, _ bool, args []string) {
 	for _, workload := range args {
-		kubectl(ts, false, []string{"rollout", "status", workload, "--timeout=" + patience.String()})
+		kubectl(ts, false, []string{"rollout", "status", workload, "--timeout=" + waitTimeout.String()})
 	}
 }
 
 // grant USER VERBS RESOURCE[.GROUP][/SUBRESOURCE]... gives a user rights in the test's namespace, for use with --as.
 func grant(ts *testscript.TestScript, _ bool, args []string) {
-	w, verbs := worldOf(ts), strings.Split(args[1], ",")
+	w, verbs := workspaceOf(ts), strings.Split(args[1], ",")
 	role := &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{GenerateName: "grant-"}}
 	var last authorizationv1.ResourceAttributes
 	for _, text := range args[2:] {

@@ -20,7 +20,7 @@ import (
 // start NAME VERB ARGS... runs the plugin in the background, with its output in NAME.log.
 // It runs as the verb's shipped service account, with no other rights.
 func start(ts *testscript.TestScript, _ bool, args []string) {
-	w := worldOf(ts)
+	w := workspaceOf(ts)
 	shippedRoles(ts, false, nil)
 	log, err := os.Create(ts.MkAbs(args[0] + ".log"))
 	ts.Check(err)
@@ -37,7 +37,7 @@ func start(ts *testscript.TestScript, _ bool, args []string) {
 
 // stop NAME sends SIGTERM, which must end the plugin with exit code 0.
 func stop(ts *testscript.TestScript, _ bool, args []string) {
-	daemon := worldOf(ts).daemons[args[0]]
+	daemon := workspaceOf(ts).daemons[args[0]]
 	ts.Check(daemon.Process.Signal(syscall.SIGTERM))
 	if err := daemon.Wait(); err != nil {
 		ts.Fatalf("%v:\n%s", err, ts.ReadFile(args[0]+".log"))
@@ -75,7 +75,7 @@ var (
 func shippedRoles(ts *testscript.TestScript, _ bool, _ []string) {
 	rolesMu.Lock()
 	defer rolesMu.Unlock()
-	if box := worldOf(ts).box; !rolesApplied[box] {
+	if box := workspaceOf(ts).box; !rolesApplied[box] {
 		kubectl(ts, false, []string{"apply", "-k", filepath.Join(ts.Getenv("HACK"), "deploy", "base"), "--namespace=kubectl-deploy"})
 		await(ts, func() error {
 			return ts.Exec("kubectl", "auth", "can-i", "create", "events", "--as=system:serviceaccount:kubectl-deploy:trigger-status")
@@ -86,11 +86,11 @@ func shippedRoles(ts *testscript.TestScript, _ bool, _ []string) {
 
 // restart-api-server stops the API server and starts it again.
 func restartAPIServer(ts *testscript.TestScript, _ bool, _ []string) {
-	ts.Check(worldOf(ts).box.RestartAPIServer(context.Background()))
+	ts.Check(workspaceOf(ts).box.RestartAPIServer(context.Background()))
 }
 
 // plugin returns a direct call of the built plugin.
-func (w *world) plugin(args ...string) *exec.Cmd {
+func (w *workspace) plugin(args ...string) *exec.Cmd {
 	command := exec.Command(filepath.Join(pluginDir, "kubectl-deploy"), args...)
 	command.Dir, command.Env = w.home, w.environment()
 	return command

@@ -122,12 +122,12 @@ func runScripts(t *testing.T, box *sandbox.Sandbox, dir string) {
 		Dir:  dir,
 		Cmds: commands,
 		Setup: func(env *testscript.Env) error {
-			w, err := newWorld(box, env.WorkDir)
+			w, err := newWorkspace(box, env.WorkDir)
 			if err != nil {
 				return err
 			}
 			env.Defer(w.close)
-			env.Values[worldKey{}] = w
+			env.Values[workspaceKey{}] = w
 			env.Vars = append(env.Vars, w.environment()...)
 			return nil
 		},

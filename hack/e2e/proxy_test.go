@@ -30,7 +30,7 @@ type hold struct {
 //	proxy hold PATTERN [SKIP]                 keeps the next such request waiting; held waits for it, and release lets it go
 //	proxy drop-watches
 func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
-	w := worldOf(ts)
+	w := workspaceOf(ts)
 	switch args[0] {
 	case "reset":
 		w.proxy.Reset()
@@ -55,7 +55,7 @@ func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	case "held":
 		select {
 		case <-w.hold.arrived:
-		case <-time.After(patience):
+		case <-time.After(waitTimeout):
 			ts.Fatalf("the request to hold never came")
 		}
 	case "release":
@@ -67,7 +67,7 @@ func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func (w *world) holdNext(match *regexp.Regexp, skip int) {
+func (w *workspace) holdNext(match *regexp.Regexp, skip int) {
 	arrived, released := make(chan struct{}), make(chan struct{})
 	w.hold = &hold{arrived: arrived, release: sync.OnceFunc(func() { close(released) })}
 	w.proxy.Inject(proxy.Rule{Match: match, Skip: skip, Times: 1, Fault: proxy.Before(func() {
@@ -76,7 +76,7 @@ func (w *world) holdNext(match *regexp.Regexp, skip int) {
 	})})
 }
 
-func (w *world) pluginRequests(keep func(proxy.Request) bool) (lines []string) {
+func (w *workspace) pluginRequests(keep func(proxy.Request) bool) (lines []string) {
 	for _, request := range w.proxy.Requests() {
 		if request.FromPlugin() && keep(request) {
 			lines = append(lines, request.String())

@@ -14,7 +14,7 @@ import (
 // push VARIABLE IMAGE [broken|unready|multi-arch|reports-platform|crashes=N]... pushes a new image.
 // $VARIABLE becomes its digest, and $VARIABLE_SHORT the digest as tables show it.
 func push(ts *testscript.TestScript, _ bool, args []string) {
-	w := worldOf(ts)
+	w := workspaceOf(ts)
 	w.pushes++
 	image := registry.Image{Content: fmt.Sprint("build ", w.pushes)}
 	for _, option := range args[2:] {
@@ -45,7 +45,7 @@ func push(ts *testscript.TestScript, _ bool, args []string) {
 // registry requests N PATTERN counts them, and registry await N TEXT waits for that many.
 // registry stall stops it answering.
 func registryCommand(ts *testscript.TestScript, _ bool, args []string) {
-	w := worldOf(ts)
+	w := workspaceOf(ts)
 	switch args[0] {
 	case "start":
 		options := registryOptions(ts, args[2:])

@@ -10,18 +10,30 @@ type scenario struct {
 	subject string
 	// once marks a run that must not simply be repeated.
 	once bool
+	// bulk marks a run with several targets, which is also tried with them side by side.
+	bulk bool
+	// rescaled names the Deployments that a competing writer scales, in a trial each, just before the plugin does.
+	rescaled []string
+	// concurrency is the value of --concurrency. TestFaults sets it.
+	concurrency int
 }
 
 const twoDeployments = `
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: a}
-spec: {replicas: 3, selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}, spec: {containers: [{name: app, image: "$APP:1@$OLD"}]}}}
+spec:
+  replicas: 3
+  selector: {matchLabels: {app: a}}
+  template: {metadata: {labels: {app: a}}, spec: {containers: [{name: app, image: "$APP:1@$OLD"}]}}
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: b}
-spec: {replicas: 2, selector: {matchLabels: {app: b}}, template: {metadata: {labels: {app: b}}, spec: {containers: [{name: app, image: "$APP:1@$OLD"}]}}}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: b}}
+  template: {metadata: {labels: {app: b}}, spec: {containers: [{name: app, image: "$APP:1@$OLD"}]}}
 ---
 {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: b}, spec: {scaleTargetRef: {name: b}}}
 `
@@ -43,10 +55,19 @@ spec:
 const job = `
 apiVersion: batch/v1
 kind: Job
-metadata: {name: train, annotations: {kubectl-deploy/expose: "{domain: example.com, ingress: [{ports: [81], useClusterIP: true}]}"}}
-spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: unused, ports: [{containerPort: 80}, {containerPort: 81}]}]}}}
+metadata:
+  name: train
+  annotations: {kubectl-deploy/expose: "{domain: example.com, ingress: [{ports: [81], useClusterIP: true}]}"}
+spec:
+  template:
+    spec:
+      restartPolicy: Never
+      containers: [{name: app, image: unused, ports: [{containerPort: 80}, {containerPort: 81}]}]
 ---
-{apiVersion: v1, kind: Service, metadata: {name: train-nodeport, labels: {bystander: "yes"}}, spec: {ports: [{port: 1}]}}
+apiVersion: v1
+kind: Service
+metadata: {name: train-nodeport, labels: {bystander: "yes"}}
+spec: {ports: [{port: 1}]}
 `
 
 const knative = `
@@ -57,62 +78,124 @@ spec: {}
 status:
   observedGeneration: 1
   address: {url: "http://broker-ingress.$NS.svc.cluster.local/$NS/default"}
-  annotations: {knative.dev/channelAPIVersion: messaging.knative.dev/v1, knative.dev/channelKind: InMemoryChannel, knative.dev/channelName: channel}
+  annotations:
+    knative.dev/channelAPIVersion: messaging.knative.dev/v1
+    knative.dev/channelKind: InMemoryChannel
+    knative.dev/channelName: channel
   conditions: [{type: Ready, status: "True"}]
 ---
-{apiVersion: eventing.knative.dev/v1, kind: Trigger, metadata: {name: orders}, spec: {broker: default, subscriber: {uri: "http://sink.example"}}}
+apiVersion: eventing.knative.dev/v1
+kind: Trigger
+metadata: {name: orders}
+spec: {broker: default, subscriber: {uri: "http://sink.example"}}
 ---
-{apiVersion: messaging.knative.dev/v1, kind: Subscription, metadata: {name: audit, labels: {bystander: "yes", eventing.knative.dev/trigger: orders}}, spec: {}}
+apiVersion: messaging.knative.dev/v1
+kind: Subscription
+metadata: {name: audit, labels: {bystander: "yes", eventing.knative.dev/trigger: orders}}
+spec: {}
 `
 
 const servicePlans = `
 apiVersion: servicecatalog.k8s.io/v1beta1
 kind: ServicePlan
 metadata: {name: unused}
-spec: {serviceBrokerName: b, serviceClassRef: {name: cache}, externalID: unused, externalName: unused, description: d, free: true}
+spec:
+  serviceBrokerName: b
+  serviceClassRef: {name: cache}
+  externalID: unused
+  externalName: unused
+  description: d
+  free: true
 status: {removedFromBrokerCatalog: true}
 ---
 apiVersion: servicecatalog.k8s.io/v1beta1
 kind: ServicePlan
 metadata: {name: held, labels: {bystander: "yes"}}
-spec: {serviceBrokerName: b, serviceClassRef: {name: db}, externalID: held, externalName: held, description: d, free: true}
+spec:
+  serviceBrokerName: b
+  serviceClassRef: {name: db}
+  externalID: held
+  externalName: held
+  description: d
+  free: true
 status: {removedFromBrokerCatalog: true}
 ---
 apiVersion: servicecatalog.k8s.io/v1beta1
 kind: ServiceClass
 metadata: {name: cache}
-spec: {serviceBrokerName: b, externalID: cache, externalName: cache, description: d, bindable: true, bindingRetrievable: false, planUpdatable: true}
+spec:
+  serviceBrokerName: b
+  externalID: cache
+  externalName: cache
+  description: d
+  bindable: true
+  bindingRetrievable: false
+  planUpdatable: true
 status: {removedFromBrokerCatalog: true}
 ---
-{apiVersion: servicecatalog.k8s.io/v1beta1, kind: ServiceInstance, metadata: {name: db}, spec: {servicePlanRef: {name: held}}}
+apiVersion: servicecatalog.k8s.io/v1beta1
+kind: ServiceInstance
+metadata: {name: db}
+spec: {servicePlanRef: {name: held}}
 `
 
 const (
-	deploymentA = "deployments.v1.apps/a"
-	configWeb   = "deploymentconfigs.v1.apps.openshift.io/web"
+	deploymentA  = "deployments.v1.apps/a"
+	configWeb    = "deploymentconfigs.v1.apps.openshift.io/web"
+	trainIngress = "ingresses.v1.networking.k8s.io/train-ingress-0"
 )
 
 var scenarios = []scenario{
-	{name: "rollout", objects: twoDeployments, args: "rollout-latest deploy --all", subject: deploymentA},
-	{name: "restart", objects: twoDeployments, args: "rollout-latest deploy/a --again", subject: deploymentA, once: true},
+	{name: "rollout", objects: twoDeployments, args: "rollout-latest deploy --all", subject: deploymentA, bulk: true},
+	{
+		name: "restart", objects: twoDeployments, subject: deploymentA, once: true,
+		args: "rollout-latest deploy/a --again",
+	},
 	{name: "first version", objects: deploymentConfig, args: "rollout-latest dc/web", subject: configWeb},
-	{name: "forced version", objects: deploymentConfig, args: "rollout-latest dc/web --force", subject: configWeb, once: true},
-	{name: "replicas", objects: twoDeployments, args: "scale deploy --all --replicas=5", subject: deploymentA},
-	{name: "step", objects: twoDeployments, args: "scale deploy/a --by=+1", subject: deploymentA, once: true},
-	{name: "park", objects: twoDeployments, args: "scale deploy --all --park", subject: deploymentA},
-	{name: "restore", objects: twoDeployments, prepare: "scale deploy --all --park", args: "scale deploy --all --restore", subject: deploymentA},
 	{
-		name: "expose", objects: job, prepare: "expose-job train --type=Headless --port=81 --ingress=80 --domain=old.example",
-		args: "expose-job train --port=81 --ingress=80 --domain=new.example --publish-not-ready", subject: "ingresses.v1.networking.k8s.io/train-ingress-0",
+		name: "forced version", objects: deploymentConfig, subject: configWeb, once: true,
+		args: "rollout-latest dc/web --force",
 	},
 	{
-		name: "replace", objects: job, prepare: "expose-job train --ingress=80 --domain=example.com",
-		args: "expose-job train", subject: "ingresses.v1.networking.k8s.io/train-ingress-0",
+		name: "replicas", objects: twoDeployments, subject: deploymentA, bulk: true,
+		args: "scale deploy --all --replicas=5",
 	},
-	{name: "withdraw", objects: job, prepare: "expose-job train --ingress=80 --domain=example.com", args: "expose-job train --delete", subject: "jobs.v1.batch/train"},
 	{
-		name: "subscription", objects: knative, prepare: "trigger-status --fix", thenPatch: `{"spec": {"delivery": {"retry": 3}}}`,
-		args: "trigger-status --fix --prune", subject: "triggers.v1.eventing.knative.dev/orders",
+		name: "step", objects: twoDeployments, subject: deploymentA, once: true, rescaled: []string{"a"},
+		args: "scale deploy/a --by=+1",
 	},
-	{name: "prune", objects: servicePlans, args: "prune-plans serviceplans --all --classes --yes", subject: "serviceinstances.v1beta1.servicecatalog.k8s.io/db"},
+	{
+		name: "park", objects: twoDeployments, subject: deploymentA, bulk: true, rescaled: []string{"a", "b"},
+		args: "scale deploy --all --park",
+	},
+	{
+		name: "restore", objects: twoDeployments, subject: deploymentA, bulk: true, rescaled: []string{"a", "b"},
+		prepare: "scale deploy --all --park",
+		args:    "scale deploy --all --restore",
+	},
+	{
+		name: "expose", objects: job, subject: trainIngress,
+		prepare: "expose-job train --type=Headless --port=81 --ingress=80 --domain=old.example",
+		args:    "expose-job train --port=81 --ingress=80 --domain=new.example --publish-not-ready",
+	},
+	{
+		name: "replace", objects: job, subject: trainIngress,
+		prepare: "expose-job train --ingress=80 --domain=example.com",
+		args:    "expose-job train",
+	},
+	{
+		name: "withdraw", objects: job, subject: "jobs.v1.batch/train",
+		prepare: "expose-job train --ingress=80 --domain=example.com",
+		args:    "expose-job train --delete",
+	},
+	{
+		name: "subscription", objects: knative, subject: "triggers.v1.eventing.knative.dev/orders",
+		prepare:   "trigger-status --fix",
+		thenPatch: `{"spec": {"delivery": {"retry": 3}}}`,
+		args:      "trigger-status --fix --prune",
+	},
+	{
+		name: "prune", objects: servicePlans, subject: "serviceinstances.v1beta1.servicecatalog.k8s.io/db", bulk: true,
+		args: "prune-plans serviceplans --all --classes --yes",
+	},
 }

@@ -68,20 +68,20 @@ func TestStandInMatchesRecordings(t *testing.T) {
 }
 
 type replay struct {
-	*world
+	*workspace
 	t      *testing.T
 	client *http.Client
 }
 
 func newReplay(t *testing.T) replay {
-	w, err := newWorld(fullSandbox(t), t.TempDir())
+	w, err := newWorkspace(fullSandbox(t), t.TempDir())
 	must(t, err)
 	t.Cleanup(w.close)
 	config, err := clientcmd.BuildConfigFromFlags("", filepath.Join(w.home, "kubeconfig"))
 	must(t, err)
 	client, err := rest.HTTPClientFor(config)
 	must(t, err)
-	return replay{world: w, t: t, client: client}
+	return replay{workspace: w, t: t, client: client}
 }
 
 func (r replay) send(method, path string, body map[string]any) (code int, reply map[string]any) {
@@ -156,7 +156,7 @@ func (r replay) settle(step recordedStep) {
 
 func (r replay) eventually(step recordedStep, check func() error) {
 	var last error
-	if wait.PollUntilContextTimeout(r.t.Context(), 50*time.Millisecond, patience, true, func(context.Context) (bool, error) {
+	if wait.PollUntilContextTimeout(r.t.Context(), 50*time.Millisecond, waitTimeout, true, func(context.Context) (bool, error) {
 		last = check()
 		return last == nil, nil
 	}) != nil {

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -25,25 +24,30 @@ import (
 type trial struct {
 	scenario
 	t         *testing.T
-	w         *world
+	w         *workspace
 	namespace string
-	// process is the plugin, once it runs.
+	// process holds the plugin while it runs.
 	process chan *os.Process
 }
 
-func newTrial(t *testing.T, w *world, s scenario) *trial {
-	namespace, err := w.box.Client.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "trial-"}}, metav1.CreateOptions{})
+func newTrial(t *testing.T, w *workspace, s scenario) *trial {
+	namespace, err := newNamespace(w.box, "trial-")
 	must(t, err)
-	r := &trial{scenario: s, t: t, w: w, namespace: namespace.Name, process: make(chan *os.Process, 1)}
-	filled := strings.NewReplacer("$NS", r.namespace, "$APP", w.registry.Host+"/app", "$OLD", "sha256:"+strings.Repeat("0", 64)).Replace(s.objects)
-	must(t, w.box.Load(t.Context(), r.namespace, filled))
-	if w.proxy.Reset(); s.prepare != "" {
+	r := &trial{scenario: s, t: t, w: w, namespace: namespace, process: make(chan *os.Process, 1)}
+	variables := strings.NewReplacer(
+		"$NS", namespace,
+		"$APP", w.registry.Host+"/app",
+		"$OLD", "sha256:"+strings.Repeat("0", 64),
+	)
+	must(t, w.box.Load(t.Context(), namespace, variables.Replace(s.objects)))
+	w.proxy.Reset()
+	if s.prepare != "" {
 		if prepared := r.run(s.prepare); prepared.code != 0 {
 			t.Fatalf("preparing: %s", prepared.text)
 		}
 	}
 	if s.thenPatch != "" {
-		r.patchSubject(types.MergePatchType, s.thenPatch)
+		r.patch(s.subject, types.MergePatchType, s.thenPatch)
 	}
 	w.proxy.Reset()
 	return r
@@ -54,102 +58,55 @@ func (r *trial) client(resource string) dynamic.ResourceInterface {
 	return r.w.box.Dynamic.Resource(*parsed).Namespace(r.namespace)
 }
 
-func (r *trial) patchSubject(kind types.PatchType, patch string) *unstructured.Unstructured {
-	resource, name, _ := strings.Cut(r.subject, "/")
-	patched, err := r.client(resource).Patch(r.t.Context(), name, kind, []byte(patch), metav1.PatchOptions{})
+// get reads an object given as RESOURCE.VERSION.GROUP/NAME.
+func (r *trial) get(object string) *unstructured.Unstructured {
+	resource, name, _ := strings.Cut(object, "/")
+	live, err := r.client(resource).Get(r.t.Context(), name, metav1.GetOptions{})
+	must(r.t, err)
+	return live
+}
+
+// patch writes to an object given as for get. Any goroutine may call it.
+func (r *trial) patch(object string, kind types.PatchType, patch string) {
+	resource, name, _ := strings.Cut(object, "/")
+	_, err := r.client(resource).Patch(r.t.Context(), name, kind, []byte(patch), metav1.PatchOptions{})
 	if err != nil {
-		r.t.Errorf("patching %s: %v", r.subject, err)
+		r.t.Errorf("patching %s: %v", object, err)
 	}
-	return patched
 }
 
-// outcome is what one run of the plugin said.
-type outcome struct {
-	code int
-	text string
-	// changes counts those that the report lists, Events aside.
-	changes int
-	// unsure and incomplete say that it owned up to a write in doubt, or to something it could not check or record.
-	unsure, incomplete bool
-}
-
-func (r *trial) run(args string, more ...string) outcome {
-	command := r.w.plugin(slices.Concat(strings.Fields(args), []string{"-n", r.namespace, "-o", "report", "--concurrency=1"}, more)...)
+func (r *trial) run(args string, more ...string) result {
+	common := []string{"-n", r.namespace, "-o", "report", fmt.Sprint("--concurrency=", r.concurrency)}
+	command := r.w.plugin(slices.Concat(strings.Fields(args), common, more)...)
 	var stdout, stderr bytes.Buffer
 	command.Stdout, command.Stderr = &stdout, &stderr
 	must(r.t, command.Start())
 	r.process <- command.Process
-	hung := time.AfterFunc(patience, func() { _ = command.Process.Kill() })
-	_ = command.Wait() // The exit code tells.
-	if <-r.process; !hung.Stop() {
+	timeout := time.AfterFunc(waitTimeout, func() { _ = command.Process.Kill() })
+	_ = command.Wait() // The caller judges the exit code.
+	<-r.process
+	if !timeout.Stop() {
 		r.t.Fatalf("it hung:\n%s", &stderr)
 	}
-	var report struct {
-		Items []struct {
-			Changes []struct{ Object struct{ Kind string } }
+	got := result{code: command.ProcessState.ExitCode(), text: stdout.String() + stderr.String()}
+	// A run that could not select, or was killed, prints no report.
+	if stdout.Len() > 0 && command.ProcessState.Exited() {
+		var report struct{ Items []reportItem }
+		if err := json.Unmarshal(stdout.Bytes(), &report); err != nil {
+			r.t.Fatalf("the report: %v\n%s", err, got.text)
 		}
+		got.items = report.Items
 	}
-	_ = json.Unmarshal(stdout.Bytes(), &report) // A run that could not select prints none.
-	o := outcome{code: command.ProcessState.ExitCode(), text: stdout.String() + stderr.String()}
-	o.unsure, o.incomplete = strings.Contains(o.text, "OutcomeUnknown"), strings.Contains(o.text, "NotChecked") || strings.Contains(o.text, "CausesNotRecorded")
-	for _, item := range report.Items {
-		for _, change := range item.Changes {
-			if change.Object.Kind != "Event" {
-				o.changes++
-			}
-		}
-	}
-	return o
+	return got
 }
 
 // requests returns the requests so far, as patterns that fit any trial of the scenario.
 func (r *trial) requests() (patterns []string) {
 	for _, line := range r.w.pluginRequests(proxy.Request.FromPlugin) {
 		path, _, _ := strings.Cut(line, "?")
-		patterns = append(patterns, "^"+uid.ReplaceAllString(strings.ReplaceAll(regexp.QuoteMeta(path), r.namespace, "[^/]+"), "[^/]+")+`(\?|$)`)
+		pattern := strings.ReplaceAll(regexp.QuoteMeta(path), r.namespace, "[^/]+")
+		patterns = append(patterns, "^"+uid.ReplaceAllString(pattern, "[^/]+")+`(\?|$)`)
 	}
 	slices.Sort(patterns)
 	return patterns
-}
-
-var (
-	uid        = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	generation = regexp.MustCompile(`"generation": \d+`)
-	// assigned matches what the server or the clock makes different each time.
-	assigned = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|10\.96\.\d+\.\d+`)
-
-	watchedResources = []string{
-		"deployments.v1.apps", "deploymentconfigs.v1.apps.openshift.io", "scaledobjects.v1alpha1.keda.sh", "services.v1.", "ingresses.v1.networking.k8s.io",
-		"triggers.v1.eventing.knative.dev", "subscriptions.v1.messaging.knative.dev", "serviceplans.v1beta1.servicecatalog.k8s.io",
-		"serviceclasses.v1beta1.servicecatalog.k8s.io",
-	}
-)
-
-// state describes a namespace, in a form that can be compared between trials.
-type state struct {
-	// content keeps each generation, which a write made twice would raise.
-	content string
-	// versions and bystanders are the resource versions of all objects, and of those that must never be written.
-	versions, bystanders string
-}
-
-func (r *trial) state() (s state) {
-	for _, resource := range watchedResources {
-		list, err := r.client(resource).List(r.t.Context(), metav1.ListOptions{})
-		must(r.t, err)
-		for _, object := range list.Items {
-			version := fmt.Sprintln(object.GetName(), object.GetResourceVersion())
-			if s.versions += version; object.GetLabels()["bystander"] != "" {
-				s.bystanders += version
-			}
-			object.SetManagedFields(nil)
-			object.SetResourceVersion("")
-			// A DeploymentConfig's causes are written once, at best effort.
-			unstructured.RemoveNestedField(object.Object, "status", "details")
-			text, err := json.MarshalIndent(object.Object, "", " ")
-			must(r.t, err)
-			s.content += assigned.ReplaceAllString(uid.ReplaceAllString(strings.ReplaceAll(string(text), r.namespace, "NS"), "UID"), "X") + "\n"
-		}
-	}
-	return s
 }

@@ -48,6 +48,7 @@ type Proxy struct {
 	latency  time.Duration
 	requests []Request
 	rules    []*Rule
+	fired    int
 	// watches ends the watches that are open.
 	watches     context.Context
 	dropWatches context.CancelFunc
@@ -104,11 +105,20 @@ func (p *Proxy) Inject(rule Rule) {
 	p.rules = append(p.rules, &rule)
 }
 
-// Reset forgets the requests and the rules.
+// Fired returns how many requests have met a fault since the last Reset.
+func (p *Proxy) Fired() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.fired
+}
+
+// Reset forgets the requests, the rules and the faults that fired.
 func (p *Proxy) Reset() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.requests, p.rules = nil, nil
+	p.requests = nil
+	p.rules = nil
+	p.fired = 0
 }
 
 // DropWatches cuts every open watch.
@@ -141,6 +151,7 @@ func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) {
 func (p *Proxy) faultFor(request Request) Fault {
 	for _, rule := range p.rules {
 		if request.FromPlugin() && rule.claims(request) {
+			p.fired++
 			return rule.Fault
 		}
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/registry"
 )
 
-// world is one test's own part of a sandbox: a namespace, a proxy, a registry and a home directory.
-type world struct {
+// workspace is one test's own part of a sandbox: a namespace, a proxy, a registry and a home directory.
+type workspace struct {
 	box        *sandbox.Sandbox
 	home       string
 	namespace  string
@@ -28,23 +28,39 @@ type world struct {
 	daemons    map[string]*exec.Cmd
 }
 
-type worldKey struct{}
+type workspaceKey struct{}
 
-func newWorld(box *sandbox.Sandbox, home string) (*world, error) {
-	namespace, err := box.Client.CoreV1().Namespaces().Create(context.Background(),
-		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}, metav1.CreateOptions{})
+func newWorkspace(box *sandbox.Sandbox, home string) (*workspace, error) {
+	namespace, err := newNamespace(box, "test-")
 	if err != nil {
 		return nil, err
 	}
-	w := &world{daemons: map[string]*exec.Cmd{}, box: box, home: home, namespace: namespace.Name, registry: box.NewRegistry(registry.Options{})}
-	w.registries = map[string]*registry.Registry{w.registry.Host: w.registry}
-	w.proxy, err = box.NewProxy(filepath.Join(home, "kubeconfig"), w.namespace)
+	images := box.NewRegistry(registry.Options{})
+	w := &workspace{
+		box:        box,
+		home:       home,
+		namespace:  namespace,
+		registry:   images,
+		registries: map[string]*registry.Registry{images.Host: images},
+		daemons:    map[string]*exec.Cmd{},
+	}
+	w.proxy, err = box.NewProxy(filepath.Join(home, "kubeconfig"), namespace)
 	return w, err
+}
+
+// newNamespace creates a namespace whose name starts with prefix, and returns the name.
+func newNamespace(box *sandbox.Sandbox, prefix string) (string, error) {
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: prefix}}
+	created, err := box.Client.CoreV1().Namespaces().Create(context.Background(), namespace, metav1.CreateOptions{})
+	if err != nil {
+		return "", err
+	}
+	return created.Name, nil
 }
 
 // environment hides the user's own kubeconfig and Docker config, and sends any
 // request for a host beyond loopback to a closed port.
-func (w *world) environment() []string {
+func (w *workspace) environment() []string {
 	hack, _ := filepath.Abs("..")
 	return []string{
 		"HACK=" + hack,
@@ -58,7 +74,7 @@ func (w *world) environment() []string {
 	}
 }
 
-func (w *world) close() {
+func (w *workspace) close() {
 	if w.hold != nil {
 		w.hold.release()
 	}

@@ -1,0 +1,103 @@
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/proxy"
+)
+
+// argsPath is a field inside a list, which a merge patch made from a stale read would overwrite.
+const argsPath = "/spec/template/spec/containers/0/args"
+
+// testCompetingEdits edits the subject ahead of the first write and of two random requests.
+func (r *trial) testCompetingEdits(random *rand.Rand, undisturbed baseline) {
+	hasContainers := strings.HasPrefix(r.subject, "deployment")
+	if hasContainers {
+		r.patch(r.subject, types.JSONPatchType, `[{"op": "add", "path": "`+argsPath+`", "value": ["first"]}]`)
+	}
+	edit := func(mark string) {
+		r.patch(r.subject, types.MergePatchType, `{"metadata": {"annotations": {"`+mark+`": ""}}}`)
+		if hasContainers {
+			r.patch(r.subject, types.JSONPatchType, `[{"op": "add", "path": "`+argsPath+`/-", "value": "`+mark+`"}]`)
+		}
+	}
+	marks := []string{"theirs-0", "theirs-1", "theirs-2"}
+	marks = marks[:min(len(marks), len(undisturbed.requests))]
+	for i, mark := range marks {
+		rule := proxy.Rule{Match: regexp.MustCompile("^[^G]"), Times: 1, Fault: proxy.Before(func() { edit(mark) })}
+		if i > 0 {
+			// Each earlier rule takes one request, and this one must be left a request of its own.
+			rule.Match = regexp.MustCompile(".")
+			rule.Skip = random.IntN(len(undisturbed.requests) - i)
+		}
+		r.w.proxy.Inject(rule)
+	}
+
+	before := r.snapshot()
+	got := r.run(r.args)
+	r.expectFired(len(marks), got)
+	if got.code != 0 || got.changes() == 0 {
+		r.t.Fatalf("against %d edits:\n%s", len(marks), got.text)
+	}
+	after := r.snapshot()
+	subject := refOf(r.get(r.subject))
+	r.takeOutEdits(after[subject], marks, hasContainers)
+	r.checkReport(got, before, after)
+
+	r.w.proxy.Reset()
+	if !r.once && r.run(r.args).changes() > 0 {
+		r.t.Error("the run left something to do")
+	}
+}
+
+// takeOutEdits checks that each competing edit is still there, and removes it to leave the plugin's own.
+func (r *trial) takeOutEdits(object *unstructured.Unstructured, marks []string, hasContainers bool) {
+	annotations := object.GetAnnotations()
+	for _, mark := range marks {
+		if _, found := annotations[mark]; !found {
+			r.t.Errorf("the annotation %s was overwritten", mark)
+		}
+		delete(annotations, mark)
+	}
+	if len(annotations) == 0 {
+		annotations = nil
+	}
+	object.SetAnnotations(annotations)
+	if hasContainers {
+		container := entries(object.Object, "spec", "template", "spec", "containers")[0]
+		args, _ := container["args"].([]any)
+		if len(args) != 1+len(marks) {
+			r.t.Fatalf("of %d added arguments, some were overwritten: %v", len(marks), args)
+		}
+		container["args"] = args[:1]
+	}
+}
+
+// testCompetingScale scales a Deployment just before the plugin does, so that its first plan is out of date.
+func (r *trial) testCompetingScale(name string) {
+	const theirCount = 7
+	deployment := "deployments.v1.apps/" + name
+	r.w.proxy.Inject(proxy.Rule{
+		Match: regexp.MustCompile("^PATCH .*/deployments/" + name + "/scale"),
+		Times: 1,
+		Fault: proxy.Before(func() {
+			r.patch(deployment, types.MergePatchType, fmt.Sprintf(`{"spec": {"replicas": %d}}`, theirCount))
+		}),
+	})
+	before := r.snapshot()
+	got := r.run(r.args)
+	r.expectFired(1, got)
+	if got.code != 0 {
+		r.t.Fatalf("exit code %d:\n%s", got.code, got.text)
+	}
+	// Whatever the plugin did to the count, it did to theirs.
+	scaled := before[refOf(r.get(deployment))]
+	must(r.t, unstructured.SetNestedField(scaled.Object, int64(theirCount), "spec", "replicas"))
+	r.checkReport(got, before, r.snapshot())
+}
