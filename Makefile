@@ -32,9 +32,17 @@ compat:
 faults:
 	go test -count=1 -parallel=4 -timeout=2h ./hack/e2e -run=TestFaults -all-faults
 
-# BENCH narrows it, as in make bench BENCH='scale|rollout'.
+# BENCH narrows it, as in make bench BENCH='scale|rollout', and BENCHFLAGS adds flags, such as -skip-slow-peers.
+# AGAINST names a commit to build and measure too: a row that is more than a tenth slower then fails the run.
 bench: build
-	go run ./hack/cmd/bench -only='$(BENCH)'
+ifeq ($(AGAINST),)
+	go run ./hack/cmd/bench -only='$(BENCH)' $(BENCHFLAGS)
+else
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+	git archive --output="$$dir/source.tar" '$(AGAINST)' && tar -xf "$$dir/source.tar" -C "$$dir" && \
+	go build -C "$$dir" -o bin/ ./cmd/kubectl-deploy && \
+	go run ./hack/cmd/bench -only='$(BENCH)' -against="$$dir/bin/kubectl-deploy" $(BENCHFLAGS)
+endif
 
 docs:
 	go test ./pkg/plugin -run=TestFlagReference -update

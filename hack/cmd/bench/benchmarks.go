@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,54 +12,60 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
-
-	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/registry"
 )
 
 var benchmarks = []struct {
 	name string
 	run  func(*bench)
 }{
-	{"one", oneObject}, {"scale", scale}, {"rollout", rollout}, {"trigger", triggers}, {"expose", expose}, {"prune", prune}, {"tenfold", tenfold}, {"watch", watch},
+	{"one", oneObject},
+	{"scale", scale},
+	{"rollout", rollout},
+	{"trigger", triggers},
+	{"expose", expose},
+	{"prune", prune},
+	{"tenfold", tenfold},
+	{"watch", watch},
+	{"memory", memory},
 }
 
-const images = 50
+// scaleTo runs scale with a count that no object has yet.
+func (b *bench) scaleTo(binary string, selection ...string) measurement {
+	return b.execute(binary, append([]string{"scale", fmt.Sprint("--replicas=", b.nextNumber())}, selection...)...)
+}
 
-func (b *bench) loadDeployments(namespace string, count int) {
-	b.load(namespace, count, func(i int) string {
-		return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web-%d}, spec: {selector: {matchLabels: {app: web-%[1]d}},
-			template: {metadata: {labels: {app: web-%[1]d}}, spec: {containers: [{name: app, image: "%s/app-%d:1@sha256:%064d"}]}}}}`, i, b.registry.Host, i%images, 0)
+func (b *bench) scaleRow(program string, selection ...string) row {
+	return b.pluginRow(program, func(binary string) measurement { return b.scaleTo(binary, selection...) })
+}
+
+// rolloutRow measures a run in which every image has moved.
+func (b *bench) rolloutRow(program, namespace string) row {
+	return b.pluginRow(program, func(binary string) measurement {
+		b.pushAll()
+		return b.execute(binary, "rollout-latest", "deploy", "--all", "-n", namespace)
 	})
-}
-
-func (b *bench) pushAll(content string) {
-	for i := range images {
-		_, err := b.registry.Push(fmt.Sprintf("app-%d:1", i), registry.Image{Content: content})
-		b.check(err)
-	}
 }
 
 func oneObject(b *bench) {
 	b.loadDeployments("default", 1)
-	b.report("scale one Deployment, median of 15",
-		median(15, func(i int) measurement {
-			return b.execute("kubectl", "scale", "deploy/web-0", fmt.Sprint("--replicas=", 2+i))
-		}),
-		median(15, func(i int) measurement { return b.execute("scale", "deploy/web-0", fmt.Sprint("--replicas=", 2+i)) }))
+	b.report("scale one Deployment",
+		peerRow("kubectl scale", func() measurement { return b.scaleTo(b.kubectl(), "deploy/web-0") }),
+		b.scaleRow("scale", "deploy/web-0"))
 }
 
 func scale(b *bench) {
 	const count = 1000
 	b.loadDeployments("default", count)
 	b.report("scale 1,000 Deployments",
-		median(3, func(i int) measurement { return b.execute("scale", "deploy", "--all", fmt.Sprint("--replicas=", 2+i)) }),
-		median(3, func(i int) measurement { return b.barePatches(count, 5+i) }),
-		b.execute("kubectl", "scale", "deploy", "--all", "--replicas=1"))
+		b.scaleRow("scale", "deploy", "--all"),
+		peerRow("64 bare patches at once", func() measurement { return b.barePatches(count) }),
+		b.slowKubectlRow("kubectl scale", "scale", "deploy", "--all", "--replicas=1"))
 }
 
-// barePatches is the floor: the writes alone, with no list, no warnings and no process to start.
-func (b *bench) barePatches(count, replicas int) measurement {
-	return b.timed("64 bare patches at once", func() error {
+// barePatches measures the writes alone, with no list, no warnings and no process to start.
+func (b *bench) barePatches(count int) measurement {
+	patch := fmt.Appendf(nil, `{"spec": {"replicas": %d}}`, b.nextNumber())
+	return b.timed(func() error {
 		config, err := clientcmd.BuildConfigFromFlags("", b.kubeconfig)
 		if err != nil {
 			return err
@@ -71,8 +76,9 @@ func (b *bench) barePatches(count, replicas int) measurement {
 		patching.SetLimit(64)
 		for i := range count {
 			patching.Go(func() error {
-				return client.Patch(types.MergePatchType).Namespace("default").Resource("deployments").Name(fmt.Sprint("web-", i)).SubResource("scale").
-					Body(fmt.Appendf(nil, `{"spec": {"replicas": %d}}`, replicas)).Do(b.ctx).Error()
+				return client.Patch(types.MergePatchType).
+					Namespace("default").Resource("deployments").Name(fmt.Sprint("web-", i)).SubResource("scale").
+					Body(patch).Do(b.ctx).Error()
 			})
 		}
 		return patching.Wait()
@@ -81,118 +87,125 @@ func (b *bench) barePatches(count, replicas int) measurement {
 
 func rollout(b *bench) {
 	b.loadDeployments("default", 1000)
-	moved := median(3, func(i int) measurement {
-		b.pushAll(fmt.Sprint(i))
-		return b.execute("rollout-latest", "deploy", "--all")
-	})
-	moved.program += fmt.Sprintf(", %d manifest requests", strings.Count(strings.Join(b.registry.Requests(), " "), "/manifests/"))
-	unmoved := median(5, func(int) measurement { return b.execute("rollout-latest", "deploy", "--all") })
-	reading := median(5, func(int) measurement { return b.execute("kubectl", "get", "deploy", "-o", "json") })
-	b.report("1,000 Deployments, 50 images, all moved", moved, b.execute("kubectl", "set", "image", "deploy", "--all", "app=other").named("kubectl set image"))
-	b.report("the same, nothing moved", unmoved, reading)
-}
+	// A run of its own counts the manifest requests, as the last measured run may be the other build's.
+	b.pushAll()
+	b.execute(b.plugin, "rollout-latest", "deploy", "--all")
+	manifests := strings.Count(strings.Join(b.registry.Requests(), " "), "/manifests/")
 
-func (b *bench) loadTriggers(namespace string, count int) {
-	b.load(namespace, 1, func(int) string {
-		return `{apiVersion: eventing.knative.dev/v1, kind: Broker, metadata: {name: default, annotations: {eventing.knative.dev/broker.class: MTChannelBasedBroker}}, spec: {},
-			status: {observedGeneration: 1, address: {url: "http://broker-ingress.knative-eventing.svc.cluster.local/"}, conditions: [{type: Ready, status: "True"}],
-			annotations: {knative.dev/channelAPIVersion: messaging.knative.dev/v1, knative.dev/channelKind: InMemoryChannel, knative.dev/channelName: channel}}}
----
-{apiVersion: messaging.knative.dev/v1, kind: InMemoryChannel, metadata: {name: channel}, spec: {}}
----
-{apiVersion: v1, kind: Service, metadata: {name: sink}, spec: {ports: [{port: 80}]}}`
-	})
-	b.load(namespace, count, func(i int) string {
-		return fmt.Sprintf("{apiVersion: eventing.knative.dev/v1, kind: Trigger, metadata: {name: t-%d}, spec: {broker: default, subscriber: {ref: {apiVersion: v1, kind: Service, name: sink}}}}", i)
-	})
-	b.execute("trigger-status", "-n", namespace, "--fix", "--concurrency=64")
+	moved := b.rolloutRow(fmt.Sprintf("rollout-latest, %d manifest requests", manifests), "default")
+	unmoved := b.readingRow("rollout-latest", "rollout-latest", "deploy", "--all")
+	reading := b.kubectlRow("get", "deploy", "-o", "json")
+	b.report("1,000 Deployments, 50 images, all moved",
+		moved,
+		b.slowKubectlRow("kubectl set image", "set", "image", "deploy", "--all", "app=other"))
+	b.report("the same, nothing moved", unmoved, reading)
 }
 
 func triggers(b *bench) {
 	b.loadTriggers("default", 5000)
 	b.loadTriggers("tenth", 500)
 	b.report("5,000 Triggers with their Subscriptions",
-		median(3, func(int) measurement { return b.execute("trigger-status") }),
-		median(3, func(int) measurement {
-			return b.execute("kubectl", "get", "triggers,brokers,subscriptions,inmemorychannels,services,endpointslices", "-o", "json")
-		}),
-		median(3, func(int) measurement { return b.execute("trigger-status", "-n", "tenth") }).named("trigger-status, a tenth"))
+		b.readingRow("trigger-status", "trigger-status"),
+		b.kubectlRow("get", "triggers,brokers,subscriptions,inmemorychannels,services,endpointslices", "-o", "json"),
+		b.readingRow("trigger-status, a tenth", "trigger-status", "-n", "tenth"))
 }
 
 func expose(b *bench) {
-	for namespace, count := range map[string]int{"default": 500, "applied": 500, "tenth": 50} {
-		b.load(namespace, count, func(i int) string {
-			return fmt.Sprintf(`{apiVersion: batch/v1, kind: Job, metadata: {name: job-%d},
-				spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: app, ports: [{containerPort: 80}]}]}}}}`, i)
+	request := func(namespace string, more ...string) []string {
+		return append([]string{"expose-job", "--all", "--ingress=80", "--domain=example.com", "-n", namespace}, more...)
+	}
+	exposeRow := func(program, namespace string) row {
+		return b.pluginRow(program, func(binary string) measurement {
+			b.execute(b.plugin, "expose-job", "--all", "--delete", "-n", namespace)
+			return b.execute(binary, request(namespace)...)
 		})
 	}
-	request := func(namespace string, more ...string) []string {
-		return append([]string{"--all", "--ingress=80", "--domain=example.com", "-n", namespace}, more...)
-	}
+	b.loadJobs("default", 500)
+	b.loadJobs("applied", 500)
+	b.loadJobs("tenth", 50)
 	file := filepath.Join(b.box.Dir, "exposed.yaml")
-	manifests, err := b.command("expose-job", request("applied", "--dry-run", "-o", "yaml")...).Output()
-	b.check(errors.Join(err, os.WriteFile(file, manifests, 0o600)))
+	manifests, err := b.command(b.plugin, request("applied", "--dry-run", "-o", "yaml")...).Output()
+	b.check(err)
+	b.check(os.WriteFile(file, manifests, 0o600))
 	b.report("500 Jobs, a Service and an Ingress each",
-		b.execute("expose-job", request("default")...),
-		b.execute("kubectl", "apply", "-n", "applied", "-f", file),
-		b.execute("expose-job", request("tenth")...).named("expose-job, a tenth"))
-}
-
-func (b *bench) loadCatalog(from, plans int) {
-	b.load("default", plans-from, func(i int) string {
-		return fmt.Sprintf(`{apiVersion: servicecatalog.k8s.io/v1beta1, kind: ClusterServicePlan, metadata: {name: plan-%d}, status: {removedFromBrokerCatalog: true},
-			spec: {clusterServiceBrokerName: b, clusterServiceClassRef: {name: db}, externalID: id-%[1]d, externalName: size-%[1]d, description: d, free: true}}`, from+i)
-	})
-	b.load("default", 20*(plans-from), func(i int) string {
-		return fmt.Sprintf(`{apiVersion: servicecatalog.k8s.io/v1beta1, kind: ServiceInstance, metadata: {name: db-%d},
-			spec: {clusterServiceClassRef: {name: db}, clusterServicePlanRef: {name: plan-%d}}}`, 20*from+i, from+i/40)
-	})
+		exposeRow("expose-job", "default"),
+		b.slowKubectlRow("kubectl apply", "apply", "-n", "applied", "-f", file),
+		exposeRow("expose-job, a tenth", "tenth"))
 }
 
 func prune(b *bench) {
-	preview := func(int) measurement { return b.execute("prune-plans", "-A", "--dry-run") }
+	preview := []string{"prune-plans", "-A", "--dry-run"}
 	b.loadCatalog(0, 100)
-	tenth := median(3, preview).named("prune-plans, a tenth")
+	tenth := b.readingRow("prune-plans, a tenth", preview...)
 	b.loadCatalog(100, 1000)
-	b.report("1,000 plans, 20,000 instances, a preview", median(3, preview),
-		median(3, func(int) measurement { return b.execute("kubectl", "get", "serviceinstances", "-A", "-o", "json") }), tenth)
+	b.report("1,000 plans, 20,000 instances, a preview",
+		b.readingRow("prune-plans", preview...),
+		b.kubectlRow("get", "serviceinstances", "-A", "-o", "json"),
+		tenth)
 }
 
 func tenfold(b *bench) {
+	const work = "1,000 Deployments, then 10,000"
 	b.loadDeployments("default", 1000)
 	b.loadDeployments("tenfold", 10_000)
-	b.pushAll("new")
-	for _, args := range [][]string{{"scale", "deploy", "--all", "--replicas=2"}, {"rollout-latest", "deploy", "--all"}} {
-		b.report("1,000 Deployments, then 10,000", b.execute(args[0], args[1:]...), b.execute(args[0], append(args[1:], "-n", "tenfold")...).named(args[0]+", tenfold"))
-	}
+	b.report(work,
+		b.scaleRow("scale", "deploy", "--all"),
+		b.scaleRow("scale, tenfold", "deploy", "--all", "-n", "tenfold"))
+	b.report(work,
+		b.rolloutRow("rollout-latest", "default"),
+		b.rolloutRow("rollout-latest, tenfold", "tenfold"))
 }
 
 // watch sets an old image on one Deployment after another, and times how long each keeps it.
+// Each build watches a namespace of its own, so that they can take turns.
 func watch(b *bench) {
-	b.loadDeployments("default", 1000)
-	b.pushAll("new")
-	b.execute("rollout-latest", "deploy", "--all")
-	daemon := b.command("rollout-latest", "deploy", "--all", "--watch")
-	if b.check(daemon.Start()); b.err != nil {
-		return
+	const changesPerRow = 101
+	b.pushAll()
+	var namespaces []string
+	var pids []int
+	for build, binary := range b.builds() {
+		namespace := fmt.Sprint("build-", build)
+		b.loadDeployments(namespace, 1000)
+		b.execute(binary, "rollout-latest", "deploy", "--all", "-n", namespace)
+		daemon := b.command(binary, "rollout-latest", "deploy", "--all", "-n", namespace, "--watch")
+		if err := daemon.Start(); err != nil {
+			b.check(err)
+			return
+		}
+		defer kill(daemon)
+		namespaces = append(namespaces, namespace)
+		pids = append(pids, daemon.Process.Pid)
 	}
-	defer func() { _ = errors.Join(daemon.Process.Kill(), daemon.Wait()) }()
 	time.Sleep(5 * time.Second)
-	deployments := b.box.Client.AppsV1().Deployments("default")
-	round := func(first int) measurement {
-		m := median(101, func(i int) measurement {
-			return b.timed("", func() error {
-				name := fmt.Sprint("web-", first+i)
-				patch := fmt.Appendf(nil, `{"spec": {"template": {"spec": {"containers": [{"name": "app", "image": "%s/app-0:1@sha256:%064d"}]}}}}`, b.registry.Host, 0)
-				edited, err := deployments.Patch(b.ctx, name, types.StrategicMergePatchType, patch, metav1.PatchOptions{})
-				for live := edited; err == nil && live.Generation == edited.Generation; time.Sleep(5 * time.Millisecond) {
-					live, err = deployments.Get(b.ctx, name, metav1.GetOptions{})
-				}
-				return err
-			})
+
+	changes := make([]int, len(pids))
+	nextRow := func() row {
+		program := fmt.Sprintf("changes %d to %d", changes[0]+1, changes[0]+changesPerRow)
+		medians := alternate(len(pids), func(time.Duration) int { return changesPerRow }, func(build int) measurement {
+			changes[build]++
+			return b.timed(func() error { return b.awaitRepair(namespaces[build], changes[build]) })
 		})
-		m.program, m.peak = fmt.Sprintf("changes %d to %d", first+1, first+101), memory(daemon.Process.Pid, "VmRSS")
-		return m
+		for build, pid := range pids {
+			medians[build].peak = processMemory(pid, "VmRSS")
+		}
+		return row{program: program, results: medians}
 	}
-	b.report("--watch on 1,000 Deployments, median time to act", round(0), round(101), round(202))
+	b.report("--watch on 1,000 Deployments, median time to act", nextRow(), nextRow(), nextRow())
+}
+
+// awaitRepair sets an old image on the Deployment with a number, and returns once it has been written again.
+func (b *bench) awaitRepair(namespace string, i int) error {
+	deployments := b.box.Client.AppsV1().Deployments(namespace)
+	generation, err := b.setImage(deployments, i, b.repository(0)+":1@"+oldDigest)
+	if err != nil {
+		return err
+	}
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
+		live, err := deployments.Get(b.ctx, fmt.Sprint("web-", i), metav1.GetOptions{})
+		if err != nil || live.Generation != generation {
+			return err
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+	return fmt.Errorf("--watch has left the old image on web-%d in %s", i, namespace)
 }
