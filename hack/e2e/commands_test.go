@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -103,7 +104,8 @@ func eventually(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func fieldIs(ts *testscript.TestScript, args []string) error {
-	if err := ts.Exec("kubectl", append(append([]string{"get"}, strings.Fields(args[0])...), "-o", "jsonpath="+args[1])...); err != nil {
+	get := slices.Concat([]string{"get"}, strings.Fields(args[0]), []string{"-o", "jsonpath=" + args[1]})
+	if err := ts.Exec("kubectl", get...); err != nil {
 		return err
 	}
 	if got := ts.ReadFile("stdout"); got != args[2] {
@@ -129,18 +131,28 @@ func settle(ts *testscript.TestScript, _ bool, args []string) {
 
 // grant USER VERBS RESOURCE[.GROUP][/SUBRESOURCE]... gives a user rights in the test's namespace, for use with --as.
 func grant(ts *testscript.TestScript, _ bool, args []string) {
-	w, verbs := workspaceOf(ts), strings.Split(args[1], ",")
+	w := workspaceOf(ts)
+	verbs := strings.Split(args[1], ",")
 	role := &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{GenerateName: "grant-"}}
 	var last authorizationv1.ResourceAttributes
 	for _, text := range args[2:] {
 		name, subresource, _ := strings.Cut(text, "/")
 		resource := schema.ParseGroupResource(name)
 		role.Rules = append(role.Rules, rbacv1.PolicyRule{
-			Verbs: verbs, APIGroups: []string{resource.Group}, Resources: []string{strings.TrimSuffix(resource.Resource+"/"+subresource, "/")},
+			Verbs:     verbs,
+			APIGroups: []string{resource.Group},
+			Resources: []string{strings.TrimSuffix(resource.Resource+"/"+subresource, "/")},
 		})
-		last = authorizationv1.ResourceAttributes{Namespace: w.namespace, Verb: verbs[0], Group: resource.Group, Resource: resource.Resource, Subresource: subresource}
+		last = authorizationv1.ResourceAttributes{
+			Namespace:   w.namespace,
+			Verb:        verbs[0],
+			Group:       resource.Group,
+			Resource:    resource.Resource,
+			Subresource: subresource,
+		}
 	}
-	ctx, client := context.Background(), w.box.Client
+	ctx := context.Background()
+	client := w.box.Client
 	role, err := client.RbacV1().Roles(w.namespace).Create(ctx, role, metav1.CreateOptions{})
 	ts.Check(err)
 	_, err = client.RbacV1().RoleBindings(w.namespace).Create(ctx, &rbacv1.RoleBinding{
@@ -160,9 +172,10 @@ func grant(ts *testscript.TestScript, _ bool, args []string) {
 	})
 }
 
-// checkCount compares the number of lines that match a pattern with N.
+// checkCount compares the number of lines that match pattern with want.
 func checkCount(ts *testscript.TestScript, lines []string, want, pattern string) {
-	matcher, count := regexp.MustCompile(pattern), 0
+	matcher := regexp.MustCompile(pattern)
+	count := 0
 	for _, line := range lines {
 		if matcher.MatchString(line) {
 			count++

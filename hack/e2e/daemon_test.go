@@ -76,9 +76,11 @@ func shippedRoles(ts *testscript.TestScript, _ bool, _ []string) {
 	rolesMu.Lock()
 	defer rolesMu.Unlock()
 	if box := workspaceOf(ts).box; !rolesApplied[box] {
-		kubectl(ts, false, []string{"apply", "-k", filepath.Join(ts.Getenv("HACK"), "deploy", "base"), "--namespace=kubectl-deploy"})
+		base := filepath.Join(ts.Getenv("HACK"), "deploy", "base")
+		kubectl(ts, false, []string{"apply", "-k", base, "--namespace=kubectl-deploy"})
 		await(ts, func() error {
-			return ts.Exec("kubectl", "auth", "can-i", "create", "events", "--as=system:serviceaccount:kubectl-deploy:trigger-status")
+			const account = "system:serviceaccount:kubectl-deploy:trigger-status"
+			return ts.Exec("kubectl", "auth", "can-i", "create", "events", "--as="+account)
 		})
 		rolesApplied[box] = true
 	}
@@ -92,6 +94,7 @@ func restartAPIServer(ts *testscript.TestScript, _ bool, _ []string) {
 // plugin returns a direct call of the built plugin.
 func (w *workspace) plugin(args ...string) *exec.Cmd {
 	command := exec.Command(filepath.Join(pluginDir, "kubectl-deploy"), args...)
-	command.Dir, command.Env = w.home, w.environment()
+	command.Dir = w.home
+	command.Env = w.environment()
 	return command
 }

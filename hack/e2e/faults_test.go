@@ -111,10 +111,8 @@ func testScenario(t *testing.T, box *sandbox.Sandbox, s scenario, seed string) {
 }
 
 func testExpiredContinueToken(t *testing.T, w *workspace) {
-	const (
-		beyondOnePage = 510
-		pool          = "{apiVersion: sandbox.example.com/v1, kind: Pool, metadata: {name: p%d}, spec: {size: {wanted: 1}}}"
-	)
+	const beyondOnePage = 510
+	const pool = "{apiVersion: sandbox.example.com/v1, kind: Pool, metadata: {name: p%d}, spec: {size: {wanted: 1}}}"
 	var pools strings.Builder
 	for i := range beyondOnePage {
 		fmt.Fprintf(&pools, "---\n"+pool+"\n", i)

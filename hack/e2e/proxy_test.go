@@ -26,9 +26,12 @@ type hold struct {
 //	proxy requests N PATTERN                  counts requests
 //	proxy writes N                            counts those that could store something
 //	proxy await PATTERN                       waits for a request
-//	proxy fault FAULT PATTERN [TIMES [SKIP]]  FAULT is a status code, hang, cut or ignore, or lost:FAULT once the request has taken effect
-//	proxy hold PATTERN [SKIP]                 keeps the next such request waiting; held waits for it, and release lets it go
-//	proxy drop-watches
+//	proxy fault FAULT PATTERN [TIMES [SKIP]]  FAULT is a status code, hang, cut or ignore,
+//	                                          or lost:FAULT once the request has taken effect
+//	proxy hold PATTERN [SKIP]                 keeps the next such request waiting
+//	proxy held                                waits for that request
+//	proxy release                             lets it go
+//	proxy drop-watches                        cuts every open watch
 func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	w := workspaceOf(ts)
 	switch args[0] {
@@ -40,18 +43,23 @@ func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 		checkCount(ts, w.pluginRequests(proxy.Request.Writes), args[1], "")
 	case "await":
 		await(ts, func() error {
-			if !slices.ContainsFunc(w.pluginRequests(proxy.Request.FromPlugin), regexp.MustCompile(args[1]).MatchString) {
+			requests := w.pluginRequests(proxy.Request.FromPlugin)
+			if !slices.ContainsFunc(requests, regexp.MustCompile(args[1]).MatchString) {
 				return fmt.Errorf("no request matches %q", args[1])
 			}
 			return nil
 		})
 	case "fault":
-		counts := append(slices.Clone(args[3:]), []string{"1", "0"}[len(args)-3:]...)
 		fault, err := faultNamed(args[1])
 		ts.Check(err)
-		w.proxy.Inject(proxy.Rule{Fault: fault, Match: regexp.MustCompile(args[2]), Times: number(ts, counts[0]), Skip: number(ts, counts[1])})
+		w.proxy.Inject(proxy.Rule{
+			Fault: fault,
+			Match: regexp.MustCompile(args[2]),
+			Times: optionalNumber(ts, args, 3, 1),
+			Skip:  optionalNumber(ts, args, 4, 0),
+		})
 	case "hold":
-		w.holdNext(regexp.MustCompile(args[1]), number(ts, append(args, "0")[2]))
+		w.holdNext(regexp.MustCompile(args[1]), optionalNumber(ts, args, 2, 0))
 	case "held":
 		select {
 		case <-w.hold.arrived:
@@ -65,6 +73,14 @@ func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	default:
 		ts.Fatalf("unknown proxy command %q", args[0])
 	}
+}
+
+// optionalNumber returns the argument at index, or fallback if there are fewer.
+func optionalNumber(ts *testscript.TestScript, args []string, index, fallback int) int {
+	if index >= len(args) {
+		return fallback
+	}
+	return number(ts, args[index])
 }
 
 func (w *workspace) holdNext(match *regexp.Regexp, skip int) {

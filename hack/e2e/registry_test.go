@@ -18,7 +18,8 @@ func push(ts *testscript.TestScript, _ bool, args []string) {
 	w.pushes++
 	image := registry.Image{Content: fmt.Sprint("build ", w.pushes)}
 	for _, option := range args[2:] {
-		switch name, value, _ := strings.Cut(option, "="); name {
+		name, value, _ := strings.Cut(option, "=")
+		switch name {
 		case "broken":
 			image.Crashes = registry.Broken
 		case "crashes":
@@ -78,7 +79,8 @@ func registryCommand(ts *testscript.TestScript, _ bool, args []string) {
 
 func registryOptions(ts *testscript.TestScript, words []string) (options registry.Options) {
 	for _, option := range words {
-		switch name, value, _ := strings.Cut(option, "="); name {
+		name, value, _ := strings.Cut(option, "=")
+		switch name {
 		case "tls":
 			options.TLS = true
 		case "token":

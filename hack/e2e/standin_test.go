@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,8 +37,10 @@ type recordedStep struct {
 
 // compared are the parts of a reply that the plugin reads, by its kind.
 var compared = map[any]string{
-	"DeploymentConfig": "{.metadata.generation} {.spec.triggers} {.spec.template.spec.containers[*].image} {.status.latestVersion}",
-	"ReplicationController": `{.metadata.name} {.metadata.labels} {.metadata.annotations.openshift\.io/deployment\.phase} ` +
+	"DeploymentConfig": "{.metadata.generation} {.spec.triggers} " +
+		"{.spec.template.spec.containers[*].image} {.status.latestVersion}",
+	"ReplicationController": `{.metadata.name} {.metadata.labels} ` +
+		`{.metadata.annotations.openshift\.io/deployment\.phase} ` +
 		`{.spec.template.metadata.labels.deployment} {.spec.template.metadata.labels.deploymentconfig}`,
 	"Scale":  "{.apiVersion} {.spec.replicas} {.status.selector} {.status.targetSelector}",
 	"Status": "{.reason}",
@@ -87,9 +90,10 @@ func newReplay(t *testing.T) replay {
 func (r replay) send(method, path string, body map[string]any) (code int, reply map[string]any) {
 	encoded, err := json.Marshal(body)
 	must(r.t, err)
-	request, err := http.NewRequestWithContext(r.t.Context(), method, r.proxy.URL+path, strings.NewReader(string(encoded)))
+	request, err := http.NewRequestWithContext(r.t.Context(), method, r.proxy.URL+path, bytes.NewReader(encoded))
 	must(r.t, err)
-	if request.Header.Set("Content-Type", "application/json"); method == http.MethodPatch {
+	request.Header.Set("Content-Type", "application/json")
+	if method == http.MethodPatch {
 		request.Header.Set("Content-Type", "application/merge-patch+json")
 	}
 	response, err := r.client.Do(request)
@@ -107,12 +111,14 @@ func (r replay) storeStream(step recordedStep) {
 }
 
 func (r replay) config() map[string]any {
-	_, config := r.send(http.MethodGet, "/apis/apps.openshift.io/v1/namespaces/"+r.namespace+"/deploymentconfigs/web", nil)
+	path := "/apis/apps.openshift.io/v1/namespaces/" + r.namespace + "/deploymentconfigs/web"
+	_, config := r.send(http.MethodGet, path, nil)
 	return config
 }
 
 func (r replay) exchange(step recordedStep, withDetails bool) {
-	body, fields := step.Request.Body, compared[step.Reply["kind"]]
+	body := step.Request.Body
+	fields := compared[step.Reply["kind"]]
 	if withDetails {
 		fields += " {.status.details}"
 	}
@@ -125,7 +131,8 @@ func (r replay) exchange(step recordedStep, withDetails bool) {
 			must(r.t, unstructured.SetNestedField(body, version, "metadata", "resourceVersion"))
 		}
 		code, reply := r.send(step.Request.Method, step.Request.Path, body)
-		got, want := fmt.Sprint(code, " ", extract(r.t, reply, fields)), fmt.Sprint(step.Code, " ", extract(r.t, step.Reply, fields))
+		got := fmt.Sprint(code, " ", extract(r.t, reply, fields))
+		want := fmt.Sprint(step.Code, " ", extract(r.t, step.Reply, fields))
 		if got != want && code != http.StatusConflict {
 			r.t.Fatalf("%s:\n got %s\nwant %s", step.Note, got, want)
 		}
@@ -156,10 +163,11 @@ func (r replay) settle(step recordedStep) {
 
 func (r replay) eventually(step recordedStep, check func() error) {
 	var last error
-	if wait.PollUntilContextTimeout(r.t.Context(), 50*time.Millisecond, waitTimeout, true, func(context.Context) (bool, error) {
+	passes := func(context.Context) (bool, error) {
 		last = check()
 		return last == nil, nil
-	}) != nil {
+	}
+	if wait.PollUntilContextTimeout(r.t.Context(), 50*time.Millisecond, waitTimeout, true, passes) != nil {
 		r.t.Fatalf("%s: %v", step.Note, last)
 	}
 }

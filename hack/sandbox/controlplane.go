@@ -39,7 +39,9 @@ func (c *controlPlane) start(set programs.Set, crds []*apiextensionsv1.CustomRes
 	etcd, etcdErr := c.reaper.guard(set.Etcd)
 	apiServer, apiServerErr := c.reaper.guard(set.APIServer)
 	c.token = rand.Text()
-	tokens, data, certs := filepath.Join(dir, "tokens.csv"), filepath.Join(dir, "etcd"), filepath.Join(dir, "certs")
+	tokens := filepath.Join(dir, "tokens.csv")
+	data := filepath.Join(dir, "etcd")
+	certs := filepath.Join(dir, "certs")
 	err := errors.Join(etcdErr, apiServerErr, os.Mkdir(data, 0o700), os.Mkdir(certs, 0o700),
 		os.WriteFile(tokens, []byte(c.token+",admin,admin,system:masters\n"), 0o600))
 	if err != nil {
@@ -66,13 +68,15 @@ func (c *controlPlane) start(set programs.Set, crds []*apiextensionsv1.CustomRes
 	if c.config, err = c.environment.Start(); err != nil {
 		return fmt.Errorf("starting etcd and kube-apiserver: %w", err)
 	}
-	c.config.QPS, c.config.WarningHandler = -1, rest.NoWarnings{}
+	c.config.QPS = -1
+	c.config.WarningHandler = rest.NoWarnings{}
 	return nil
 }
 
 // startControllers returns once the controllers are at work.
 func (c *controlPlane) startControllers(ctx context.Context, program string, client kubernetes.Interface) error {
-	kubeconfig, logFile := filepath.Join(c.reaper.dir, "controllers.kubeconfig"), filepath.Join(c.reaper.dir, "controllers.log")
+	kubeconfig := filepath.Join(c.reaper.dir, "controllers.kubeconfig")
+	logFile := filepath.Join(c.reaper.dir, "controllers.log")
 	guarded, guardErr := c.reaper.guard(program)
 	log, logErr := os.Create(logFile)
 	if err := errors.Join(guardErr, logErr, os.WriteFile(kubeconfig, c.environment.KubeConfig, 0o600)); err != nil {
@@ -83,16 +87,17 @@ func (c *controlPlane) startControllers(ctx context.Context, program string, cli
 		"--kube-api-qps=500", "--kube-api-burst=1000", "--flex-volume-plugin-dir="+c.reaper.dir,
 		// The simulated node sends no heartbeats.
 		"--controllers=*,-node-lifecycle-controller")
-	c.controllers.Stderr, c.controllers.SysProcAttr = log, &syscall.SysProcAttr{Setpgid: true}
+	c.controllers.Stderr = log
+	c.controllers.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := c.controllers.Start(); err != nil {
 		return err
 	}
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, startTimeout, true, func(ctx context.Context) (bool, error) {
+	working := func(ctx context.Context) (bool, error) {
 		_, accountErr := client.CoreV1().ServiceAccounts("default").Get(ctx, "default", metav1.GetOptions{})
 		edit, roleErr := client.RbacV1().ClusterRoles().Get(ctx, "edit", metav1.GetOptions{})
 		return accountErr == nil && roleErr == nil && len(edit.Rules) > 0, nil
-	})
-	if err != nil {
+	}
+	if err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, startTimeout, true, working); err != nil {
 		output, _ := os.ReadFile(logFile)
 		return fmt.Errorf("starting kube-controller-manager: %w\n%s", err, output)
 	}

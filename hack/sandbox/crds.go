@@ -46,12 +46,16 @@ func loadCRDs(options Options) ([]*apiextensionsv1.CustomResourceDefinition, err
 // addGatewayAPI takes Gateway API's own CRDs from its Go module.
 func (c crdSet) addGatewayAPI() error {
 	var module struct{ Dir string }
-	output, err := exec.Command("go", "mod", "download", "-json", "sigs.k8s.io/gateway-api@"+consts.BundleVersion).Output()
+	release := "sigs.k8s.io/gateway-api@" + consts.BundleVersion
+	output, err := exec.Command("go", "mod", "download", "-json", release).Output()
 	if err = errors.Join(err, json.Unmarshal(output, &module)); err != nil {
 		return fmt.Errorf("fetching Gateway API's CRDs: %w\n%s", err, output)
 	}
 	files := os.DirFS(filepath.Join(module.Dir, "config", "crd", "standard"))
-	return errors.Join(c.addFile(files, "gateway.networking.k8s.io_gateways.yaml"), c.addFile(files, "gateway.networking.k8s.io_httproutes.yaml"))
+	return errors.Join(
+		c.addFile(files, "gateway.networking.k8s.io_gateways.yaml"),
+		c.addFile(files, "gateway.networking.k8s.io_httproutes.yaml"),
+	)
 }
 
 func (c crdSet) addAll(files fs.FS) error {
@@ -69,7 +73,8 @@ func (c crdSet) addFile(files fs.FS, name string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	for documents := yaml.NewYAMLOrJSONDecoder(file, 4096); ; {
+	documents := yaml.NewYAMLOrJSONDecoder(file, 4096)
+	for {
 		crd := &apiextensionsv1.CustomResourceDefinition{}
 		if err := documents.Decode(crd); errors.Is(err, io.EOF) {
 			return nil

@@ -20,7 +20,8 @@ import (
 func (s *Sandbox) Load(ctx context.Context, namespace, manifests string) error {
 	var creating errgroup.Group
 	creating.SetLimit(16)
-	for documents := yaml.NewYAMLToJSONDecoder(strings.NewReader(manifests)); ; {
+	documents := yaml.NewYAMLToJSONDecoder(strings.NewReader(manifests))
+	for {
 		object := &unstructured.Unstructured{}
 		if err := documents.Decode(object); errors.Is(err, io.EOF) {
 			return creating.Wait()

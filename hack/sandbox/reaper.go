@@ -15,7 +15,8 @@ import (
 type reaper struct {
 	dir     string
 	command *exec.Cmd
-	leash   io.Closer
+	// pipe is the shell's standard input.
+	pipe io.Closer
 }
 
 const reaperScript = `cat >/dev/null; kill -9 $(cat "$1/pids") 2>/dev/null && sleep 1; rm -rf "$1"`
@@ -23,17 +24,18 @@ const reaperScript = `cat >/dev/null; kill -9 $(cat "$1/pids") 2>/dev/null && sl
 func startReaper(dir string) (*reaper, error) {
 	command := exec.Command("sh", "-c", reaperScript, "reaper", dir)
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C must not reach it.
-	leash, err := command.StdinPipe()
+	pipe, err := command.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	return &reaper{dir: dir, command: command, leash: leash}, command.Start()
+	return &reaper{dir: dir, command: command, pipe: pipe}, command.Start()
 }
 
-// guard returns a script that runs program under the reaper's eye.
+// guard returns a script that records its process ID for the reaper, and then becomes program.
 func (r *reaper) guard(program string) (string, error) {
 	script := filepath.Join(r.dir, "run-"+filepath.Base(program))
-	text := fmt.Sprintf("#!/bin/sh\necho $$ >>%s\nexec %s \"$@\"\n", shellQuote(filepath.Join(r.dir, "pids")), shellQuote(program))
+	pids := filepath.Join(r.dir, "pids")
+	text := fmt.Sprintf("#!/bin/sh\necho $$ >>%s\nexec %s \"$@\"\n", shellQuote(pids), shellQuote(program))
 	return script, os.WriteFile(script, []byte(text), 0o755)
 }
 
@@ -41,7 +43,7 @@ func (r *reaper) guard(program string) (string, error) {
 func (r *reaper) forget() error { return os.WriteFile(filepath.Join(r.dir, "pids"), nil, 0o644) }
 
 func (r *reaper) release() error {
-	if err := r.leash.Close(); err != nil {
+	if err := r.pipe.Close(); err != nil {
 		return err
 	}
 	return r.command.Wait()

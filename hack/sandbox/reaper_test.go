@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-// Closing the leash is what the kernel does for a process that is killed.
+// Closing the pipe is what the kernel does for a process that is killed.
 func TestReaperEndsWhatIsLeft(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "it's a sandbox")
 	if err := os.Mkdir(dir, 0o700); err != nil {
@@ -29,8 +29,11 @@ func TestReaperEndsWhatIsLeft(t *testing.T) {
 	if err := errors.Join(err, program.Start()); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := bufio.NewReader(output).ReadString('\n'); errors.Join(err, r.release()) != nil {
-		t.Fatal("the program or the reaper failed")
+	if _, err := bufio.NewReader(output).ReadString('\n'); err != nil {
+		t.Errorf("the program did not start: %v", err)
+	}
+	if err := r.release(); err != nil {
+		t.Fatal(err)
 	}
 	if err := program.Wait(); err == nil {
 		t.Error("the program ran to its end")

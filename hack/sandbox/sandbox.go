@@ -87,13 +87,17 @@ func (s *Sandbox) start(ctx context.Context, set programs.Set, options Options) 
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.Mkdir(s.Bin(), 0o755), os.Symlink(set.Kubectl, filepath.Join(s.Bin(), "kubectl"))); err != nil {
+	if err := os.Mkdir(s.Bin(), 0o755); err != nil {
+		return err
+	}
+	if err := os.Symlink(set.Kubectl, filepath.Join(s.Bin(), "kubectl")); err != nil {
 		return err
 	}
 	if err := s.controlPlane.start(set, crds); err != nil {
 		return err
 	}
-	s.Client, s.Dynamic = kubernetes.NewForConfigOrDie(s.Config()), dynamic.NewForConfigOrDie(s.Config())
+	s.Client = kubernetes.NewForConfigOrDie(s.Config())
+	s.Dynamic = dynamic.NewForConfigOrDie(s.Config())
 	s.openShift = openshift.New(s.Client, s.Dynamic)
 	if options.NoControllers {
 		return nil
@@ -126,9 +130,10 @@ func (s *Sandbox) RestartAPIServer(ctx context.Context) error {
 	if err := server.Start(); err != nil {
 		return err
 	}
-	return wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, startTimeout, true, func(ctx context.Context) (bool, error) {
+	ready := func(ctx context.Context) (bool, error) {
 		return s.Client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() == nil, nil
-	})
+	}
+	return wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, startTimeout, true, ready)
 }
 
 // Bin returns the directory to put first on PATH.
@@ -161,9 +166,13 @@ func (s *Sandbox) NewProxy(kubeconfig, namespace string) (*proxy.Proxy, error) {
 		return nil, err
 	}
 	err = clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"sandbox": {Server: started.URL, CertificateAuthorityData: started.CertificatePEM}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"admin": {Token: s.controlPlane.token}},
-		Contexts:       map[string]*clientcmdapi.Context{"sandbox": {Cluster: "sandbox", AuthInfo: "admin", Namespace: namespace}},
+		Clusters: map[string]*clientcmdapi.Cluster{
+			"sandbox": {Server: started.URL, CertificateAuthorityData: started.CertificatePEM},
+		},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{"admin": {Token: s.controlPlane.token}},
+		Contexts: map[string]*clientcmdapi.Context{
+			"sandbox": {Cluster: "sandbox", AuthInfo: "admin", Namespace: namespace},
+		},
 		CurrentContext: "sandbox",
 	}, kubeconfig)
 	if err != nil {

@@ -108,7 +108,8 @@ func pushCommand() *cobra.Command {
 			if !strings.HasPrefix(args[0], "127.0.0.1:") {
 				return fmt.Errorf("%s is not in a sandbox registry: start the name with $REGISTRY", args[0])
 			}
-			if image.Content = rand.Text(); broken {
+			image.Content = rand.Text()
+			if broken {
 				image.Crashes = registry.Broken
 			}
 			digest, err := registry.Push(args[0], image)

@@ -16,7 +16,7 @@ const (
 	errorPause = 50 * time.Millisecond
 )
 
-// Loop calls a step for each object that an informer wakes.
+// Loop calls a step for each object that an informer's events have queued.
 type Loop struct {
 	pause     time.Duration
 	queue     workqueue.TypedDelayingInterface[cache.ObjectName]
@@ -28,16 +28,19 @@ func New(pause time.Duration) *Loop {
 	return &Loop{pause: pause, queue: workqueue.NewTypedDelayingQueue[cache.ObjectName]()}
 }
 
-// On queues the names that wakes returns for each added or changed object. before is nil for an added one.
-func (l *Loop) On(informer cache.SharedIndexInformer, wakes func(before, after metav1.Object) []cache.ObjectName) {
+// On queues the names that affected returns for each added or changed object. before is nil for an added one.
+func (l *Loop) On(informer cache.SharedIndexInformer, affected func(before, after metav1.Object) []cache.ObjectName) {
 	changed := func(before, after any) {
 		old, _ := before.(metav1.Object)
-		for _, name := range wakes(old, after.(metav1.Object)) {
+		for _, name := range affected(old, after.(metav1.Object)) {
 			l.queue.Add(name)
 		}
 	}
 	// This fails only for an informer that has been stopped.
-	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(added any) { changed(nil, added) }, UpdateFunc: changed})
+	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc:    func(added any) { changed(nil, added) },
+		UpdateFunc: changed,
+	})
 	l.informers = append(l.informers, informer)
 }
 
@@ -49,7 +52,11 @@ func (l *Loop) Run(ctx context.Context, step func(cache.ObjectName) (again bool,
 	}
 	for range workers {
 		running.Go(func() {
-			for name, closed := l.queue.Get(); !closed; name, closed = l.queue.Get() {
+			for {
+				name, closed := l.queue.Get()
+				if closed {
+					return
+				}
 				if again, err := step(name); err != nil {
 					l.queue.AddAfter(name, errorPause)
 				} else if again {

@@ -40,7 +40,8 @@ func New(client kubernetes.Interface, dynamicClient dynamic.Interface) *StandIn 
 	return &StandIn{client: client, dynamic: dynamicClient}
 }
 
-var configPath = regexp.MustCompile(`^/apis/apps\.openshift\.io/v1/namespaces/([^/]+)/deploymentconfigs(?:/([^/]+))?(/scale)?$`)
+var configPath = regexp.MustCompile(
+	`^/apis/apps\.openshift\.io/v1/namespaces/([^/]+)/deploymentconfigs(?:/([^/]+))?(/scale)?$`)
 
 // Wrap makes the API server behind next treat DeploymentConfigs as OpenShift does.
 // Requests go on under the caller's own credentials.
@@ -51,7 +52,9 @@ func (s *StandIn) Wrap(next http.Handler) http.Handler {
 		case parts == nil:
 			next.ServeHTTP(w, request)
 		case parts[3] != "":
-			relay(w, request, next, func(scale *unstructured.Unstructured) error { return s.legacyScale(request, scale) })
+			relay(w, request, next, func(scale *unstructured.Unstructured) error {
+				return s.legacyScale(request, scale)
+			})
 		case request.Method == http.MethodPost:
 			editBody(request, func(config map[string]any) { applyDefaults(config, parts[1]) })
 			next.ServeHTTP(w, request)
@@ -72,7 +75,8 @@ func (s *StandIn) patch(w http.ResponseWriter, request *http.Request, next http.
 	if old, err := client.Get(request.Context(), name, metav1.GetOptions{}); err == nil {
 		version, _, _ := unstructured.NestedInt64(old.Object, "status", "latestVersion")
 		editBody(request, func(patch map[string]any) {
-			if asked, _, _ := unstructured.NestedFloat64(patch, "status", "latestVersion"); int64(asked) == version+1 {
+			asked, _, _ := unstructured.NestedFloat64(patch, "status", "latestVersion")
+			if int64(asked) == version+1 {
 				raised = version + 1
 				// Only a change of spec raises a custom resource's generation.
 				_ = unstructured.SetNestedField(patch, raised, "spec", "standInVersion")
@@ -83,10 +87,12 @@ func (s *StandIn) patch(w http.ResponseWriter, request *http.Request, next http.
 		if raised == 0 {
 			return nil
 		}
-		if err := unstructured.SetNestedField(config.Object, raised, "status", "latestVersion"); err != nil || request.URL.Query().Has("dryRun") {
+		err := unstructured.SetNestedField(config.Object, raised, "status", "latestVersion")
+		if err != nil || request.URL.Query().Has("dryRun") {
 			return err
 		}
-		stored, err := s.patchStatus(context.WithoutCancel(request.Context()), namespace, name, map[string]any{"latestVersion": raised})
+		ctx := context.WithoutCancel(request.Context())
+		stored, err := s.patchStatus(ctx, namespace, name, map[string]any{"latestVersion": raised})
 		if err == nil {
 			config.Object = stored.Object
 		}
@@ -96,7 +102,8 @@ func (s *StandIn) patch(w http.ResponseWriter, request *http.Request, next http.
 
 // legacyScale turns an autoscaling/v1 Scale into the extensions/v1beta1 one that DeploymentConfigs have.
 func (s *StandIn) legacyScale(request *http.Request, scale *unstructured.Unstructured) error {
-	config, err := s.dynamic.Resource(configs).Namespace(scale.GetNamespace()).Get(request.Context(), scale.GetName(), metav1.GetOptions{})
+	client := s.dynamic.Resource(configs).Namespace(scale.GetNamespace())
+	config, err := client.Get(request.Context(), scale.GetName(), metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
@@ -124,7 +131,8 @@ func applyDefaults(config map[string]any, namespace string) {
 			delete(params, "automatic")
 		}
 		if from, isObject := params["from"].(map[string]any); isObject {
-			from["kind"], from["namespace"] = cmp.Or[any](from["kind"], "ImageStreamTag"), cmp.Or[any](from["namespace"], namespace)
+			from["kind"] = cmp.Or[any](from["kind"], "ImageStreamTag")
+			from["namespace"] = cmp.Or[any](from["namespace"], namespace)
 		}
 	}
 }
@@ -137,15 +145,19 @@ func editBody(request *http.Request, edit func(map[string]any)) {
 		edit(document)
 		body, _ = json.Marshal(document)
 	}
-	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	request.Body = io.NopCloser(bytes.NewReader(body))
+	request.ContentLength = int64(len(body))
 }
 
 // relay forwards a request and lets edit change a successful reply.
-func relay(w http.ResponseWriter, request *http.Request, next http.Handler, edit func(*unstructured.Unstructured) error) {
+func relay(
+	w http.ResponseWriter, request *http.Request, next http.Handler, edit func(*unstructured.Unstructured) error,
+) {
 	request.Header.Del("Accept-Encoding")
 	recorder := httptest.NewRecorder()
 	next.ServeHTTP(recorder, request.WithContext(context.WithoutCancel(request.Context())))
-	body, reply := recorder.Body.Bytes(), &unstructured.Unstructured{}
+	body := recorder.Body.Bytes()
+	reply := &unstructured.Unstructured{}
 	if recorder.Code == http.StatusOK && reply.UnmarshalJSON(body) == nil {
 		if err := edit(reply); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)

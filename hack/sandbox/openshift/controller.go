@@ -62,7 +62,8 @@ func (s *StandIn) Run(ctx context.Context) {
 		}
 		return all
 	})
-	steps.On(informers.NewSharedInformerFactory(s.client, 0).Core().V1().ReplicationControllers().Informer(), func(_, version metav1.Object) []cache.ObjectName {
+	versions := informers.NewSharedInformerFactory(s.client, 0).Core().V1().ReplicationControllers().Informer()
+	steps.On(versions, func(_, version metav1.Object) []cache.ObjectName {
 		if name := version.GetLabels()[configLabel]; name != "" {
 			return []cache.ObjectName{{Namespace: version.GetNamespace(), Name: name}}
 		}
@@ -74,20 +75,25 @@ func (s *StandIn) Run(ctx context.Context) {
 func (s *StandIn) step(ctx context.Context, name cache.ObjectName) (again bool, err error) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	object, err := s.dynamic.Resource(configs).Namespace(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
+	client := s.dynamic.Resource(configs).Namespace(name.Namespace)
+	object, err := client.Get(ctx, name.Name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return false, nil
 	}
-	var config deploymentConfig
-	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &config) != nil || config.DeletionTimestamp != nil {
+	if err != nil {
 		return false, err
+	}
+	var config deploymentConfig
+	malformed := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &config) != nil
+	if malformed || config.DeletionTimestamp != nil {
+		return false, nil
 	}
 	if s.fireAutomaticTriggers(ctx, &config) {
 		patch, _ := json.Marshal(map[string]any{
 			"metadata": map[string]any{"resourceVersion": config.ResourceVersion},
 			"spec":     map[string]any{"triggers": config.Spec.Triggers, "template": config.Spec.Template},
 		})
-		_, err := s.dynamic.Resource(configs).Namespace(name.Namespace).Patch(ctx, name.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+		_, err := client.Patch(ctx, name.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 		return false, err
 	}
 	return s.deploy(ctx, config)
@@ -100,10 +106,17 @@ func (s *StandIn) fireAutomaticTriggers(ctx context.Context, config *deploymentC
 			continue
 		}
 		image := s.currentImage(ctx, t.Params.From)
-		for _, containers := range [][]corev1.Container{config.Spec.Template.Spec.InitContainers, config.Spec.Template.Spec.Containers} {
+		if image == "" {
+			continue
+		}
+		pod := config.Spec.Template.Spec
+		for _, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
 			for i, container := range containers {
-				if image != "" && slices.Contains(t.Params.ContainerNames, container.Name) && (container.Image != image || t.Params.LastTriggeredImage != image) {
-					containers[i].Image, t.Params.LastTriggeredImage, changed = image, image, true
+				behind := container.Image != image || t.Params.LastTriggeredImage != image
+				if behind && slices.Contains(t.Params.ContainerNames, container.Name) {
+					containers[i].Image = image
+					t.Params.LastTriggeredImage = image
+					changed = true
 				}
 			}
 		}
@@ -111,7 +124,7 @@ func (s *StandIn) fireAutomaticTriggers(ctx context.Context, config *deploymentC
 	return changed
 }
 
-// currentImage knows only the Source policy.
+// currentImage returns the image that a stream tag points to, under the reference policy Source.
 func (s *StandIn) currentImage(ctx context.Context, from corev1.ObjectReference) string {
 	name, tag, _ := strings.Cut(from.Name, ":")
 	object, err := s.dynamic.Resource(streams).Namespace(from.Namespace).Get(ctx, name, metav1.GetOptions{})
@@ -136,10 +149,13 @@ func (s *StandIn) currentImage(ctx context.Context, from corev1.ObjectReference)
 	return ""
 }
 
-func (s *StandIn) patchStatus(ctx context.Context, namespace, name string, status map[string]any) (*unstructured.Unstructured, error) {
+func (s *StandIn) patchStatus(
+	ctx context.Context, namespace, name string, status map[string]any,
+) (*unstructured.Unstructured, error) {
 	patch, err := json.Marshal(map[string]any{"status": status})
 	if err != nil {
 		return nil, err
 	}
-	return s.dynamic.Resource(configs).Namespace(namespace).Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	client := s.dynamic.Resource(configs).Namespace(namespace)
+	return client.Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 }

@@ -35,11 +35,14 @@ func (s *StandIn) deploy(ctx context.Context, config deploymentConfig) (rolling 
 		return cmp.Or(cmp.Compare(len(b.Name), len(a.Name)), strings.Compare(b.Name, a.Name))
 	})
 	hasLatest := len(versions) > 0 && versions[0].Name == config.versionName()
-	blank := slices.ContainsFunc(config.Spec.Template.Spec.Containers, func(c corev1.Container) bool { return strings.TrimSpace(c.Image) == "" })
+	blank := slices.ContainsFunc(config.Spec.Template.Spec.Containers, func(c corev1.Container) bool {
+		return strings.TrimSpace(c.Image) == ""
+	})
 	switch {
 	case config.Spec.Paused || blank:
 	case config.Status.LatestVersion == 0 && config.startsByItself(), hasLatest && config.differsFrom(versions[0]):
-		_, err = s.patchStatus(ctx, config.Namespace, config.Name, map[string]any{"latestVersion": config.Status.LatestVersion + 1})
+		status := map[string]any{"latestVersion": config.Status.LatestVersion + 1}
+		_, err = s.patchStatus(ctx, config.Namespace, config.Name, status)
 		return false, err
 	case config.Status.LatestVersion > 0 && !hasLatest:
 		_, err = client.Create(ctx, config.newVersion(), metav1.CreateOptions{})
@@ -51,18 +54,22 @@ func (s *StandIn) deploy(ctx context.Context, config deploymentConfig) (rolling 
 		before := version.DeepCopy()
 		config.advance(&version)
 		phase := version.Annotations[phaseAnnotation]
-		if *version.Spec.Replicas = 0; phase == "Running" || phase == "Complete" && !serving {
+		*version.Spec.Replicas = 0
+		if phase == "Running" || phase == "Complete" && !serving {
 			*version.Spec.Replicas = config.Spec.Replicas
 		}
-		rolling, serving = rolling || phase == "Running", serving || phase == "Complete"
-		replicas, ready = replicas+version.Status.Replicas, ready+version.Status.ReadyReplicas
+		rolling = rolling || phase == "Running"
+		serving = serving || phase == "Complete"
+		replicas += version.Status.Replicas
+		ready += version.Status.ReadyReplicas
 		if !equality.Semantic.DeepEqual(before, &version) {
 			if _, err := client.Update(ctx, &version, metav1.UpdateOptions{}); err != nil {
 				return false, err
 			}
 		}
 	}
-	_, err = s.patchStatus(ctx, config.Namespace, config.Name, map[string]any{"observedGeneration": config.Generation, "replicas": replicas, "readyReplicas": ready})
+	status := map[string]any{"observedGeneration": config.Generation, "replicas": replicas, "readyReplicas": ready}
+	_, err = s.patchStatus(ctx, config.Namespace, config.Name, status)
 	return rolling, err
 }
 
@@ -71,10 +78,12 @@ func (c deploymentConfig) versionName() string {
 }
 
 func (c deploymentConfig) startsByItself() bool {
-	return len(c.Spec.Triggers) > 0 && !slices.ContainsFunc(c.Spec.Triggers, func(t trigger) bool { return t.Params != nil && t.Params.LastTriggeredImage == "" })
+	unresolved := func(t trigger) bool { return t.Params != nil && t.Params.LastTriggeredImage == "" }
+	return len(c.Spec.Triggers) > 0 && !slices.ContainsFunc(c.Spec.Triggers, unresolved)
 }
 
-// differsFrom is why a careless client gets two rollouts: any image trigger, even a manual one, fires on an edited image.
+// differsFrom reports whether a trigger starts a version after latest.
+// Any image trigger, even a manual one, fires on an edited image, so a careless client gets two rollouts.
 func (c deploymentConfig) differsFrom(latest corev1.ReplicationController) bool {
 	sameImage := func(a, b corev1.Container) bool { return a.Image == b.Image }
 	return slices.ContainsFunc(c.Spec.Triggers, func(t trigger) bool {
@@ -92,7 +101,9 @@ func (c deploymentConfig) encodedTemplate() string {
 
 func (c deploymentConfig) newVersion() *corev1.ReplicationController {
 	template := c.Spec.Template.DeepCopy()
-	template.Labels = labels.Merge(template.Labels, labels.Set{"deployment": c.versionName(), "deploymentconfig": c.Name})
+	own := labels.Set{"deployment": c.versionName(), "deploymentconfig": c.Name}
+	template.Labels = labels.Merge(template.Labels, own)
+	owner := metav1.NewControllerRef(&c, configs.GroupVersion().WithKind("DeploymentConfig"))
 	return &corev1.ReplicationController{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:   c.versionName(),
@@ -101,9 +112,13 @@ func (c deploymentConfig) newVersion() *corev1.ReplicationController {
 				configLabel: c.Name, phaseAnnotation: "Running", templateAnnotation: c.encodedTemplate(),
 				"openshift.io/deployment-config.latest-version": strconv.FormatInt(c.Status.LatestVersion, 10),
 			},
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(&c, configs.GroupVersion().WithKind("DeploymentConfig"))},
+			OwnerReferences: []metav1.OwnerReference{*owner},
 		},
-		Spec: corev1.ReplicationControllerSpec{Replicas: &c.Spec.Replicas, Selector: template.Labels, Template: template},
+		Spec: corev1.ReplicationControllerSpec{
+			Replicas: &c.Spec.Replicas,
+			Selector: template.Labels,
+			Template: template,
+		},
 	}
 }
 
@@ -113,7 +128,8 @@ func (c deploymentConfig) advance(version *corev1.ReplicationController) {
 	switch {
 	case version.Annotations[phaseAnnotation] != "Running":
 	case version.Name != c.versionName():
-		version.Annotations[phaseAnnotation], version.Annotations[cancelledAnnotation] = "Failed", "true"
+		version.Annotations[phaseAnnotation] = "Failed"
+		version.Annotations[cancelledAnnotation] = "true"
 	case version.Status.ReadyReplicas >= c.Spec.Replicas:
 		version.Annotations[phaseAnnotation] = "Complete"
 	case time.Since(version.CreationTimestamp.Time) > timeout:

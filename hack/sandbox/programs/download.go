@@ -39,7 +39,8 @@ func (r releases) download(ctx context.Context, dir, arch string) error {
 		}
 	}
 	release := fmt.Sprintf("%s/v%s/", r.etcd, etcdVersion)
-	archive, err := fetchVerified(ctx, fmt.Sprintf("%setcd-v%s-linux-%s.tar.gz", release, etcdVersion, arch), release+"SHA256SUMS")
+	address := fmt.Sprintf("%setcd-v%s-linux-%s.tar.gz", release, etcdVersion, arch)
+	archive, err := fetchVerified(ctx, address, release+"SHA256SUMS")
 	if err != nil {
 		return err
 	}
@@ -63,7 +64,10 @@ func fetchVerified(ctx context.Context, address, checksums string) ([]byte, erro
 	sum := sha256.Sum256(content)
 	for line := range strings.Lines(string(listed)) {
 		fields := strings.Fields(line)
-		if len(fields) > 0 && fields[0] == hex.EncodeToString(sum[:]) && (len(fields) == 1 || strings.HasSuffix(fields[1], path.Base(address))) {
+		if len(fields) == 0 || fields[0] != hex.EncodeToString(sum[:]) {
+			continue
+		}
+		if len(fields) == 1 || strings.HasSuffix(fields[1], path.Base(address)) {
 			return content, nil
 		}
 	}
@@ -91,7 +95,8 @@ func extract(archive []byte, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	for files := tar.NewReader(unzipped); ; {
+	files := tar.NewReader(unzipped)
+	for {
 		header, err := files.Next()
 		if err != nil {
 			return nil, fmt.Errorf("looking for %s in its archive: %w", name, err)

@@ -62,7 +62,12 @@ func locate(dir string) (Set, error) {
 		path, _ = filepath.Abs(path)
 		return path
 	}
-	set := Set{Etcd: find("etcd"), APIServer: find("kube-apiserver"), ControllerManager: find("kube-controller-manager"), Kubectl: find("kubectl")}
+	set := Set{
+		Etcd:              find("etcd"),
+		APIServer:         find("kube-apiserver"),
+		ControllerManager: find("kube-controller-manager"),
+		Kubectl:           find("kubectl"),
+	}
 	return set, errors.Join(missing...)
 }
 
@@ -99,15 +104,18 @@ func install(ctx context.Context, dir string) error {
 		if err != nil {
 			continue
 		}
-		output, err := exec.CommandContext(ctx, installer, "create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge",
-			"kubernetes-server="+kubernetesVersion, "kubernetes-client="+kubernetesVersion, "etcd="+etcdVersion).CombinedOutput()
+		output, err := exec.CommandContext(ctx, installer, "create", "--yes", "--quiet", "--prefix", dir,
+			"--override-channels", "--channel", "conda-forge",
+			"kubernetes-server="+kubernetesVersion, "kubernetes-client="+kubernetesVersion, "etcd="+etcdVersion,
+		).CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("%s: %w\n%s", name, err, output)
 		}
 		return nil
 	}
 	if runtime.GOOS != "linux" {
-		return errors.New("the Kubernetes servers are released only for Linux, and there is no micromamba, mamba or conda")
+		return errors.New("the Kubernetes servers are released only for Linux, " +
+			"and there is no micromamba, mamba or conda")
 	}
 	return officialReleases.download(ctx, filepath.Join(dir, "bin"), runtime.GOARCH)
 }

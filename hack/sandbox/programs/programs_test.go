@@ -28,7 +28,8 @@ func releaseServer(t *testing.T, tampered string) releases {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {
 		case strings.HasSuffix(path, "SHA256SUMS"):
-			_, _ = fmt.Fprintf(w, "00  other.zip\n%x  etcd-v%s-linux-amd64.tar.gz\n", sha256.Sum256(archive.Bytes()), etcdVersion)
+			sum := sha256.Sum256(archive.Bytes())
+			_, _ = fmt.Fprintf(w, "00  other.zip\n%x  etcd-v%s-linux-amd64.tar.gz\n", sum, etcdVersion)
 		case strings.HasSuffix(path, ".sha256"):
 			_, _ = fmt.Fprintf(w, "%x", sha256.Sum256([]byte("program")))
 		case tampered != "" && strings.HasSuffix(path, tampered):
@@ -57,7 +58,8 @@ func TestDownload(t *testing.T) {
 
 func TestDownloadVerifiesChecksums(t *testing.T) {
 	for _, tampered := range []string{"kubectl", ".tar.gz"} {
-		if err := releaseServer(t, tampered).download(t.Context(), t.TempDir(), "amd64"); err == nil || !strings.Contains(err.Error(), "checksum") {
+		err := releaseServer(t, tampered).download(t.Context(), t.TempDir(), "amd64")
+		if err == nil || !strings.Contains(err.Error(), "checksum") {
 			t.Errorf("with another %s: %v", tampered, err)
 		}
 	}
@@ -65,7 +67,8 @@ func TestDownloadVerifiesChecksums(t *testing.T) {
 
 func TestAMissingProgramIsNamed(t *testing.T) {
 	t.Setenv(Setting, t.TempDir())
-	if _, err := Find(t.Context(), io.Discard); err == nil || !strings.Contains(err.Error(), "kube-apiserver is missing") {
+	_, err := Find(t.Context(), io.Discard)
+	if err == nil || !strings.Contains(err.Error(), "kube-apiserver is missing") {
 		t.Errorf("got %v", err)
 	}
 }

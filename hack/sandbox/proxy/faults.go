@@ -38,10 +38,14 @@ func forward(w http.ResponseWriter, request *http.Request, upstream http.Handler
 }
 
 var reasons = map[int]metav1.StatusReason{
-	http.StatusForbidden: metav1.StatusReasonForbidden, http.StatusNotFound: metav1.StatusReasonNotFound,
-	http.StatusConflict: metav1.StatusReasonConflict, http.StatusGone: metav1.StatusReasonExpired,
-	http.StatusTooManyRequests: metav1.StatusReasonTooManyRequests, http.StatusInternalServerError: metav1.StatusReasonInternalError,
-	http.StatusServiceUnavailable: metav1.StatusReasonServiceUnavailable, http.StatusGatewayTimeout: metav1.StatusReasonTimeout,
+	http.StatusForbidden:           metav1.StatusReasonForbidden,
+	http.StatusNotFound:            metav1.StatusReasonNotFound,
+	http.StatusConflict:            metav1.StatusReasonConflict,
+	http.StatusGone:                metav1.StatusReasonExpired,
+	http.StatusTooManyRequests:     metav1.StatusReasonTooManyRequests,
+	http.StatusInternalServerError: metav1.StatusReasonInternalError,
+	http.StatusServiceUnavailable:  metav1.StatusReasonServiceUnavailable,
+	http.StatusGatewayTimeout:      metav1.StatusReasonTimeout,
 }
 
 // Status refuses the request as the API server would. 410 is an expired continue token.
@@ -54,7 +58,10 @@ func Status(code int) Fault {
 		w.WriteHeader(code)
 		_ = json.NewEncoder(w).Encode(metav1.Status{
 			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
-			Status:   metav1.StatusFailure, Code: int32(code), Reason: reasons[code], Message: "injected " + http.StatusText(code),
+			Status:   metav1.StatusFailure,
+			Code:     int32(code),
+			Reason:   reasons[code],
+			Message:  "injected " + http.StatusText(code),
 		})
 	}
 }
@@ -68,7 +75,9 @@ func Cut(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbort
 // Ignore answers a patch with the object as it is, as a server does that drops the patched fields.
 func Ignore(w http.ResponseWriter, request *http.Request, upstream http.Handler) {
 	read := request.Clone(request.Context())
-	read.Method, read.Body, read.ContentLength = http.MethodGet, http.NoBody, 0
+	read.Method = http.MethodGet
+	read.Body = http.NoBody
+	read.ContentLength = 0
 	upstream.ServeHTTP(w, read)
 }
 
@@ -80,7 +89,7 @@ func AfterForwarding(fault Fault) Fault {
 	}
 }
 
-// Before runs action while the request is held, and then lets it through: a race, forced.
+// Before runs action while the request is held, and then lets it through. It forces a race.
 func Before(action func()) Fault {
 	return func(w http.ResponseWriter, request *http.Request, upstream http.Handler) {
 		action()

@@ -31,7 +31,8 @@ func (r Request) String() string { return r.Method + " " + r.URI }
 // FromPlugin reports whether the plugin sent the request. Only those meet faults.
 func (r Request) FromPlugin() bool { return strings.HasPrefix(r.UserAgent, "kubectl-deploy/") }
 
-// Writes reports whether the request could store anything. A delete always counts, as its dry run shows only in its body.
+// Writes reports whether the request could store anything.
+// A delete always counts, as its dry run shows only in its body.
 func (r Request) Writes() bool {
 	return r.Method != http.MethodGet && !strings.Contains(r.URI, "dryRun=All")
 }
@@ -49,7 +50,7 @@ type Proxy struct {
 	requests []Request
 	rules    []*Rule
 	fired    int
-	// watches ends the watches that are open.
+	// watches is the context of every open watch, and dropWatches cancels it.
 	watches     context.Context
 	dropWatches context.CancelFunc
 }
@@ -71,7 +72,8 @@ func Start(config *rest.Config, wrap func(http.Handler) http.Handler) (*Proxy, e
 	})}
 	p.watches, p.dropWatches = context.WithCancel(context.Background())
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
-	p.server.EnableHTTP2, p.server.Config.ErrorLog = true, quiet
+	p.server.EnableHTTP2 = true
+	p.server.Config.ErrorLog = quiet
 	p.server.StartTLS()
 	p.URL = p.server.URL
 	p.CertificatePEM = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.server.Certificate().Raw})
@@ -135,7 +137,9 @@ func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) {
 
 	p.mu.Lock()
 	p.requests = append(p.requests, seen)
-	fault, latency, watches := p.faultFor(seen), p.latency, p.watches
+	fault := p.faultFor(seen)
+	latency := p.latency
+	watches := p.watches
 	p.mu.Unlock()
 
 	if request.URL.Query().Get("watch") == "true" {

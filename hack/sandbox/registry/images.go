@@ -80,7 +80,8 @@ func (i Image) build() (pushable, error) {
 		if err != nil {
 			return nil, err
 		}
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: arch}}})
+		descriptor := v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: arch}}
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: descriptor})
 	}
 	return index, nil
 }
@@ -90,7 +91,11 @@ func (i Image) buildFor(arch string) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := &v1.ConfigFile{OS: "linux", Architecture: arch, Config: v1.Config{Labels: map[string]string{behaviourLabel: string(behaviour)}}}
+	config := &v1.ConfigFile{
+		OS:           "linux",
+		Architecture: arch,
+		Config:       v1.Config{Labels: map[string]string{behaviourLabel: string(behaviour)}},
+	}
 	image, err := mutate.ConfigFile(empty.Image, config)
 	if err != nil {
 		return nil, err
@@ -132,7 +137,8 @@ func (r *Registry) direct() remote.Option { return remote.WithTransport(inProces
 type inProcess struct{ http.Handler }
 
 func (p inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request = request.Clone(request.Context()); request.Body == nil {
+	request = request.Clone(request.Context())
+	if request.Body == nil {
 		request.Body = http.NoBody
 	}
 	recorder := httptest.NewRecorder()

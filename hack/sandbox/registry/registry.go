@@ -50,7 +50,8 @@ func Start(options Options) *Registry {
 	quiet := log.New(io.Discard, "", 0)
 	r := &Registry{options: options, store: registry.New(registry.Logger(quiet))}
 	r.server = httptest.NewUnstartedServer(http.HandlerFunc(r.serve))
-	r.Host, r.server.Config.ErrorLog = r.server.Listener.Addr().String(), quiet
+	r.server.Config.ErrorLog = quiet
+	r.Host = r.server.Listener.Addr().String()
 	if options.TLS {
 		r.server.StartTLS()
 	} else {
@@ -88,7 +89,8 @@ func (r *Registry) Requests() []string {
 func (r *Registry) Reset() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.requests, r.interceptor = nil, nil
+	r.requests = nil
+	r.interceptor = nil
 }
 
 func (r *Registry) serve(w http.ResponseWriter, request *http.Request) {
@@ -96,11 +98,13 @@ func (r *Registry) serve(w http.ResponseWriter, request *http.Request) {
 	r.requests = append(r.requests, request.Method+" "+request.URL.Path)
 	interceptor := r.interceptor
 	r.mu.Unlock()
+	if interceptor != nil && interceptor(w, request) {
+		return
+	}
 	switch {
-	case interceptor != nil && interceptor(w, request):
-	case request.URL.Path == "/token" && r.knows(request):
+	case request.URL.Path == "/token" && r.hasLogin(request):
 		_ = json.NewEncoder(w).Encode(map[string]string{"token": r.token()})
-	case !r.admits(request):
+	case !r.authorized(request):
 		r.challenge(w)
 	case r.options.PageSize > 0 && strings.HasSuffix(request.URL.Path, "/tags/list"):
 		r.serveTagPage(w, request)
@@ -111,16 +115,16 @@ func (r *Registry) serve(w http.ResponseWriter, request *http.Request) {
 
 func (r *Registry) token() string { return "token-for-" + r.options.Password }
 
-func (r *Registry) knows(request *http.Request) bool {
+func (r *Registry) hasLogin(request *http.Request) bool {
 	username, password, _ := request.BasicAuth()
 	return r.options.Username == "" || username == r.options.Username && password == r.options.Password
 }
 
-func (r *Registry) admits(request *http.Request) bool {
+func (r *Registry) authorized(request *http.Request) bool {
 	if r.options.Token {
 		return request.Header.Get("Authorization") == "Bearer "+r.token()
 	}
-	return r.knows(request)
+	return r.hasLogin(request)
 }
 
 func (r *Registry) challenge(w http.ResponseWriter) {
