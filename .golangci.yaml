@@ -3,8 +3,11 @@ run:
   timeout: 15m
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilnesserr, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, errorlint, gocritic, lll, misspell, nilnesserr, revive, unconvert, unparam, usestdlibvars]
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       ignore-rules: [colour, colours, behaviour, cancelled, spelt]
 formatters:

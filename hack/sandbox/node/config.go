@@ -47,9 +47,15 @@ func (k *kubelet) mountVolumes(ctx context.Context, pod *corev1.Pod) bool {
 		}
 		// The name is fixed, so each later attempt is refused as a duplicate.
 		_, _ = k.client.CoreV1().Events(pod.Namespace).Create(ctx, &corev1.Event{
-			ObjectMeta:     metav1.ObjectMeta{Name: string(pod.UID) + "." + volume.Name},
-			InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
-			Type:           corev1.EventTypeWarning, Reason: "FailedMount",
+			ObjectMeta: metav1.ObjectMeta{Name: string(pod.UID) + "." + volume.Name},
+			InvolvedObject: corev1.ObjectReference{
+				APIVersion: "v1",
+				Kind:       "Pod",
+				Namespace:  pod.Namespace,
+				Name:       pod.Name,
+				UID:        pod.UID,
+			},
+			Type: corev1.EventTypeWarning, Reason: "FailedMount",
 			Message: fmt.Sprintf("MountVolume.SetUp failed for volume %q : %v", volume.Name, err),
 		}, metav1.CreateOptions{})
 		return false
@@ -58,14 +64,16 @@ func (k *kubelet) mountVolumes(ctx context.Context, pod *corev1.Pod) bool {
 }
 
 func (k *kubelet) needConfigMap(ctx context.Context, pod *corev1.Pod, name string, optional *bool) error {
-	if _, err := k.client.CoreV1().ConfigMaps(pod.Namespace).Get(ctx, name, metav1.GetOptions{}); err != nil && !ptr.Deref(optional, false) {
+	_, err := k.client.CoreV1().ConfigMaps(pod.Namespace).Get(ctx, name, metav1.GetOptions{})
+	if err != nil && !ptr.Deref(optional, false) {
 		return fmt.Errorf("configmap %q not found", name)
 	}
 	return nil
 }
 
 func (k *kubelet) needSecret(ctx context.Context, pod *corev1.Pod, name string, optional *bool) error {
-	if _, err := k.client.CoreV1().Secrets(pod.Namespace).Get(ctx, name, metav1.GetOptions{}); err != nil && !ptr.Deref(optional, false) {
+	_, err := k.client.CoreV1().Secrets(pod.Namespace).Get(ctx, name, metav1.GetOptions{})
+	if err != nil && !ptr.Deref(optional, false) {
 		return fmt.Errorf("secret %q not found", name)
 	}
 	return nil

@@ -37,7 +37,10 @@ const backOff = 300 * time.Millisecond
 // Register creates the Node object.
 func Register(ctx context.Context, client kubernetes.Interface) error {
 	_, err := client.CoreV1().Nodes().Create(ctx, &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: Name, Labels: map[string]string{corev1.LabelHostname: Name, corev1.LabelOSStable: "linux"}},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:   Name,
+			Labels: map[string]string{corev1.LabelHostname: Name, corev1.LabelOSStable: "linux"},
+		},
 		Status: corev1.NodeStatus{
 			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
 			Addresses:  []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "127.0.0.1"}},
@@ -59,7 +62,9 @@ func Run(ctx context.Context, client kubernetes.Interface, pull func(image strin
 	steps := loop.New(backOff)
 	// Our own status writes must not hurry the next step, so a pod that is backing off waits for its timer.
 	steps.On(pods.Informer(), func(before, pod metav1.Object) []cache.ObjectName {
-		if old, known := before.(*corev1.Pod); known && backingOff(pod.(*corev1.Pod).Status) && !equality.Semantic.DeepEqual(old.Status, pod.(*corev1.Pod).Status) {
+		old, known := before.(*corev1.Pod)
+		if known && backingOff(pod.(*corev1.Pod).Status) &&
+			!equality.Semantic.DeepEqual(old.Status, pod.(*corev1.Pod).Status) {
 			return nil
 		}
 		return []cache.ObjectName{cache.MetaObjectToName(pod)}
@@ -85,11 +90,17 @@ func (k *kubelet) step(ctx context.Context, pod *corev1.Pod) (again bool, err er
 	case pod.DeletionTimestamp != nil && pod.Annotations[Lingers] != "":
 		return false, nil
 	case pod.DeletionTimestamp != nil && (finished || pod.Spec.RestartPolicy == corev1.RestartPolicyAlways):
-		return false, pods.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: ptr.To[int64](0), Preconditions: &metav1.Preconditions{UID: &pod.UID}})
+		return false, pods.Delete(ctx, pod.Name, metav1.DeleteOptions{
+			GracePeriodSeconds: ptr.To[int64](0),
+			Preconditions:      &metav1.Preconditions{UID: &pod.UID},
+		})
 	case pod.DeletionTimestamp != nil:
 		finish(pod, 137)
 	case pod.Spec.NodeName == "":
-		return false, pods.Bind(ctx, &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}, Target: corev1.ObjectReference{Name: Name}}, metav1.CreateOptions{})
+		return false, pods.Bind(ctx, &corev1.Binding{
+			ObjectMeta: metav1.ObjectMeta{Name: pod.Name},
+			Target:     corev1.ObjectReference{Name: Name},
+		}, metav1.CreateOptions{})
 	case finished:
 		return false, nil
 	case exitErr == nil && pod.Status.Phase == corev1.PodRunning:

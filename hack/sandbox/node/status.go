@@ -57,7 +57,10 @@ func (k *kubelet) start(ctx context.Context, pod *corev1.Pod) {
 	setCondition(status, corev1.PodReady, ready)
 }
 
-func (k *kubelet) startAll(ctx context.Context, pod *corev1.Pod, containers []corev1.Container, before []corev1.ContainerStatus, blocked string) []corev1.ContainerStatus {
+func (k *kubelet) startAll(
+	ctx context.Context, pod *corev1.Pod, containers []corev1.Container, before []corev1.ContainerStatus,
+	blocked string,
+) []corev1.ContainerStatus {
 	var statuses []corev1.ContainerStatus
 	for i, container := range containers {
 		status := corev1.ContainerStatus{Name: container.Name, Image: container.Image}
@@ -76,7 +79,9 @@ func (k *kubelet) startAll(ctx context.Context, pod *corev1.Pod, containers []co
 	return statuses
 }
 
-func (k *kubelet) startContainer(ctx context.Context, pod *corev1.Pod, container corev1.Container, status *corev1.ContainerStatus) {
+func (k *kubelet) startContainer(
+	ctx context.Context, pod *corev1.Pod, container corev1.Container, status *corev1.ContainerStatus,
+) {
 	reason := ptr.Deref(status.State.Waiting, corev1.ContainerStateWaiting{}).Reason
 	pulled, err := k.pull(container.Image)
 	if err != nil && (reason == "ErrImagePull" || reason == "ImagePullBackOff") {
@@ -91,11 +96,13 @@ func (k *kubelet) startContainer(ctx context.Context, pod *corev1.Pod, container
 		status.State = waiting("CreateContainerConfigError", err.Error())
 		return
 	}
-	if status.ImageID = pulled.ImageID; reason == "CrashLoopBackOff" {
+	status.ImageID = pulled.ImageID
+	if reason == "CrashLoopBackOff" {
 		status.RestartCount = min(status.RestartCount+1, maxRestartsShown)
 	}
 	if status.RestartCount < pulled.Crashes {
-		status.State = waiting("CrashLoopBackOff", fmt.Sprintf("back-off restarting failed container=%s pod=%s", container.Name, pod.Name))
+		status.State = waiting("CrashLoopBackOff",
+			fmt.Sprintf("back-off restarting failed container=%s pod=%s", container.Name, pod.Name))
 		status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error"}
 		return
 	}
@@ -105,12 +112,15 @@ func (k *kubelet) startContainer(ctx context.Context, pod *corev1.Pod, container
 
 func finish(pod *corev1.Pod, exitCode int32) {
 	reason := "Completed"
-	if pod.Status.Phase = corev1.PodSucceeded; exitCode != 0 {
+	pod.Status.Phase = corev1.PodSucceeded
+	if exitCode != 0 {
 		pod.Status.Phase, reason = corev1.PodFailed, "Error"
 	}
 	for i := range pod.Status.ContainerStatuses {
 		status := &pod.Status.ContainerStatuses[i]
-		status.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: exitCode, Reason: reason, FinishedAt: metav1.Now()}}
+		status.State = corev1.ContainerState{
+			Terminated: &corev1.ContainerStateTerminated{ExitCode: exitCode, Reason: reason, FinishedAt: metav1.Now()},
+		}
 		status.Started, status.Ready = ptr.To(false), false
 	}
 	setCondition(&pod.Status, corev1.ContainersReady, false)
