@@ -11,29 +11,13 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/registry"
 )
 
-// push VARIABLE IMAGE [broken|unready|multi-arch|reports-platform|crashes=N]... pushes a new image.
+// push VARIABLE IMAGE [OPTION[=VALUE]]... pushes a new image. registry.ImageOptions lists the options.
 // $VARIABLE becomes its digest, and $VARIABLE_SHORT the digest as tables show it.
 func push(ts *testscript.TestScript, _ bool, args []string) {
 	w := workspaceOf(ts)
 	w.pushes++
-	image := registry.Image{Content: fmt.Sprint("build ", w.pushes)}
-	for _, option := range args[2:] {
-		name, value, _ := strings.Cut(option, "=")
-		switch name {
-		case "broken":
-			image.Crashes = registry.Broken
-		case "crashes":
-			image.Crashes = int32(number(ts, value))
-		case "unready":
-			image.Unready = true
-		case "multi-arch":
-			image.MultiArch = true
-		case "reports-platform":
-			image.ReportsPlatform = true
-		default:
-			ts.Fatalf("unknown option %q", option)
-		}
-	}
+	image, err := registry.NewImage(fmt.Sprint("build ", w.pushes), args[2:]...)
+	ts.Check(err)
 	host, name, _ := strings.Cut(args[1], "/")
 	digest, err := w.registries[host].Push(name, image)
 	ts.Check(err)

@@ -5,7 +5,6 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -155,7 +154,7 @@ func (s *Sandbox) pull(image string) (registry.Pulled, error) {
 	if known, found := s.registries.Load(host); found {
 		return known.(*registry.Registry).Pull(image)
 	}
-	return registry.Pulled{}, fmt.Errorf("%s is not in a sandbox registry", image)
+	return registry.Pulled{}, registry.Unreachable(image)
 }
 
 // NewProxy starts a proxy, and writes a kubeconfig that goes through it as an administrator. The caller closes it.

@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,7 +11,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -95,34 +93,6 @@ func serve(ctx context.Context, box *sandbox.Sandbox, latency time.Duration, arg
 	child := exec.CommandContext(ctx, "sh", append([]string{"-c", `. "$0" && exec "$@"`, settings}, args...)...)
 	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return child.Run()
-}
-
-func pushCommand() *cobra.Command {
-	var image registry.Image
-	var broken bool
-	command := &cobra.Command{
-		Use:   "push REGISTRY/REPOSITORY:TAG",
-		Short: "Push a new image to the sandbox's registry",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			if !strings.HasPrefix(args[0], "127.0.0.1:") {
-				return fmt.Errorf("%s is not in a sandbox registry: start the name with $REGISTRY", args[0])
-			}
-			image.Content = rand.Text()
-			if broken {
-				image.Crashes = registry.Broken
-			}
-			digest, err := registry.Push(args[0], image)
-			if err == nil {
-				fmt.Println("pushed", digest)
-			}
-			return err
-		},
-	}
-	command.Flags().BoolVar(&broken, "broken", false, "Its containers crash")
-	command.Flags().BoolVar(&image.Unready, "unready", false, "Its containers never become ready")
-	command.Flags().BoolVar(&image.MultiArch, "multi-arch", false, "Push an index for amd64 and arm64")
-	return command
 }
 
 func serveCommand() *cobra.Command {

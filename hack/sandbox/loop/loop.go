@@ -44,6 +44,9 @@ func (l *Loop) On(informer cache.SharedIndexInformer, affected func(before, afte
 	l.informers = append(l.informers, informer)
 }
 
+// After queues a name once delay has passed.
+func (l *Loop) After(name cache.ObjectName, delay time.Duration) { l.queue.AddAfter(name, delay) }
+
 // Run works until ctx ends.
 func (l *Loop) Run(ctx context.Context, step func(cache.ObjectName) (again bool, err error)) {
 	var running sync.WaitGroup

@@ -34,31 +34,18 @@ func (k *kubelet) checkEnvironment(ctx context.Context, pod *corev1.Pod, contain
 }
 
 // mountVolumes reports whether every volume's source exists. As with a kubelet, only an event says which does not.
-func (k *kubelet) mountVolumes(ctx context.Context, pod *corev1.Pod) bool {
-	for _, volume := range pod.Spec.Volumes {
+func (w *podWorker) mountVolumes(ctx context.Context) bool {
+	for _, volume := range w.pod.Spec.Volumes {
 		var err error
 		if source := volume.ConfigMap; source != nil {
-			err = k.needConfigMap(ctx, pod, source.Name, source.Optional)
+			err = w.needConfigMap(ctx, w.pod, source.Name, source.Optional)
 		} else if source := volume.Secret; source != nil {
-			err = k.needSecret(ctx, pod, source.SecretName, source.Optional)
+			err = w.needSecret(ctx, w.pod, source.SecretName, source.Optional)
 		}
-		if err == nil {
-			continue
+		if err != nil {
+			w.warn(ctx, wholePod, "FailedMount", "MountVolume.SetUp failed for volume %q : %v", volume.Name, err)
+			return false
 		}
-		// The name is fixed, so each later attempt is refused as a duplicate.
-		_, _ = k.client.CoreV1().Events(pod.Namespace).Create(ctx, &corev1.Event{
-			ObjectMeta: metav1.ObjectMeta{Name: string(pod.UID) + "." + volume.Name},
-			InvolvedObject: corev1.ObjectReference{
-				APIVersion: "v1",
-				Kind:       "Pod",
-				Namespace:  pod.Namespace,
-				Name:       pod.Name,
-				UID:        pod.UID,
-			},
-			Type: corev1.EventTypeWarning, Reason: "FailedMount",
-			Message: fmt.Sprintf("MountVolume.SetUp failed for volume %q : %v", volume.Name, err),
-		}, metav1.CreateOptions{})
-		return false
 	}
 	return true
 }

@@ -4,17 +4,16 @@ package node
 
 import (
 	"context"
-	"strconv"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/loop"
 	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/registry"
@@ -29,21 +28,32 @@ const (
 	ExitCode = "sandbox.kubectl-deploy/exit-code"
 	// Lingers keeps a deleted pod terminating for as long as it is set.
 	Lingers = "sandbox.kubectl-deploy/lingers"
+	// PausesAt keeps a container in a state, once it has got there, for as long as it is set. Its value is a restart
+	// count and then "running", "terminated" or a reason for waiting, as in "2 CrashLoopBackOff".
+	PausesAt = "sandbox.kubectl-deploy/pauses-at"
 )
 
-// backOff stands for the kubelet's back-off, which starts at ten seconds.
-const backOff = 300 * time.Millisecond
+var (
+	nodeLabels = map[string]string{
+		corev1.LabelHostname:   Name,
+		corev1.LabelOSStable:   "linux",
+		corev1.LabelArchStable: "amd64",
+	}
+	allocatable = corev1.ResourceList{
+		corev1.ResourceCPU:    resource.MustParse("8"),
+		corev1.ResourceMemory: resource.MustParse("32Gi"),
+	}
+)
 
 // Register creates the Node object.
 func Register(ctx context.Context, client kubernetes.Interface) error {
 	_, err := client.CoreV1().Nodes().Create(ctx, &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{
-			Name:   Name,
-			Labels: map[string]string{corev1.LabelHostname: Name, corev1.LabelOSStable: "linux"},
-		},
+		ObjectMeta: metav1.ObjectMeta{Name: Name, Labels: nodeLabels},
 		Status: corev1.NodeStatus{
-			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
-			Addresses:  []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "127.0.0.1"}},
+			Capacity:    allocatable,
+			Allocatable: allocatable,
+			Conditions:  []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
+			Addresses:   []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "127.0.0.1"}},
 		},
 	}, metav1.CreateOptions{})
 	return err
@@ -53,63 +63,55 @@ type kubelet struct {
 	client    kubernetes.Interface
 	pull      func(image string) (registry.Pulled, error)
 	addresses addressPool
+	// behaviours holds the registry.Behaviour of each image that was pulled, by image ID.
+	behaviours sync.Map
+	// workers holds a *podWorker for each pod, by cache.ObjectName.
+	workers sync.Map
 }
 
-// Run takes every pod through its life until ctx ends.
+// Run takes every pod through its life, and serves its logs, until ctx ends.
 func Run(ctx context.Context, client kubernetes.Interface, pull func(image string) (registry.Pulled, error)) {
 	k := &kubelet{client: client, pull: pull}
+	logs := k.startLogServer(ctx)
+	defer logs.Close()
+
 	pods := informers.NewSharedInformerFactory(client, 0).Core().V1().Pods()
 	steps := loop.New(backOff)
-	// Our own status writes must not hurry the next step, so a pod that is backing off waits for its timer.
-	steps.On(pods.Informer(), func(before, pod metav1.Object) []cache.ObjectName {
-		old, known := before.(*corev1.Pod)
-		if known && backingOff(pod.(*corev1.Pod).Status) &&
-			!equality.Semantic.DeepEqual(old.Status, pod.(*corev1.Pod).Status) {
-			return nil
-		}
+	steps.On(pods.Informer(), func(_, pod metav1.Object) []cache.ObjectName {
 		return []cache.ObjectName{cache.MetaObjectToName(pod)}
 	})
 	steps.Run(ctx, func(name cache.ObjectName) (again bool, err error) {
+		var next time.Time
 		pod, err := pods.Lister().Pods(name.Namespace).Get(name.Name)
 		if err == nil {
-			again, err = k.step(ctx, pod.DeepCopy())
+			next, err = k.workerFor(pod).sync(ctx, pod.DeepCopy())
 		}
 		if apierrors.IsNotFound(err) {
+			k.workers.Delete(name)
 			return false, nil
 		}
-		return again, err
+		if !next.IsZero() {
+			steps.After(name, time.Until(next))
+		}
+		return false, err
 	})
 }
 
-func (k *kubelet) step(ctx context.Context, pod *corev1.Pod) (again bool, err error) {
-	pods := k.client.CoreV1().Pods(pod.Namespace)
-	finished := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-	exitCode, exitErr := strconv.ParseInt(pod.Annotations[ExitCode], 10, 32)
-	before := *pod.Status.DeepCopy()
-	switch {
-	case pod.DeletionTimestamp != nil && pod.Annotations[Lingers] != "":
-		return false, nil
-	case pod.DeletionTimestamp != nil && (finished || pod.Spec.RestartPolicy == corev1.RestartPolicyAlways):
-		return false, pods.Delete(ctx, pod.Name, metav1.DeleteOptions{
-			GracePeriodSeconds: ptr.To[int64](0),
-			Preconditions:      &metav1.Preconditions{UID: &pod.UID},
-		})
-	case pod.DeletionTimestamp != nil:
-		finish(pod, 137)
-	case pod.Spec.NodeName == "":
-		return false, pods.Bind(ctx, &corev1.Binding{
-			ObjectMeta: metav1.ObjectMeta{Name: pod.Name},
-			Target:     corev1.ObjectReference{Name: Name},
-		}, metav1.CreateOptions{})
-	case finished:
-		return false, nil
-	case exitErr == nil && pod.Status.Phase == corev1.PodRunning:
-		finish(pod, int32(exitCode))
-	default:
-		k.start(ctx, pod)
+// workerFor returns the pod's worker. A pod that takes over the name of another gets a new one.
+func (k *kubelet) workerFor(pod *corev1.Pod) *podWorker {
+	name := cache.MetaObjectToName(pod)
+	stored, _ := k.workers.Load(name)
+	worker, found := stored.(*podWorker)
+	if !found || worker.pod.UID != pod.UID {
+		worker = newPodWorker(k, pod)
+		k.workers.Store(name, worker)
 	}
-	if !equality.Semantic.DeepEqual(before, pod.Status) {
-		_, err = pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
-	}
-	return backingOff(pod.Status), err
+	return worker
+}
+
+// behaviourOf returns how a container's image runs. An image that was never pulled just runs.
+func (k *kubelet) behaviourOf(status *corev1.ContainerStatus) registry.Behaviour {
+	stored, _ := k.behaviours.Load(status.ImageID)
+	behaviour, _ := stored.(registry.Behaviour)
+	return behaviour
 }

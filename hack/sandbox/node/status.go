@@ -1,7 +1,6 @@
 package node
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -11,9 +10,6 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// maxRestartsShown stops a crash loop from writing status for ever.
-const maxRestartsShown = 5
-
 // addressPool hands out pod addresses. They appear only in status: nothing listens on them.
 type addressPool struct{ last atomic.Uint32 }
 
@@ -22,130 +18,119 @@ func (a *addressPool) next() string {
 	return fmt.Sprintf("10.244.%d.%d", n/250%250, n%250+1)
 }
 
-// start moves each of the pod's containers one step closer to running.
-func (k *kubelet) start(ctx context.Context, pod *corev1.Pod) {
-	status := &pod.Status
-	if status.StartTime == nil {
-		status.StartTime = ptr.To(metav1.Now())
+// accept gives a pod the first status that a kubelet reports.
+func accept(pod *corev1.Pod) {
+	reason := "ContainerCreating"
+	if len(pod.Spec.InitContainers) > 0 {
+		reason = "PodInitializing"
 	}
-	blocked := ""
-	mounted := status.PodIP != "" || k.mountVolumes(ctx, pod)
-	if !mounted {
-		blocked = "ContainerCreating"
-	} else if status.PodIP == "" {
-		status.PodIP = k.addresses.next()
-		status.PodIPs = []corev1.PodIP{{IP: status.PodIP}}
-	}
-	status.InitContainerStatuses = k.startAll(ctx, pod, pod.Spec.InitContainers, status.InitContainerStatuses, blocked)
-	initialised := !slices.ContainsFunc(status.InitContainerStatuses, isWaiting)
-	for i, container := range pod.Spec.InitContainers {
-		if own := &status.InitContainerStatuses[i]; container.RestartPolicy == nil && own.State.Running != nil {
-			own.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Completed"}}
-		}
-	}
-	if mounted && !initialised {
-		blocked = "PodInitializing"
-	}
-	status.ContainerStatuses = k.startAll(ctx, pod, pod.Spec.Containers, status.ContainerStatuses, blocked)
-	if !slices.ContainsFunc(status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.ImageID == "" }) {
-		status.Phase = corev1.PodRunning
-	}
-	ready := !slices.ContainsFunc(status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return !c.Ready })
-	setCondition(status, corev1.PodReadyToStartContainers, mounted)
-	setCondition(status, corev1.PodInitialized, initialised)
-	setCondition(status, corev1.ContainersReady, ready)
-	setCondition(status, corev1.PodReady, ready)
+	pod.Status.StartTime = ptr.To(metav1.Now())
+	pod.Status.InitContainerStatuses = allWaiting(pod.Spec.InitContainers, reason)
+	pod.Status.ContainerStatuses = allWaiting(pod.Spec.Containers, reason)
 }
 
-func (k *kubelet) startAll(
-	ctx context.Context, pod *corev1.Pod, containers []corev1.Container, before []corev1.ContainerStatus,
-	blocked string,
-) []corev1.ContainerStatus {
+func allWaiting(containers []corev1.Container, reason string) []corev1.ContainerStatus {
 	var statuses []corev1.ContainerStatus
-	for i, container := range containers {
-		status := corev1.ContainerStatus{Name: container.Name, Image: container.Image}
-		if i < len(before) {
-			status = before[i]
-		}
-		switch {
-		case status.State.Running != nil || status.State.Terminated != nil:
-		case blocked != "":
-			status.State = waiting(blocked, "")
-		default:
-			k.startContainer(ctx, pod, container, &status)
-		}
-		statuses = append(statuses, status)
+	for _, spec := range containers {
+		statuses = append(statuses, corev1.ContainerStatus{
+			Name:    spec.Name,
+			Image:   spec.Image,
+			State:   waiting(reason, ""),
+			Started: ptr.To(false),
+		})
 	}
 	return statuses
 }
 
-func (k *kubelet) startContainer(
-	ctx context.Context, pod *corev1.Pod, container corev1.Container, status *corev1.ContainerStatus,
-) {
-	reason := ptr.Deref(status.State.Waiting, corev1.ContainerStateWaiting{}).Reason
-	pulled, err := k.pull(container.Image)
-	if err != nil && (reason == "ErrImagePull" || reason == "ImagePullBackOff") {
-		status.State = waiting("ImagePullBackOff", fmt.Sprintf("Back-off pulling image %q", container.Image))
-		return
+// summarize derives a pod's phase and conditions from its containers.
+func summarize(pod *corev1.Pod) {
+	initialized := true
+	created := true
+	var unready []string
+	for _, c := range containersOf(pod) {
+		initialized = initialized && !c.holdsUpOthers()
+		created = created && c.status.ImageID != ""
+		if !c.status.Ready && !c.runsOnce() {
+			unready = append(unready, c.spec.Name)
+		}
 	}
-	if err != nil {
-		status.State = waiting("ErrImagePull", "failed to pull and unpack image: "+err.Error())
-		return
+	status := &pod.Status
+	if created {
+		status.Phase = corev1.PodRunning
 	}
-	if err := k.checkEnvironment(ctx, pod, container); err != nil {
-		status.State = waiting("CreateContainerConfigError", err.Error())
-		return
-	}
-	status.ImageID = pulled.ImageID
-	if reason == "CrashLoopBackOff" {
-		status.RestartCount = min(status.RestartCount+1, maxRestartsShown)
-	}
-	if status.RestartCount < pulled.Crashes {
-		status.State = waiting("CrashLoopBackOff",
-			fmt.Sprintf("back-off restarting failed container=%s pod=%s", container.Name, pod.Name))
-		status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error"}
-		return
-	}
-	status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}}
-	status.Started, status.Ready = ptr.To(true), !pulled.Unready
+	message := fmt.Sprintf("containers with unready status: %v", unready)
+	setCondition(status, corev1.PodReadyToStartContainers, status.PodIP != "", "", "")
+	setCondition(status, corev1.PodInitialized, initialized, "ContainersNotInitialized", "")
+	setCondition(status, corev1.ContainersReady, len(unready) == 0, "ContainersNotReady", message)
+	setCondition(status, corev1.PodReady, len(unready) == 0, "ContainersNotReady", message)
 }
 
+// finish ends every container of a pod for good.
 func finish(pod *corev1.Pod, exitCode int32) {
 	reason := "Completed"
 	pod.Status.Phase = corev1.PodSucceeded
 	if exitCode != 0 {
-		pod.Status.Phase, reason = corev1.PodFailed, "Error"
+		reason = "Error"
+		pod.Status.Phase = corev1.PodFailed
 	}
 	for i := range pod.Status.ContainerStatuses {
-		status := &pod.Status.ContainerStatuses[i]
-		status.State = corev1.ContainerState{
-			Terminated: &corev1.ContainerStateTerminated{ExitCode: exitCode, Reason: reason, FinishedAt: metav1.Now()},
-		}
-		status.Started, status.Ready = ptr.To(false), false
+		terminate(&pod.Status.ContainerStatuses[i], exitCode, reason)
 	}
-	setCondition(&pod.Status, corev1.ContainersReady, false)
-	setCondition(&pod.Status, corev1.PodReady, false)
+	setCondition(&pod.Status, corev1.ContainersReady, false, "", "")
+	setCondition(&pod.Status, corev1.PodReady, false, "", "")
+}
+
+func terminate(status *corev1.ContainerStatus, exitCode int32, reason string) {
+	status.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+		ExitCode:    exitCode,
+		Reason:      reason,
+		StartedAt:   ptr.Deref(status.State.Running, corev1.ContainerStateRunning{}).StartedAt,
+		FinishedAt:  metav1.Now(),
+		ContainerID: status.ContainerID,
+	}}
+	status.Started = ptr.To(false)
+	status.Ready = false
+}
+
+// setState gives a container its next state. If it had terminated, that becomes its last state.
+func setState(status *corev1.ContainerStatus, next corev1.ContainerState) {
+	if status.State.Terminated != nil {
+		status.LastTerminationState = status.State
+	}
+	status.State = next
 }
 
 func waiting(reason, message string) corev1.ContainerState {
 	return corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: message}}
 }
 
-func isWaiting(status corev1.ContainerStatus) bool { return status.State.Waiting != nil }
-
-func backingOff(status corev1.PodStatus) bool {
-	return slices.ContainsFunc(status.ContainerStatuses, isWaiting)
+// stateName returns "running", "terminated", or the reason for waiting.
+func stateName(state corev1.ContainerState) string {
+	switch {
+	case state.Running != nil:
+		return "running"
+	case state.Terminated != nil:
+		return "terminated"
+	default:
+		return ptr.Deref(state.Waiting, corev1.ContainerStateWaiting{}).Reason
+	}
 }
 
-func setCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds bool) {
-	condition := corev1.PodCondition{Type: kind, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}
-	if holds {
-		condition.Status = corev1.ConditionTrue
+// setCondition sets a condition. The reason and the message say why it does not hold, and are dropped if it does.
+func setCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds bool, reason, message string) {
+	condition := corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}
+	if !holds {
+		condition.Status = corev1.ConditionFalse
+		condition.Reason = reason
+		condition.Message = message
 	}
-	switch i := slices.IndexFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind }); {
-	case i < 0:
+	i := slices.IndexFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
+	if i < 0 {
 		status.Conditions = append(status.Conditions, condition)
-	case status.Conditions[i].Status != condition.Status:
-		status.Conditions[i] = condition
+		return
 	}
+	if status.Conditions[i].Status == condition.Status {
+		condition.LastTransitionTime = status.Conditions[i].LastTransitionTime
+	}
+	status.Conditions[i] = condition
 }

@@ -2,9 +2,9 @@ package registry
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -20,10 +20,28 @@ const behaviourLabel = "sandbox.behaviour"
 // Broken is a number of crashes that is never reached.
 const Broken = 1 << 30
 
+// Failure is a way for a container to end other than by exiting.
+type Failure string
+
+// The failures that the node can simulate.
+const (
+	LivenessKills Failure = "liveness-kills"
+	OutOfMemory   Failure = "out-of-memory"
+	NoSuchProgram Failure = "no-such-program"
+)
+
 // Behaviour is how the simulated node runs an image.
 type Behaviour struct {
 	// Crashes is how often the container exits before it stays up.
 	Crashes int32 `json:"crashes,omitempty"`
+	// UpFor is how long it is Ready before each crash. If that is zero, it crashes without being Ready.
+	UpFor time.Duration `json:"upFor,omitempty"`
+	// Failure is what ends each of those runs. If it is empty, the program exits with ExitCode.
+	Failure Failure `json:"failure,omitempty"`
+	// ExitCode is 1 unless it is set.
+	ExitCode int32 `json:"exitCode,omitempty"`
+	// Log is what each run prints.
+	Log string `json:"log,omitempty"`
 	// Unready containers run but never pass their readiness probe.
 	Unready bool `json:"unready,omitempty"`
 	// ReportsPlatform makes the pod's imageID the platform's digest, as CRI-O may, rather than the index's.
@@ -34,12 +52,8 @@ type Behaviour struct {
 type Image struct {
 	Content   string
 	MultiArch bool
-	Behaviour
-}
-
-// Pulled is what a node learns from a pull.
-type Pulled struct {
-	ImageID string
+	// WrongPlatform makes it an index for arm64 alone, which the node cannot run.
+	WrongPlatform bool
 	Behaviour
 }
 
@@ -71,11 +85,15 @@ type pushable interface {
 }
 
 func (i Image) build() (pushable, error) {
-	if !i.MultiArch {
+	if !i.MultiArch && !i.WrongPlatform {
 		return i.buildFor("amd64")
 	}
+	architectures := []string{"amd64", "arm64"}
+	if i.WrongPlatform {
+		architectures = []string{"arm64"}
+	}
 	var index v1.ImageIndex = empty.Index
-	for _, arch := range []string{"amd64", "arm64"} {
+	for _, arch := range architectures {
 		image, err := i.buildFor(arch)
 		if err != nil {
 			return nil, err
@@ -101,34 +119,6 @@ func (i Image) buildFor(arch string) (v1.Image, error) {
 		return nil, err
 	}
 	return mutate.AppendLayers(image, static.NewLayer([]byte(i.Content), types.DockerUncompressedLayer))
-}
-
-// Pull resolves an image as a node would, but needs no credentials and is not counted.
-func (r *Registry) Pull(reference string) (Pulled, error) {
-	ref, err := name.ParseReference(reference)
-	if err != nil {
-		return Pulled{}, err
-	}
-	manifest, err := remote.Get(ref, r.direct())
-	if err != nil {
-		return Pulled{}, fmt.Errorf("%s: not found", reference)
-	}
-	image, err := manifest.Image()
-	if err != nil {
-		return Pulled{}, err
-	}
-	config, err := image.ConfigFile()
-	if err != nil {
-		return Pulled{}, err
-	}
-	var pulled Pulled
-	_ = json.Unmarshal([]byte(config.Config.Labels[behaviourLabel]), &pulled.Behaviour) // Other images just run.
-	digest := manifest.Digest
-	if pulled.ReportsPlatform {
-		digest, err = image.Digest()
-	}
-	pulled.ImageID = ref.Context().Name() + "@" + digest.String()
-	return pulled, err
 }
 
 func (r *Registry) direct() remote.Option { return remote.WithTransport(inProcess{r.store}) }
