@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,8 @@ const (
 	exitFailed      exitStatus = 1
 	exitPending     exitStatus = 2
 	exitInterrupted exitStatus = 130
+	// exitBrokenPipe is what a shell reports for a process that SIGPIPE has ended.
+	exitBrokenPipe exitStatus = 141
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
@@ -33,6 +36,8 @@ func Execute(ctx context.Context, command *cobra.Command) int {
 		return 0
 	case errors.As(err, &status):
 		return int(status)
+	case errors.Is(err, syscall.EPIPE):
+		return int(exitBrokenPipe)
 	case ctx.Err() != nil:
 		command.PrintErrln("error: interrupted")
 		return int(exitInterrupted)

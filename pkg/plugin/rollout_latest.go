@@ -69,11 +69,7 @@ func (f *rolloutFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.request.Force, "force", false,
 		"Roll out even if nothing changed, or the image was rolled back before")
 	flags.BoolVar(&f.request.Again, "again", false, "Roll out the current images again, without looking anything up")
-	f.wait.addTo(flags, "each rollout has finished, and fail early if its pods cannot start")
-	flags.BoolVar(&f.shipping.Rollback, "rollback-on-failure", false,
-		"Wait, and restore the earlier images if the rollout fails")
-	flags.DurationVar(&f.shipping.Grace, "failure-grace", 20*time.Second,
-		"How long a new pod may be unable to start; a third restart fails the rollout sooner")
+	addShipFlags(flags, &f.wait, &f.shipping)
 }
 
 func (f *rolloutFlags) run(env environment, command *cobra.Command, args []string) error {
@@ -115,15 +111,10 @@ func (f *rolloutFlags) complete(command *cobra.Command) error {
 		return errors.New("--again looks nothing up, so it cannot be combined with --track or --pin")
 	case f.format() == revisionFormat && f.watch.enabled:
 		return errors.New("-o revision cannot be combined with --watch")
-	case f.shipping.Grace < 0:
-		return errors.New("--failure-grace cannot be negative")
 	}
 	f.request.AllowedRegistries = f.registry.allowed
-	f.wait.wait = f.wait.wait || f.shipping.Rollback
-	f.shipping.Wait = f.wait.requested()
 	f.shipping.OnlyOwn = f.watch.enabled
-	f.shipping.Now = time.Now
-	return nil
+	return completeShipping(command.Flags(), &f.wait, &f.shipping)
 }
 
 func requireRevisions(targets []cluster.Target) error {

@@ -1,9 +1,11 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"syscall"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -55,10 +57,12 @@ func executeOn[D any](
 	if len(results) == 0 {
 		s.sayNothingFound(selected, view.Empty)
 	}
-	if err := render.Results(s.printer, view, results, selected.Findings...); err != nil {
-		return err
+	err = render.Results(s.printer, view, results, selected.Findings...)
+	status := statusOf(ctx, results, selected.Findings, s.exitCode)
+	if errors.Is(err, syscall.EPIPE) {
+		return cmp.Or(status, err) // What became of the targets matters more than that nobody read it.
 	}
-	return statusOf(ctx, results, selected.Findings, s.exitCode)
+	return cmp.Or(err, status)
 }
 
 func spansNamespaces(targets []cluster.Target) bool {

@@ -3,9 +3,11 @@ package plugin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"strings"
+	"syscall"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
@@ -17,7 +19,10 @@ import (
 func keepWatching[D any](
 	ctx context.Context, s *session, verb run.Verb[D], view render.View[D], named []cluster.Target,
 ) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	stream := render.NewStream(s.printer, view)
+	stream.OnClosed = stop
 	defer stream.Flush()
 	loop := watch.Loop[D]{
 		Runner:   run.New(s.Options, verb),
@@ -40,9 +45,17 @@ func keepWatching[D any](
 		s.printer.Notice("Serving /healthz and /metrics on %s.", listener.Addr())
 	}
 	if s.watch.leaderElect {
-		return s.election().Lead(ctx, loop.Run)
+		return cmp.Or(s.election().Lead(ctx, loop.Run), brokenPipe(ctx))
 	}
-	return loop.Run(ctx)
+	return cmp.Or(loop.Run(ctx), brokenPipe(ctx))
+}
+
+// brokenPipe returns the error that ended ctx, if it was that nobody reads stdout any more.
+func brokenPipe(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, syscall.EPIPE) {
+		return cause
+	}
+	return nil
 }
 
 func (s *session) election() watch.Election {

@@ -9,6 +9,9 @@ rules:
 - apiGroups: [apps]
   resources: [deployments, statefulsets, daemonsets]
   verbs: [get, list, watch, patch]
+- apiGroups: [apps]
+  resources: [replicasets, controllerrevisions]
+  verbs: [list, watch]
 - apiGroups: [batch]
   resources: [cronjobs]
   verbs: [get, list, watch, patch]
@@ -35,7 +38,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubectl-
 subjects: [{kind: ServiceAccount, name: rollout-latest}]
 ---
 # Bind this with a RoleBinding in each namespace whose pull secrets are needed,
-# or whose StatefulSets are to be freed of a broken pod after a rollback.
+# or whose StatefulSets are to be freed of a broken pod in a rollout or a rollback.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: kubectl-deploy-rollout-latest-trusted}

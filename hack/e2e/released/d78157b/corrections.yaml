@@ -20,3 +20,9 @@
   new: |
     .* update available$'
   reason: It is the same cell, in the table of image triggers.
+- file: transcripts/engine/bulk.txtar
+  old: |
+    proxy requests 2 watch=true
+  new: |
+    proxy requests 3 watch=true
+  reason: An old pod with the same image was taken for a new one. Telling them apart takes a watch of the ReplicaSets.

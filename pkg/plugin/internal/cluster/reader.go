@@ -18,9 +18,10 @@ type Reader interface {
 	GetAlone(ctx context.Context, resource Resource, namespace, name string) (Object, error)
 	// List returns the objects that query describes, by namespace and name.
 	List(ctx context.Context, query Query) ([]Object, error)
-	// Refresh and GetScale always ask the server.
+	// Refresh, GetScale and Log always ask the server.
 	Refresh(ctx context.Context, object Object) (Object, error)
 	GetScale(ctx context.Context, object Object) (Object, error)
+	Log(ctx context.Context, request LogRequest) (string, error)
 
 	Serves(ctx context.Context, t Type) (bool, error)
 	HasSubresource(ctx context.Context, resource Resource, subresource string) (bool, error)
@@ -115,6 +116,10 @@ func (r *reader) Refresh(ctx context.Context, object Object) (Object, error) {
 
 func (r *reader) GetScale(ctx context.Context, object Object) (Object, error) {
 	return r.client.GetScale(ctx, object)
+}
+
+func (r *reader) Log(ctx context.Context, request LogRequest) (string, error) {
+	return r.client.Log(ctx, request)
 }
 
 func (r *reader) Serves(ctx context.Context, t Type) (bool, error) { return r.client.Serves(ctx, t) }

@@ -33,6 +33,7 @@ var (
 	ReplicationControllers = NewType("v1", "ReplicationController", "replicationcontrollers")
 	Deployments            = NewType("apps/v1", "Deployment", "deployments")
 	ReplicaSets            = NewType("apps/v1", "ReplicaSet", "replicasets")
+	ControllerRevisions    = NewType("apps/v1", "ControllerRevision", "controllerrevisions")
 	StatefulSets           = NewType("apps/v1", "StatefulSet", "statefulsets")
 	DaemonSets             = NewType("apps/v1", "DaemonSet", "daemonsets")
 	Jobs                   = NewType("batch/v1", "Job", "jobs")

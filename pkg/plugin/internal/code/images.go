@@ -38,5 +38,12 @@ const (
 	RollbackUnfinished        Code = "RollbackUnfinished"
 	RestoredMovingTag         Code = "RestoredMovingTag"
 	TriggerWillUndoRollback   Code = "TriggerWillUndoRollback"
+	RestoredOnePlatform       Code = "RestoredOnePlatform"
+	ImageNotBlamed            Code = "ImageNotBlamed"
+	RollbackOwed              Code = "RollbackOwed"
+	FailedElsewhere           Code = "FailedElsewhere"
+	DeletedBlockingPod        Code = "DeletedBlockingPod"
+	NoTraffic                 Code = "NoTraffic"
+	HistoryUnreadable         Code = "HistoryUnreadable"
 	StuckPod                  Code = "StuckPod"
 )

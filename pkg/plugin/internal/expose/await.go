@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/evidence"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
@@ -14,7 +15,7 @@ import (
 // awaitEndpoints waits until every Service has a ready endpoint.
 func awaitEndpoints(result *Result) run.Step[Data] {
 	target, ports := result.Data.target, portsOf(result.Objects)
-	if len(ports) == 0 {
+	if len(ports) == 0 || result.Outcome == reconcile.Skipped {
 		return nil
 	}
 	return run.Wait[Data]{
@@ -25,7 +26,14 @@ func awaitEndpoints(result *Result) run.Step[Data] {
 		},
 		Then: func(progress workload.Progress) run.Step[Data] {
 			recordWait(result, ports, progress)
-			return nil
+			switch {
+			case progress.State != workload.TimedOut:
+				return nil
+			case target.Is(cluster.Pods):
+				return evidence.OfPods(result, target, []cluster.Query{target.Query()})
+			default:
+				return evidence.OfPods(result, target, workload.PodQueries(target))
+			}
 		},
 	}
 }
@@ -45,11 +53,11 @@ func recordWait(result *Result, ports []Port, progress workload.Progress) {
 }
 
 func endpointProgress(now wait.Snapshot, ports []Port) workload.Progress {
-	endpoints := now.Related[cluster.EndpointSlices.Resource]
-	if endpoints.Err != nil {
-		return wait.CannotRead("its EndpointSlices", endpoints.Err)
+	endpoints, err := now.List(labelled(cluster.EndpointSlices, now.Object))
+	if err != nil {
+		return wait.CannotRead("its EndpointSlices", err)
 	}
-	countEndpoints(ports, endpoints.Objects)
+	countEndpoints(ports, endpoints)
 	if s, _ := readPodSource(now.Object); s.ended != "" {
 		return workload.Failed.Because("it %s", s.ended)
 	}

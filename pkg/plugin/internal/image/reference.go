@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
 )
 
 // Reference is an image name, split but still in the user's spelling.
@@ -92,4 +94,11 @@ func DigestOf(text string) string {
 // Same reports whether two image names mean the same content: by digest where both have one.
 func Same(a, b string) bool {
 	return a == b || DigestOf(a) != "" && DigestOf(a) == DigestOf(b)
+}
+
+// SameRepository reports whether two references name one repository, however each spells it.
+func (r Reference) SameRepository(other Reference) bool {
+	ours, ourErr := name.NewRepository(r.Repository)
+	theirs, theirErr := name.NewRepository(other.Repository)
+	return ourErr == nil && theirErr == nil && ours.Name() == theirs.Name()
 }

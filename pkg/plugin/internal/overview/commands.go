@@ -1,6 +1,7 @@
 package overview
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,13 +10,15 @@ import (
 
 // Command is one call of a verb that would act on what the page shows.
 type Command struct {
+	// Program is kubectl deploy, unless it is set.
+	Program         string
 	Verb, Namespace string
 	Flags           string
 	Objects         []string
 }
 
 // action is a verb, with its flags, that would act on one item.
-type action struct{ verb, flags string }
+type action struct{ program, verb, flags string }
 
 func ifPlanned(outcome reconcile.Outcome, next action) []action {
 	if outcome != reconcile.Planned {
@@ -30,11 +33,17 @@ func Commands(items []Item) (commands []Command) {
 		namespace := item.Target.Namespace
 		for _, next := range item.Data.actions {
 			i := slices.IndexFunc(commands, func(c Command) bool {
-				return c.Verb == next.verb && c.Flags == next.flags && c.Namespace == namespace
+				return c.Program == next.program && c.Verb == next.verb && c.Flags == next.flags &&
+					c.Namespace == namespace
 			})
 			if i < 0 {
 				i = len(commands)
-				commands = append(commands, Command{Verb: next.verb, Namespace: namespace, Flags: next.flags})
+				commands = append(commands, Command{
+					Program:   next.program,
+					Verb:      next.verb,
+					Namespace: namespace,
+					Flags:     next.flags,
+				})
 			}
 			commands[i].Objects = append(commands[i].Objects, item.Target.String())
 		}
@@ -44,7 +53,7 @@ func Commands(items []Item) (commands []Command) {
 
 // Line returns the command as it is typed, with any further flags.
 func (c Command) Line(flags ...string) string {
-	words := append([]string{"kubectl deploy", c.Verb}, c.Objects...)
+	words := append([]string{cmp.Or(c.Program, "kubectl deploy"), c.Verb}, c.Objects...)
 	if c.Namespace != "" {
 		words = append(words, "-n", c.Namespace)
 	}

@@ -3,6 +3,7 @@ package overview
 import (
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -22,6 +23,7 @@ type workloadData struct {
 	paused         bool
 	// scalingUnknown says that an autoscaler could have been missed.
 	scalingUnknown bool
+	undoProgram    string
 }
 
 func (d workloadData) parked() bool {
@@ -32,10 +34,7 @@ func (s Survey) workloads(ctx context.Context) (items []Item, _ error) {
 	previews, unchecked, err := preview(ctx, s, s.workloadVerb())
 	for _, w := range previews {
 		data := &w.Data
-		var actions []action
-		if !data.images.Refused {
-			actions = ifPlanned(w.Outcome, action{verb: "rollout-latest"})
-		}
+		actions := imageActions(w)
 		if data.parked() {
 			actions = append(actions, action{verb: "scale", flags: "--restore"})
 		}
@@ -49,6 +48,41 @@ func (s Survey) workloads(ctx context.Context) (items []Item, _ error) {
 		items = append(items, newItem(w, workloadView, details, actions...))
 	}
 	return append(items, unchecked...), err
+}
+
+// imageActions sends a failing workload back, unless a newer image may mend it.
+// Pinning its tags would only add a revision, and hide the one to go back to.
+func imageActions(w workloadResult) []action {
+	images := w.Data.images
+	failing := slices.ContainsFunc(w.Findings, ship.PodsFailing) || images.Before == workload.Failed
+	switch {
+	case images.Refused:
+		return nil
+	case !failing || images.Has(ship.Behind):
+		return ifPlanned(w.Outcome, action{verb: "rollout-latest"})
+	case images.CanRollBack() && w.Outcome != reconcile.Planned:
+		return []action{{verb: "rollout-latest", flags: "--rollback-on-failure"}}
+	case w.Data.undoProgram != "":
+		return []action{{program: w.Data.undoProgram, verb: "rollout undo"}}
+	default:
+		return nil
+	}
+}
+
+// undoProgram returns the program whose rollout undo can take a workload back, if it has an earlier revision.
+func undoProgram(target cluster.Object) string {
+	_, controlled := target.Controller()
+	switch {
+	case controlled:
+		return ""
+	case target.Is(cluster.Deployments) && target.GetAnnotations()["deployment.kubernetes.io/revision"] != "1",
+		(target.Is(cluster.StatefulSets) || target.Is(cluster.DaemonSets)) && target.GetGeneration() > 1:
+		return "kubectl"
+	case target.Is(cluster.DeploymentConfigs) && workload.LatestVersion(target) > 1:
+		return "oc"
+	default:
+		return ""
+	}
 }
 
 // workloadVerb inspects each workload's images and its count.
@@ -78,6 +112,7 @@ func planWorkload(target cluster.Object, images ship.Plan, counts scale.Plan) re
 		ready:          counts.Data.Ready,
 		desired:        counts.Data.From,
 		paused:         workload.Paused(target),
+		undoProgram:    undoProgram(target),
 		scalingUnknown: counts.Declined != reconcile.Failed && len(counts.Findings) > 0,
 	}
 	if target.Is(cluster.DaemonSets) {

@@ -29,6 +29,8 @@ type Result[D any] struct {
 	Message  string
 	Findings []Finding
 	Data     D
+	// Evidence says why a wait went wrong.
+	Evidence []Evidence
 	// Unfinished and DependsOn are those of the last plan.
 	Unfinished bool
 	DependsOn  []cluster.Query

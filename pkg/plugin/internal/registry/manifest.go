@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
@@ -25,11 +26,15 @@ type Manifest struct {
 	Index  bool
 }
 
-// Manifest returns what ref's tag points to now.
+// Manifest looks up ref's digest if it has one, and otherwise what its tag points to now.
 func (s Session) Manifest(ctx context.Context, ref image.Reference) (Manifest, error) {
 	return withCredentials(ctx, s, ref, func(r repositoryClient) (Manifest, error) {
-		return s.client.manifests.Do(r.request(":"+ref.Tag), func() (Manifest, error) {
-			descriptor, err := r.describe(ctx, ref.Tag)
+		var wanted name.Reference = r.repository.Tag(ref.Tag)
+		if ref.Digest != "" {
+			wanted = r.repository.Digest(ref.Digest)
+		}
+		return s.client.manifests.Do(r.request(":"+wanted.Identifier()), func() (Manifest, error) {
+			descriptor, err := r.describe(ctx, wanted)
 			if err != nil {
 				return Manifest{}, err
 			}
@@ -42,7 +47,7 @@ func (s Session) Manifest(ctx context.Context, ref image.Reference) (Manifest, e
 }
 
 // describe tries HEAD first, which Docker Hub does not count as a pull.
-func (r repositoryClient) describe(ctx context.Context, tag string) (*v1.Descriptor, error) {
+func (r repositoryClient) describe(ctx context.Context, wanted name.Reference) (*v1.Descriptor, error) {
 	ctx, cancel := r.withLimits(ctx, maxManifestBytes, errManifestTooLarge)
 	defer cancel()
 	loggedIn, err := r.login(ctx)
@@ -50,11 +55,11 @@ func (r repositoryClient) describe(ctx context.Context, tag string) (*v1.Descrip
 		return nil, err
 	}
 	options := []remote.Option{remote.WithContext(ctx), remote.WithTransport(loggedIn)}
-	descriptor, err := remote.Head(r.repository.Tag(tag), options...)
+	descriptor, err := remote.Head(wanted, options...)
 	if err == nil || !shouldRetryWithGet(err) {
 		return descriptor, err
 	}
-	manifest, err := remote.Get(r.repository.Tag(tag), options...)
+	manifest, err := remote.Get(wanted, options...)
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,9 @@ func Findings[D any](p *Printer, results []reconcile.Result[D]) {
 	for _, finding := range order {
 		text.WriteString(p.findingText(finding, shared[finding]))
 	}
+	if !p.Report {
+		text.WriteString(evidenceText(p, results))
+	}
 	_, _ = io.WriteString(p.ErrOut, text.String())
 }
 

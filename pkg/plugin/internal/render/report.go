@@ -23,12 +23,13 @@ type report struct {
 }
 
 type reportItem struct {
-	Target   cluster.Ref         `json:"target"`
-	Outcome  reconcile.Outcome   `json:"outcome"`
-	Message  string              `json:"message"`
-	Changes  []reportChange      `json:"changes"`
-	Findings []reconcile.Finding `json:"findings"`
-	Details  any                 `json:"details"`
+	Target   cluster.Ref          `json:"target"`
+	Outcome  reconcile.Outcome    `json:"outcome"`
+	Message  string               `json:"message"`
+	Changes  []reportChange       `json:"changes"`
+	Findings []reconcile.Finding  `json:"findings"`
+	Details  any                  `json:"details"`
+	Evidence []reconcile.Evidence `json:"evidence,omitempty"`
 }
 
 type reportChange struct {
@@ -52,6 +53,7 @@ func itemFor[D any](view View[D], result reconcile.Result[D]) reportItem {
 		Outcome:  result.Outcome,
 		Message:  result.Message,
 		Details:  view.Details(result.Data),
+		Evidence: result.Evidence,
 		Changes:  make([]reportChange, len(result.Applied)),
 		Findings: append([]reconcile.Finding{}, result.Findings...),
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -18,6 +19,9 @@ const initialDelay = 500 * time.Millisecond
 
 // Stream prints a target's result whenever it differs from the one before. Flush it when it is done.
 type Stream[D any] struct {
+	// OnClosed, if set, is told when nobody reads stdout any more.
+	OnClosed func(error)
+
 	printer *Printer
 	view    View[D]
 
@@ -97,7 +101,9 @@ func (s *Stream[D]) printBuffered() {
 		results[i].Findings = s.newFindings(results[i])
 	}
 	Findings(p, results)
-	if err != nil {
+	if errors.Is(err, syscall.EPIPE) && s.OnClosed != nil {
+		s.OnClosed(err)
+	} else if err != nil {
 		p.Notice("error: cannot print %s: %v", results[0].Target, err)
 	}
 }

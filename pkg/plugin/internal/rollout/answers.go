@@ -42,6 +42,13 @@ func (a *Answers) Forget() {
 	clear(a.firstSeen)
 }
 
+// unshared returns a client that has no answers yet, and keeps its own.
+func (a *Answers) unshared() *registry.Client {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.client.Renewed()
+}
+
 // notBefore returns a client with no answer from before moment. Workloads that were read together share one.
 func (a *Answers) notBefore(moment time.Time) *registry.Client {
 	a.mu.Lock()

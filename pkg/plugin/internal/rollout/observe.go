@@ -3,6 +3,7 @@ package rollout
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -45,13 +46,6 @@ type streamLookup struct {
 	err error
 }
 
-// images is what planning needs to know from a registry.
-type images interface {
-	Tags(ctx context.Context, ref image.Reference) ([]string, error)
-	Manifest(ctx context.Context, ref image.Reference) (registry.Manifest, error)
-	Children(ctx context.Context, ref image.Reference) ([]string, error)
-}
-
 // resolver is the verb's ship.Source.
 type resolver struct {
 	answers *Answers
@@ -74,6 +68,24 @@ func (r resolver) resolve(ctx context.Context, reads cluster.Reader, w workload.
 		return resolve(observe(ctx, reads, newer, w, r.options), r.options)
 	}
 	return resolved
+}
+
+// registries gives a rollback answers of its own, from no earlier than now.
+func (r resolver) registries(ctx context.Context, reads cluster.Reader, w workload.Workload) ship.Registry {
+	return allowedRegistries{Session: r.answers.unshared().For(readKeyring(ctx, reads, w)), options: r.options}
+}
+
+// allowedRegistries keeps a rollback to the hosts of --allow-registry. It asks for a manifest before anything else.
+type allowedRegistries struct {
+	registry.Session
+	options Options
+}
+
+func (a allowedRegistries) Manifest(ctx context.Context, ref image.Reference) (registry.Manifest, error) {
+	if !a.options.allows(ref.Host()) {
+		return registry.Manifest{}, fmt.Errorf("--allow-registry does not cover %s", ref.Host())
+	}
+	return a.Session.Manifest(ctx, ref)
 }
 
 // failureLife is how long a failed look-up answers for the retries of a watch.
@@ -155,7 +167,7 @@ func unreadable(err error) string {
 	}
 }
 
-func lookUpAll(ctx context.Context, registry images, o observation, options Options) map[string]lookup {
+func lookUpAll(ctx context.Context, registry ship.Registry, o observation, options Options) map[string]lookup {
 	found := make([]lookup, len(o.sources))
 	var asking sync.WaitGroup
 	for i, s := range o.sources {
@@ -171,7 +183,7 @@ func lookUpAll(ctx context.Context, registry images, o observation, options Opti
 	return lookups
 }
 
-func lookUp(ctx context.Context, registry images, s source, running []string, options Options) (found lookup) {
+func lookUp(ctx context.Context, registry ship.Registry, s source, running []string, options Options) (found lookup) {
 	var tags []string
 	if s.policy.ChoosesTag() {
 		if tags, found.err = registry.Tags(ctx, s.ref); found.err != nil {

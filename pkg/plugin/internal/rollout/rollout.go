@@ -28,7 +28,9 @@ type Options struct {
 
 // Verb returns the verb that ships the newest images to the selected workloads.
 func Verb(selection cluster.Selection, answers *Answers, options Options, shipping ship.Options) run.Verb[ship.Data] {
-	verb := ship.Verb(selection, resolver{answers: answers, options: options}.resolve, shipping)
+	source := resolver{answers: answers, options: options}
+	shipping.Registry = source.registries
+	verb := ship.Verb(selection, source.resolve, shipping)
 	verb.Check = func(targets []cluster.Target) error { return checkContainers(options.Containers, targets) }
 	verb.Forget = answers.Forget
 	return verb

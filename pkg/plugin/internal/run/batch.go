@@ -31,6 +31,7 @@ func (r *Runner[D]) RunBatch(ctx context.Context, batch Batch[D]) []reconcile.Re
 	defer stopWatching()
 	waiter := r.newWaiter(watching, scope)
 
+	others := newBarrier[D](len(batch.Targets))
 	results := make([]reconcile.Result[D], len(batch.Targets))
 	var running sync.WaitGroup
 	for i, target := range batch.Targets {
@@ -39,7 +40,9 @@ func (r *Runner[D]) RunBatch(ctx context.Context, batch Batch[D]) []reconcile.Re
 			result := &results[i]
 			*result = r.reconcile(ctx, reads, target, planner)
 			<-r.slots
-			r.followUp(ctx, waiter, result)
+			place := &ticket[D]{barrier: others}
+			r.followUp(ctx, waiter, place, result)
+			place.finish(*result)
 			if batch.Done != nil {
 				r.finish(ctx, batch.NewReader(nil), result)
 				batch.Done(target, *result)
@@ -69,7 +72,17 @@ func (r *Runner[D]) expectedQueries(target cluster.Object) []cluster.Query {
 
 func (r *Runner[D]) newWaiter(ctx context.Context, scope *cluster.Scope) wait.Waiter {
 	options := cluster.CacheOptions{Scope: scope, FirstListWait: 3 * time.Second, MaxRelistPause: time.Second}
-	return wait.Waiter{Source: r.Client.NewCache(ctx, options), Timeout: r.Timeout, Reporter: r.Progress}
+	return wait.Waiter{
+		Source: r.Client.NewCache(ctx, options),
+		NewSource: func(ctx context.Context) wait.Source {
+			return r.Client.NewCache(ctx, cluster.CacheOptions{
+				FirstListWait:  15 * time.Second,
+				MaxRelistPause: time.Second,
+			})
+		},
+		Timeout:  r.Timeout,
+		Reporter: r.Progress,
+	}
 }
 
 // reconcile is the one place where the engine is entered.

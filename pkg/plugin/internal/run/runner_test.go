@@ -127,7 +127,8 @@ func mark(key string) reconcile.Planner[string] {
 func markAndWait(n *live.Namespace) run.Verb[string] {
 	last := live.ConfigMaps.Stub(n.Name, "second").Query()
 	judge := func(now wait.Snapshot) workload.Progress {
-		for _, object := range now.Related[last.Resource].Objects {
+		objects, _ := now.List(last)
+		for _, object := range objects {
 			if _, marked := object.GetAnnotations()["written"]; marked {
 				return workload.Progress{State: workload.Done}
 			}

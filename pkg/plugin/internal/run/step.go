@@ -9,8 +9,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
-// Step is something that a verb asks the runner to do for one target after its writes: a Wait,
-// a Read or an Apply. Each ends by asking the verb for the next step, and nil ends the chain.
+// Step is something that a verb asks the runner to do for one target after its writes: a Wait, a Read,
+// an Apply or an AfterOthers. Each ends by asking the verb for the next step, and nil ends the chain.
 type Step[D any] interface {
 	take(ctx context.Context, f followUp[D]) Step[D]
 }
@@ -31,23 +31,28 @@ type Apply[D any] struct {
 	Then   func(reconcile.Result[D]) Step[D]
 }
 
+// AfterOthers waits until the other targets of the batch have their final results, apart
+// from those that wait in the same way. It is given those results, without their objects and changes.
+type AfterOthers[D any] func(others []reconcile.Result[D]) Step[D]
+
 // followUp is what the steps of one target work with.
 type followUp[D any] struct {
 	runner *Runner[D]
 	waiter wait.Waiter
+	ticket *ticket[D]
 	result *reconcile.Result[D]
 }
 
-func (r *Runner[D]) followUp(ctx context.Context, waiter wait.Waiter, result *reconcile.Result[D]) {
+func (r *Runner[D]) followUp(ctx context.Context, waiter wait.Waiter, ticket *ticket[D], result *reconcile.Result[D]) {
 	if r.FollowUp == nil {
 		return
 	}
 	step := r.FollowUp(result)
-	if r.DryRun != reconcile.NoDryRun || result.Outcome == reconcile.Failed || result.Outcome == reconcile.Skipped {
+	if r.DryRun != reconcile.NoDryRun || result.Outcome == reconcile.Failed {
 		return
 	}
 	for step != nil {
-		step = step.take(ctx, followUp[D]{runner: r, waiter: waiter, result: result})
+		step = step.take(ctx, followUp[D]{runner: r, waiter: waiter, ticket: ticket, result: result})
 	}
 }
 
@@ -57,6 +62,10 @@ func (w Wait[D]) take(ctx context.Context, f followUp[D]) Step[D] {
 
 func (read Read[D]) take(ctx context.Context, f followUp[D]) Step[D] {
 	return read(ctx, f.runner.newReader())
+}
+
+func (then AfterOthers[D]) take(_ context.Context, f followUp[D]) Step[D] {
+	return then(f.ticket.await())
 }
 
 func (a Apply[D]) take(ctx context.Context, f followUp[D]) Step[D] {

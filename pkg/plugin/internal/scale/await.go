@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/evidence"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
@@ -24,7 +25,7 @@ func (o Options) followUp(result *Result) run.Step[Data] {
 		result.Data.Parked, _ = parkedCount(result.Objects[0])
 	}
 	neverParked := o.Mode == Restore && result.Outcome == reconcile.Unchanged
-	if !o.Wait || neverParked {
+	if !o.Wait || neverParked || result.Outcome == reconcile.Skipped {
 		return nil
 	}
 	return run.Read[Data](func(ctx context.Context, reads cluster.Reader) run.Step[Data] {
@@ -32,7 +33,8 @@ func (o Options) followUp(result *Result) run.Step[Data] {
 			return result.Data.layout.readCounts(ctx, reads, object)
 		}}
 		object := result.Objects[0]
-		condition := wait.Condition{Object: object, Related: j.podQueries(object), Judge: j.judge}
+		j.pods = j.podQueries(object)
+		condition := wait.Condition{Object: object, Related: j.pods, Judge: j.judge}
 		return run.Wait[Data]{Condition: condition, Then: j.conclude}
 	})
 }
@@ -40,6 +42,8 @@ func (o Options) followUp(result *Result) run.Step[Data] {
 type countJudge struct {
 	result     *Result
 	readCounts func(cluster.Object) (counts, error)
+	// pods holds the query for the object's pods, if it has a selector.
+	pods []cluster.Query
 	// counts belong to version, so that an unknown layout costs one read per change.
 	counts  counts
 	version string
@@ -65,18 +69,22 @@ func (j *countJudge) judge(now wait.Snapshot) workload.Progress {
 		}
 		j.counts, j.version = found, version
 	}
-	selected, followed := now.Related[cluster.Pods.Resource]
-	if selected.Err != nil && !apierrors.IsForbidden(selected.Err) {
-		return wait.CannotRead("its pods", selected.Err)
+	var selected []cluster.Object
+	var err error
+	if len(j.pods) > 0 {
+		selected, err = now.List(j.pods[0])
 	}
-	pods, _ := workload.OwnPods(now.Object, selected.Objects)
+	if err != nil && !apierrors.IsForbidden(err) {
+		return wait.CannotRead("its pods", err)
+	}
+	pods, _ := workload.OwnPods(now.Object, selected)
 	data := &j.result.Data
 	state := replicas{
 		counts:      j.counts,
 		object:      now.Object,
 		builtIn:     data.layout.builtIn,
 		pods:        pods,
-		podsVisible: followed && selected.Err == nil,
+		podsVisible: len(j.pods) > 0 && err == nil,
 	}
 	data.Ready = state.readyCount()
 	j.caveat = state.caveat(*data.To < ptr.Deref(data.From, 0))
@@ -90,6 +98,9 @@ func (j *countJudge) conclude(progress workload.Progress) run.Step[Data] {
 		result.Fail(wait.Finding(result.Target, progress, code.Failed))
 	} else if j.caveat != "" {
 		result.Add(reconcile.Note(code.NotChecked, result.Target, "%s", j.caveat))
+	}
+	if progress.State == workload.TimedOut {
+		return evidence.OfPods(result, result.Objects[0], j.pods)
 	}
 	return nil
 }
@@ -136,13 +147,13 @@ func (r replicas) progress(wanted int32) workload.Progress {
 		return workload.Superseded.Because("something else changed the count to %d, with %s", ptr.Deref(r.wanted, 0),
 			tally)
 	case surplus > 0 && wanted == 0:
-		return workload.Pending.Because("%d still running", surplus)
+		return workload.Pending.Because("%d still running%s", surplus, workload.StillTerminating(r.pods))
 	case workload.StatusIsStale(r.object, r.builtIn):
 		return workload.Pending.Because("%s; its controller has not seen the change", tally)
 	case surplus > 0:
-		return workload.Pending.Because("%s, %d more still to go", tally, surplus)
+		return workload.Pending.Because("%s, %d more still to go%s", tally, surplus, workload.StillTerminating(r.pods))
 	case ready < wanted:
-		return workload.Pending.Because("%s%s", tally, workload.WhyNotReady(r.object, r.pods))
+		return workload.Pending.Because("%s%s", tally, workload.WhyNotReady(r.object, workload.Problems(r.pods, nil)))
 	case r.readyCount() == nil && wanted > 0 && workload.SaysNotReady(r.object):
 		return workload.Pending.Because("%d of %d exist, but it is not ready", r.running, wanted)
 	default:

@@ -1,8 +1,6 @@
 package ship
 
 import (
-	"strings"
-
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -20,16 +18,4 @@ const ownCause = "kubectl deploy rollout-latest: "
 // IsRejected reports whether an image was rolled back from a container.
 func IsRejected(w workload.Workload, container, candidate string) bool {
 	return image.Same(w.Holder.GetAnnotations()[rejectedPrefix+container], candidate)
-}
-
-// ownRollout reads the stored change-cause. It reports whether the plugin began the workload's
-// last rollout, and returns the containers that still have the image which that rollout gave them.
-func ownRollout(w workload.Workload) (moved []workload.Container, own bool) {
-	cause, own := strings.CutPrefix(w.Holder.GetAnnotations()[changeCause], ownCause)
-	for _, container := range w.Containers {
-		if own && strings.Contains(cause, " to "+container.Image) {
-			moved = append(moved, container)
-		}
-	}
-	return moved, own
 }

@@ -1,9 +1,18 @@
 package ship
 
 import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/evidence"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verdict"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -14,8 +23,7 @@ type step = run.Step[Data]
 type followUp struct {
 	Options
 	result *Result
-	// started is the workload as the rollout's write left it.
-	started workload.Workload
+	judge  *verdict.Judge
 }
 
 func (o Options) followUp(result *Result) step {
@@ -23,6 +31,7 @@ func (o Options) followUp(result *Result) step {
 		// After a write that failed, there is no new version.
 		result.Data.Revision = workload.LatestVersion(result.Objects[0])
 	}
+	result.Data.written = len(result.Applied) > 0
 	if !o.Wait || result.Outcome != reconcile.Changed && !result.Unfinished {
 		return nil
 	}
@@ -31,8 +40,18 @@ func (o Options) followUp(result *Result) step {
 		result.Fail(reconcile.Failure(result.Target, err))
 		return nil
 	}
-	f := followUp{Options: o, result: result, started: started}
-	return f.awaitRollout(started, len(result.Applied) > 0, f.conclude)
+	data := result.Data
+	rollout := verdict.Rollout{
+		Workload:    started,
+		JustWritten: data.written,
+		Own:         data.written || data.open,
+		Changed:     sets.New[string](),
+	}
+	for _, move := range data.moves {
+		rollout.Changed.Insert(move.Container)
+	}
+	f := followUp{Options: o, result: result, judge: verdict.New(rollout, o.Limits)}
+	return f.await(f.judge, f.conclude)
 }
 
 // writtenBy returns the workload as a result's write left it.
@@ -48,26 +67,81 @@ func writtenBy(result Result) (workload.Workload, error) {
 	return workload.Read(holder, holder)
 }
 
-func (f followUp) awaitRollout(w workload.Workload, justWritten bool, then func(workload.Progress) step) step {
-	j := &rolloutJudge{started: w, justWritten: justWritten, grace: wait.GracePeriod{Length: f.Grace}}
-	return run.Wait[Data]{Condition: wait.Condition{Object: w.Object, Related: j.queries(), Judge: j.judge}, Then: then}
-}
-
 func (f followUp) conclude(progress workload.Progress) step {
-	result := f.result
+	result, last := f.result, f.judge.Last()
 	result.Data.Rollout = progress.State
 	finding := wait.Finding(result.Target, progress, code.RolloutFailed)
 	switch progress.State {
 	case workload.Done:
+		result.Add(caveats(last)...)
 	case workload.Passive:
-		result.Add(finding)
+		if f.judge.Own {
+			result.Add(finding)
+		}
+		if f.mayRollBack() && !last.Tried {
+			return run.AfterOthers[Data](f.followOthersBack)
+		}
 	case workload.Failed, workload.TimedOut:
 		result.Fail(finding)
-		if f.Rollback && (len(result.Applied) > 0 || len(result.Data.reverts) > 0) {
-			return f.rollBack()
-		}
+		return run.Read[Data](f.investigate)
 	default:
 		result.Fail(finding)
+		if f.mayRollBack() && progress.State != workload.Superseded {
+			result.Add(reconcile.Warning(code.RollbackOwed, result.Target,
+				"its rollout has no verdict yet, so a rollback is still owed if it fails").WithHint(runAgain))
+		}
 	}
 	return nil
+}
+
+const runAgain = "run the command again, which goes on from the record on the workload"
+
+func (f followUp) mayRollBack() bool { return f.Rollback && len(f.result.Data.moves) > 0 }
+
+// caveats says what a complete rollout does not prove.
+func caveats(last verdict.Observation) (findings []reconcile.Finding) {
+	ref := last.Object.Ref()
+	if last.PodsErr != nil {
+		findings = append(findings, reconcile.NotChecked(ref, "that its pods stay up", last.PodsErr).
+			WithHint("its own status was used instead"))
+	}
+	if revision, idle := workload.RevisionWithoutTraffic(last.Object); idle {
+		findings = append(findings, reconcile.Warning(code.NoTraffic, ref,
+			"its newest revision, %s, is ready but gets no traffic", revision).WithHint("see spec.traffic"))
+	}
+	return findings
+}
+
+// investigate gathers the evidence, and decides what it says about the images, before a rollback removes the pods.
+func (f followUp) investigate(ctx context.Context, reads cluster.Reader) step {
+	result, last := f.result, f.judge.Last()
+	result.Evidence = evidence.Collect(ctx, reads, last.Object, slices.Concat(last.Suspects, last.Problems), f.LogLines)
+	for i, c := range result.Data.Containers {
+		result.Data.Containers[i].Blamed = slices.ContainsFunc(last.Suspects, func(suspect workload.Problem) bool {
+			return suspect.Container == c.Name && f.proven(ctx, reads, suspect)
+		})
+	}
+	// Where the pods that fail are older than the write, taking it back would mend nothing.
+	if !f.Rollback || !f.judge.Own || last.OnlyOldPods || !result.Data.written && len(result.Data.moves) == 0 {
+		return nil
+	}
+	return f.rollBack()
+}
+
+func (f followUp) proven(ctx context.Context, reads cluster.Reader, suspect workload.Problem) bool {
+	switch verdict.ProofNeeded(suspect) {
+	case verdict.FailedProbe:
+		return slices.ContainsFunc(f.result.Evidence, func(item reconcile.Evidence) bool {
+			return item.Container == suspect.Container && item.Probe != ""
+		})
+	case verdict.ImageMissing:
+		container, _ := f.judge.Workload.Container(suspect.Container)
+		ref, err := image.Parse(container.Image)
+		if err == nil {
+			_, err = f.Registry(ctx, reads, f.judge.Workload).Manifest(ctx, ref.Pinned(ref.Digest))
+		}
+		return isUnknown(err)
+	default:
+		return true
+	}
 }

@@ -2,6 +2,8 @@ package ship
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,15 +14,16 @@ import (
 )
 
 // checkHealth says what keeps a workload's pods from running, if anything does.
+// A complete rollout is checked too, as a pod that crashes can be ready between its crashes.
 func checkHealth(
-	ctx context.Context, reads cluster.Reader, target cluster.Object, last workload.Progress,
+	ctx context.Context, reads cluster.Reader, target cluster.Object, last workload.Progress, now time.Time,
 ) []reconcile.Finding {
-	if last.State != workload.Pending && last.State != workload.Failed {
+	if last.State != workload.Pending && last.State != workload.Failed && last.State != workload.Done {
 		return nil
 	}
 	// Without the pods, the workload's own status still speaks.
 	pods, _ := ReadPods(ctx, reads, workload.Workload{Object: target, Holder: target})
-	finding, unhealthy := healthFinding(target, last, pods)
+	finding, unhealthy := healthFinding(target, last, pods, now)
 	if !unhealthy {
 		return nil
 	}
@@ -33,17 +36,27 @@ func PodsFailing(finding reconcile.Finding) bool {
 }
 
 // healthFinding judges from one look, so only what waiting cannot mend is an error.
-func healthFinding(target cluster.Object, last workload.Progress, pods []corev1.Pod) (reconcile.Finding, bool) {
-	reason := workload.WhyNotReady(target, pods)
+func healthFinding(
+	target cluster.Object, last workload.Progress, pods []corev1.Pod, now time.Time,
+) (reconcile.Finding, bool) {
+	problems := workload.Problems(pods, nil)
 	if last.State == workload.Failed {
-		return reconcile.Error(code.RolloutFailed, target.Ref(), "%s%s", last.Message, reason), true
+		return reconcile.Error(code.RolloutFailed, target.Ref(), "%s%s", last.Message,
+			workload.WhyNotReady(target, problems)), true
 	}
-	for _, pod := range pods {
-		for _, problem := range workload.Problems(pod, nil) {
-			if problem.Certain {
-				return reconcile.Error(code.PodsFailing, target.Ref(), "%s; %s", last.Message, problem), true
-			}
+	for _, problem := range problems {
+		if problem.Kind == workload.InvalidImage {
+			return reconcile.Error(code.PodsFailing, target.Ref(), "%s; %s", last.Message, problem), true
 		}
 	}
-	return reconcile.Warning(code.PodsFailing, target.Ref(), "%s%s", last.Message, reason), reason != ""
+	if loops := workload.CrashLoops(pods, now); len(loops) > 0 {
+		return reconcile.Error(code.PodsFailing, target.Ref(), "%s; %s", last.Message, loops[0]), true
+	}
+	// Any pod is not ready for a while after it starts.
+	problems = slices.DeleteFunc(problems, func(problem workload.Problem) bool {
+		return problem.Kind == workload.NotReady
+	})
+	reason := workload.WhyNotReady(target, problems)
+	return reconcile.Warning(code.PodsFailing, target.Ref(), "%s%s", last.Message, reason), reason != "" &&
+		last.State == workload.Pending
 }

@@ -3,6 +3,7 @@ package ship
 import (
 	"context"
 	"iter"
+	"slices"
 	"sync"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -19,7 +21,7 @@ type observation struct {
 	workload workload.Workload
 	Resolution
 	now time.Time
-	// pods are read only when a rollback may need to know what they run.
+	// pods are read only when a write has to record what they run.
 	pods []corev1.Pod
 	// version is the ReplicationController of a DeploymentConfig's newest rollout.
 	version    cluster.Object
@@ -48,7 +50,7 @@ func (p planner) plan(ctx context.Context, reads cluster.Reader, target cluster.
 	planned, last := p.planImages(ctx, reads, target)
 	planned.Data.Before = last.State
 	if p.options.ReportHealth {
-		planned.Add(checkHealth(ctx, reads, target, last)...)
+		planned.Add(checkHealth(ctx, reads, target, last, p.options.Now())...)
 	}
 	return planned
 }
@@ -83,10 +85,17 @@ func (p planner) observe(ctx context.Context, reads cluster.Reader, w workload.W
 	}
 	o.Resolution = p.source(ctx, reads, w)
 	reading.Wait()
-	if p.options.Rollback && (len(o.Moves) > 0 || o.unfinished()) {
+	if len(o.Moves) > 0 && !o.templateSaysWhatRuns() {
 		o.pods, _ = ReadPods(ctx, reads, w) // Without them, a rollback goes by the template.
 	}
 	return o
+}
+
+// templateSaysWhatRuns picks a workload that has settled on images which all have a digest.
+func (o observation) templateSaysWhatRuns() bool {
+	_, open := o.openWrite()
+	bare := func(c workload.Container) bool { return image.DigestOf(c.Image) == "" }
+	return !open && o.lastRollout().State == workload.Done && !slices.ContainsFunc(o.workload.Containers, bare)
 }
 
 func readWorkload(
@@ -131,10 +140,4 @@ func (o observation) lastRollout() workload.Progress {
 	default:
 		return workload.Progress{State: workload.Unknown}
 	}
-}
-
-// unfinished reports whether the last rollout has failed or is still under way.
-func (o observation) unfinished() bool {
-	state := o.lastRollout().State
-	return state == workload.Failed || state == workload.Pending && workload.Rolling(o.workload.Object)
 }

@@ -60,11 +60,17 @@ func plan(o observation, options Options) Plan {
 	p.Data.Refused = len(refusals) > 0 || w.Is(cluster.DeploymentConfigs) && workload.Paused(w.Object)
 	p.Data.Restart = len(o.Moves) == 0
 	p.Data.Causes = o.Causes
-	p.Data.reverts = revertsOf(o.Moves, o)
+	if len(o.Moves) > 0 {
+		p.Data.moves = recordMoves(o)
+	}
+	if _, err := readHistory(w.Holder); err != nil && len(o.Moves) > 0 {
+		p.Add(reconcile.Warning(code.HistoryUnreadable, w.Holder.Ref(), "%s; a new history takes its place", err))
+	}
 	p.Message = describeMoves(o.Moves)
 	p.Add(sideEffects(w)...)
 	write := rewrite{
 		moves:         o.Moves,
+		record:        record{Moves: p.Data.moves},
 		cause:         p.Message,
 		causes:        o.Causes,
 		triggerImages: o.TriggerImages,
@@ -84,15 +90,15 @@ func planNoWrite(p Plan, o observation, options Options) Plan {
 	default:
 		p.Message = "up to date"
 	}
-	if !o.unfinished() {
-		return p
+	if options.Wait || options.ReportHealth {
+		write, open := o.openWrite()
+		p.Data.open = open
+		if open && !write.Rollback {
+			p.Data.moves = write.Moves
+		}
 	}
-	moved, own := ownRollout(o.workload)
-	p.Data.reverts = revertsOfEarlierRun(moved, o)
-	waits := options.Wait && (own || !options.OnlyOwn)
-	p.Unfinished = waits && p.Declined == ""
-	last := o.lastRollout()
-	if !p.Unfinished && !options.ReportHealth && (waits || last.State == workload.Failed) {
+	p.Unfinished = options.Wait && (p.Data.open || !options.OnlyOwn)
+	if last := o.lastRollout(); last.State == workload.Failed && !p.Unfinished && !options.ReportHealth {
 		p.Add(reconcile.Warning(code.LastRolloutUnfinished, o.workload.Ref(),
 			"nothing to change, but its last rollout is not complete: %s", last.Message))
 	}

@@ -1,11 +1,9 @@
 package ship
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-
-	corev1 "k8s.io/api/core/v1"
+	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
@@ -14,82 +12,85 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
-// revertsOf returns the moves that lead back to what the pods serve now.
-func revertsOf(moves []image.Move, o observation) (reverts []image.Move) {
-	for _, move := range moves {
-		container, _ := o.workload.Container(move.Container)
-		move.From, move.To = move.To, cmp.Or(servingInstead(o.pods, container), strings.TrimSpace(move.From))
-		reverts = append(reverts, move)
-	}
-	return reverts
+// rollback is everything that the plan of a rollback is made from.
+type rollback struct {
+	// failed is the workload as the rollout left it, and live as it is now.
+	failed, live workload.Workload
+	moves        []recordedMove
+	// restored is keyed by container.
+	restored map[string]restored
+	// containers says where each image came from, and which are blamed.
+	containers []Container
+	now        time.Time
 }
 
-// revertsOfEarlierRun takes back what an earlier run wrote, but only while pods still serve the image from before it.
-func revertsOfEarlierRun(moved []workload.Container, o observation) (reverts []image.Move) {
-	for _, container := range moved {
-		i := slices.IndexFunc(o.Containers, func(c Container) bool {
-			return c.Name == container.Name && c.State == Current
-		})
-		if serving := servingInstead(o.pods, container); i >= 0 && serving != "" {
-			c := o.Containers[i]
-			reverts = append(reverts,
-				image.Move{Workload: o.workload.Ref(), Container: c.Name, From: c.Latest, To: serving, Why: c.Origin})
-		}
-	}
-	return reverts
-}
-
-// servingInstead returns the image of a ready pod if no ready pod has the template's,
-// as after a rollout that never came up.
-func servingInstead(pods []corev1.Pod, container workload.Container) (serving string) {
-	for i, digest := range workload.RunningDigests(pods, container.Name) {
-		name := imageIn(pods[i], container.Name)
-		ref, err := image.Parse(name)
-		switch {
-		case err != nil || !workload.PodReady(pods[i]):
-		case sameImage(container.Image, name):
-			return ""
-		case ref.Digest == "" && digest != "":
-			serving = ref.Pinned(digest).String()
-		default:
-			serving = name
-		}
-	}
-	return serving
-}
-
-// planRollback restores the images that ran before failed was written, unless live has moved on since.
-func planRollback(live, failed workload.Workload, reverts []image.Move) Plan {
-	p := Plan{Data: Data{workload: live}}
-	write := rewrite{rejects: true}
+// planRollback restores the images that ran before, unless the workload has moved on since.
+func planRollback(r rollback) Plan {
+	ref := r.live.Ref()
+	p := Plan{Data: Data{workload: r.live}}
+	write := rewrite{record: record{Rollback: true}, rejected: map[string]string{}, now: r.now}
 	var described []string
-	for _, move := range reverts {
-		if move.To == "" || image.Same(move.To, move.From) {
+	for _, failed := range r.moves {
+		back := r.restored[failed.Container]
+		if back.image == "" || back.digest != "" && back.digest == image.DigestOf(failed.To) {
 			continue
 		}
-		written, _ := failed.Container(move.Container)
-		now, _ := live.Container(move.Container)
-		if now.Image != written.Image || live.GetUID() != failed.GetUID() {
-			return Plan{}.Skip(reconcile.Warning(code.NotRolledBack, live.Ref(),
-				"someone else has changed container %s since", move.Container))
+		now, _ := r.live.Container(failed.Container)
+		if now.Image != failed.To || r.live.GetUID() != r.failed.GetUID() {
+			return Plan{}.Skip(reconcile.Warning(code.NotRolledBack, ref,
+				"someone else has changed container %s since", failed.Container))
+		}
+		container := containerNamed(r.containers, failed.Container)
+		move := image.Move{
+			Workload:  ref,
+			Container: failed.Container,
+			From:      failed.To,
+			To:        back.image,
+			Why:       container.Origin,
+		}
+		if container.Blamed {
+			write.rejected[move.Container] = failed.To
 		}
 		write.moves = append(write.moves, move)
+		write.record.Moves = append(write.record.Moves, recordedMove{
+			Container: move.Container,
+			From:      move.From,
+			To:        move.To,
+		})
 		described = append(described, move.String())
-		p.Add(revertWarnings(move)...)
+		p.Add(rollbackWarnings(move, back.caveat)...)
 	}
 	if len(write.moves) == 0 {
-		return Plan{}.Skip(reconcile.Warning(code.NotRolledBack, live.Ref(), "there is no earlier image to go back to"))
+		return Plan{}.Skip(reconcile.Warning(code.NotRolledBack, ref, "there is no earlier image to go back to"))
 	}
 	write.cause = "rolled back " + strings.Join(described, "; ")
-	p.Add(reconcile.Note(code.RolledBack, live.Ref(), "%s", write.cause))
-	return write.into(p, live)
+	p.Add(reconcile.Note(code.RolledBack, ref, "%s", write.cause))
+	if len(write.rejected) == 0 {
+		p.Add(reconcile.Note(code.ImageNotBlamed, ref,
+			"nothing shows that the image is at fault, so it is not rejected, and the next run tries it again"))
+	}
+	p.Data.moves = write.record.Moves
+	return write.into(p, r.live)
 }
 
-func revertWarnings(move image.Move) (findings []reconcile.Finding) {
-	if image.DigestOf(move.To) == "" {
-		findings = append(findings, reconcile.Warning(code.RestoredMovingTag, move.Workload,
-			"no pod said what container %s ran, so %s is restored as a tag, which may have moved",
+func containerNamed(containers []Container, name string) Container {
+	if i := slices.IndexFunc(containers, func(c Container) bool { return c.Name == name }); i >= 0 {
+		return containers[i]
+	}
+	return Container{}
+}
+
+func rollbackWarnings(move image.Move, caveat code.Code) (findings []reconcile.Finding) {
+	switch caveat {
+	case code.RestoredMovingTag:
+		findings = append(findings, reconcile.Warning(caveat, move.Workload,
+			"no digest is known for what container %s ran, so %s is restored as a tag, which may have moved",
 			move.Container, move.To))
+	case code.RestoredOnePlatform:
+		findings = append(findings, reconcile.Warning(caveat, move.Workload,
+			"container %s is restored to the image of one platform, as no index was found that holds it",
+			move.Container).
+			WithHint("on a cluster with several architectures, set the index's digest yourself"))
 	}
 	if move.Why.Automatic {
 		findings = append(findings, reconcile.Warning(code.TriggerWillUndoRollback, move.Workload,
@@ -100,18 +101,18 @@ func revertWarnings(move image.Move) (findings []reconcile.Finding) {
 	return findings
 }
 
-func planStuckPods(live cluster.Object, failed workload.Workload, selected []cluster.Object) Plan {
+// planBlockingPods deletes the pods that a StatefulSet waits for in vain, unless someone has changed its template.
+func planBlockingPods(live cluster.Object, written workload.Workload, selected []cluster.Object) Plan {
 	var p Plan
-	if workload.SameTemplate(live, failed.Holder) {
-		return p // Someone has asked for the failed images again.
+	if !workload.SameTemplate(live, written.Holder) {
+		return p
 	}
-	isStuck := func(pod corev1.Pod) bool { return !workload.PodReady(pod) && runsTemplate(pod, failed) }
 	for _, object := range selected {
 		pods, _ := workload.OwnPods(live, []cluster.Object{object})
-		if !slices.ContainsFunc(workload.NotTerminating(pods), isStuck) {
+		if len(workload.BlockingPods(live, pods)) == 0 {
 			continue
 		}
-		stuck := reconcile.Warning(code.StuckPod, object.Ref(), "it holds up the rollback, and could not be deleted").
+		stuck := reconcile.Warning(code.StuckPod, object.Ref(), "it holds up the rollout, and could not be deleted").
 			WithHint("kubectl delete %s", object.Ref().Args())
 		p.Changes = append(p.Changes,
 			reconcile.Change{Action: reconcile.Delete, Object: object, Guard: reconcile.SameObject, Optional: &stuck})

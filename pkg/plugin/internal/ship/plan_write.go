@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -16,8 +17,9 @@ import (
 // rewrite is the one write that starts a rollout, forwards or back.
 type rewrite struct {
 	moves []image.Move
-	// rejects marks the images that the moves leave as ones not to come back to.
-	rejects       bool
+	// record goes into the history, and rejected holds the images not to come back to, by container.
+	record        record
+	rejected      map[string]string
 	triggerImages map[int]string
 	cause         string
 	causes        []Cause
@@ -49,10 +51,16 @@ func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
 		if err := workload.SetImage(holder, container, move.To); err != nil {
 			return err
 		}
-		if r.rejects {
-			holder.Annotate(rejectedPrefix+container.Name, move.From)
+		if rejected, rejects := r.rejected[move.Container]; rejects {
+			holder.Annotate(rejectedPrefix+container.Name, rejected)
 		} else {
 			holder.RemoveAnnotation(rejectedPrefix + container.Name)
+		}
+	}
+	if len(r.moves) > 0 {
+		r.record.Time = metav1.NewTime(r.now)
+		if err := addToHistory(holder, r.record); err != nil {
+			return err
 		}
 	}
 	metadata := slices.Clip(append(workload.TemplatePath(holder), "metadata"))

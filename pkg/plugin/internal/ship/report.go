@@ -58,6 +58,10 @@ type Container struct {
 	State State `json:"state"`
 	// Reason says in a few words why the container is untracked or unresolved.
 	Reason string `json:"reason,omitempty"`
+	// Blamed says that a pod failed for a reason that could be Latest's.
+	Blamed bool `json:"blamed,omitempty"`
+	// Restored is the image that a rollback has put back.
+	Restored string `json:"restored,omitempty"`
 }
 
 // Moves reports whether the container's image is to be written.

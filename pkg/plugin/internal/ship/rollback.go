@@ -2,78 +2,117 @@ package ship
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verdict"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
 // rollBack undoes a failed rollout, and then waits for the old images to run. The result stays a failure.
 func (f followUp) rollBack() step {
+	failed, data := f.judge.Workload, &f.result.Data
 	planner := func(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
 		live, failure := readWorkload(ctx, reads, target)
 		if failure != nil {
 			return Plan{}.Fail(*failure)
 		}
-		return planRollback(live, f.started, f.result.Data.reverts)
+		r := rollback{
+			failed:     failed,
+			live:       live,
+			moves:      data.moves,
+			restored:   map[string]restored{},
+			containers: data.Containers,
+			now:        f.Now(),
+		}
+		images := f.Registry(ctx, reads, live)
+		for _, move := range data.moves {
+			r.restored[move.Container] = restore(ctx, images, move.Back)
+		}
+		return planRollback(r)
 	}
-	return run.Apply[Data]{Object: f.started.Object, Plan: planner, Then: f.afterRollback}
+	return run.Apply[Data]{Object: failed.Object, Plan: planner, Then: f.afterRollback}
 }
 
-func (f followUp) afterRollback(rollback Result) step {
+func (f followUp) afterRollback(outcome Result) step {
 	result := f.result
-	if rollback.Outcome != reconcile.Changed {
-		result.Message += "; not rolled back: " + rollback.Message
+	if outcome.Outcome != reconcile.Changed {
+		result.Message += "; not rolled back: " + outcome.Message
+		declined := slices.ContainsFunc(outcome.Findings, func(f reconcile.Finding) bool {
+			return f.Code == code.NotRolledBack
+		})
+		if !declined {
+			result.Add(reconcile.Warning(code.RollbackOwed, result.Target,
+				"its rollout has failed, and the rollback is still owed").WithHint(runAgain))
+		}
 		return nil
 	}
 	result.Data.RolledBack = true
-	result.Data.Revision = rollback.Data.Revision
+	result.Data.Revision = outcome.Data.Revision
 	result.Message += "; rolled back"
-	restored, err := writtenBy(rollback)
+	for i, c := range result.Data.Containers {
+		for _, move := range outcome.Data.moves {
+			if move.Container == c.Name {
+				result.Data.Containers[i].Restored = move.To
+			}
+		}
+	}
+	written, err := writtenBy(outcome)
 	if err != nil {
 		result.Add(reconcile.Failure(result.Target, err))
 		return nil
 	}
-	awaitOldImages := f.awaitRollout(restored, true, func(progress workload.Progress) step {
-		if progress.State != workload.Done {
+	judge := verdict.New(verdict.Rollout{Workload: written, JustWritten: true, Own: true}, f.Limits)
+	return f.await(judge, func(progress workload.Progress) step {
+		if progress.State != workload.Done && progress.State != workload.Passive {
 			result.Add(reconcile.Warning(code.RollbackUnfinished, result.Target,
-				"the old images are written back, but not yet running: %s", progress.Message))
+				"the old images are written back, but not yet running: %s", progress.Message).WithHint(runAgain))
 		}
 		return nil
 	})
-	if restored.Is(cluster.StatefulSets) {
-		return f.deleteStuckPods(restored, awaitOldImages)
-	}
-	return awaitOldImages
 }
 
-// deleteStuckPods frees a StatefulSet, which waits for a broken pod to be ready before it replaces it.
-func (f followUp) deleteStuckPods(restored workload.Workload, next step) step {
-	planner := func(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
-		pods, err := reads.List(ctx, workload.PodQuery(target, restored.PodSelector()))
-		if err != nil {
-			unchecked := reconcile.NotChecked(target.Ref(), "for pods stuck on the failed image", err)
-			return Plan{}.Skip(unchecked.As(reconcile.SeverityWarning))
+// followOthersBack takes back a workload that no pod has tried, if another's pods have got its image rejected.
+func (f followUp) followOthersBack(others []Result) step {
+	data := &f.result.Data
+	for i, move := range data.moves {
+		other, theirs, found := rejecterOf(move.To, others)
+		if !found {
+			continue
 		}
-		return planStuckPods(target, f.started, pods)
-	}
-	// Until the controller has seen the old template, it would make the broken pod again.
-	observed := func(now wait.Snapshot) workload.Progress {
-		if workload.StatusIsStale(now.Object, true) {
-			return workload.Pending.Because("waiting for the controller to see the rollback")
-		}
-		return workload.Progress{State: workload.Done}
-	}
-	return run.Wait[Data]{
-		Condition: wait.Condition{Object: restored.Object, Judge: observed},
-		Then: func(progress workload.Progress) step {
-			if progress.State != workload.Done {
-				return next
+		// Without pods it has only a tag to go back to. The other knows what that tag named.
+		for _, known := range other.Data.moves {
+			if known.Container == theirs.Name && known.Back.Image == move.Back.Image && len(move.Back.Ran) == 0 {
+				data.moves[i].Back = known.Back
 			}
-			return run.Apply[Data]{Object: restored.Object, Plan: planner, Then: func(Result) step { return next }}
-		},
+		}
+		for j := range data.Containers {
+			data.Containers[j].Blamed = data.Containers[j].Blamed || data.Containers[j].Name == move.Container
+		}
+		f.result.Fail(reconcile.Error(code.FailedElsewhere, f.result.Target,
+			"the image of container %s has failed in %s", move.Container, other.Target))
 	}
+	if f.result.Outcome != reconcile.Failed {
+		return nil
+	}
+	f.result.Findings = slices.DeleteFunc(f.result.Findings, func(f reconcile.Finding) bool {
+		return f.Code == code.NotWaiting
+	})
+	return f.rollBack()
+}
+
+// rejecterOf finds a workload in which an image has been blamed, in this run or in an earlier one.
+func rejecterOf(candidate string, results []Result) (Result, Container, bool) {
+	for _, result := range results {
+		for _, c := range result.Data.Containers {
+			if (c.Blamed || c.State == Rejected) && image.Same(c.Latest, candidate) {
+				return result, c, true
+			}
+		}
+	}
+	return Result{}, Container{}, false
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verdict"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -42,13 +43,16 @@ type Resolution struct {
 
 // Options says how moves are shipped.
 type Options struct {
-	// Wait follows each rollout, and also one that was under way in a workload with nothing to write.
+	// Wait judges each workload, also one with nothing to write.
 	Wait bool
-	// OnlyOwn limits the latter to the rollouts that this plugin began.
+	// OnlyOwn limits the latter to the rollouts that this plugin began and that may still need a verdict.
 	OnlyOwn bool
-	// Grace is how long a new pod may be unable to start before the rollout counts as failed.
-	Grace    time.Duration
+	verdict.Limits
+	// LogLines is how much of a failed container's log goes into the evidence.
+	LogLines int
 	Rollback bool
+	// Registry returns the way to a workload's registries. Only a wait needs it.
+	Registry func(ctx context.Context, reads cluster.Reader, w workload.Workload) Registry
 
 	// Inspect is for a plan that will only be shown: what would refuse a rollout is then no failure.
 	Inspect bool
@@ -66,9 +70,14 @@ type Data struct {
 
 	// workload is as it was before the write.
 	workload workload.Workload
-	// reverts are the moves that a rollback would make.
-	reverts []image.Move
+	// written says that this run has started a rollout, and open that an earlier one may still need a verdict.
+	written, open bool
+	// moves are what a rollback would take back.
+	moves []recordedMove
 }
+
+// CanRollBack reports whether a run with a rollback would have something to take back.
+func (d Data) CanRollBack() bool { return len(d.moves) > 0 }
 
 // Plan is the engine's, with this package's data.
 type Plan = reconcile.Plan[Data]
@@ -88,10 +97,18 @@ func Verb(selection cluster.Selection, source Source, options Options) run.Verb[
 		Planner: func(selected iter.Seq[cluster.Target]) reconcile.Planner[Data] {
 			return planner{source: source, options: options, referrers: templateReferrers(selected)}.plan
 		},
-		Related:       workload.PodQueries,
+		Related:       relatedQueries,
 		FollowUp:      options.followUp,
 		IgnoresStatus: true,
 	}
+}
+
+func relatedQueries(target cluster.Object) []cluster.Query {
+	queries := workload.PodQueries(target)
+	if revisions, needed := workload.RevisionQuery(target); needed {
+		queries = append(queries, revisions)
+	}
+	return queries
 }
 
 // IsWorkload reports whether an object is of a kind with a pod template that can be changed.

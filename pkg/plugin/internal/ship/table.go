@@ -1,7 +1,6 @@
 package ship
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,23 +30,14 @@ func rows(result Result, wide bool) (rows []render.Row) {
 		return []render.Row{append(render.Texts(name, "", "", "", ""), outcome)}
 	}
 	for _, c := range result.Data.Containers {
-		if restored, rolledBack := result.Data.restoredImage(c.Name); rolledBack {
-			c.Current, c.Running = restored, ""
+		if c.Restored != "" && c.Restored != c.Current {
+			c.Current, c.Running = c.Restored, ""
 		}
 		current, latest := c.ImageCells(wide)
 		row := render.Texts(name, c.Name, current, latest, c.SourceCell(result.Target.Namespace))
 		rows = append(rows, append(row, resultCell(result, c)))
 	}
 	return rows
-}
-
-// restoredImage returns what a rollback has put back in a container.
-func (d Data) restoredImage(container string) (string, bool) {
-	i := slices.IndexFunc(d.reverts, func(move image.Move) bool { return move.Container == container })
-	if !d.RolledBack || i < 0 {
-		return "", false
-	}
-	return d.reverts[i].To, true
 }
 
 // ImageCells returns the container's images for a table.
@@ -84,19 +74,18 @@ func (c Container) SourceCell(namespace string) string {
 }
 
 func resultCell(result Result, c Container) render.Cell {
-	details, written := result.Data.Details, len(result.Applied) > 0
-	_, rolledBack := result.Data.restoredImage(c.Name)
+	details, written := result.Data.Details, result.Data.written
 	switch {
 	case c.State == Unresolved:
 		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
+	case !written && result.Outcome == reconcile.Failed && details.Rollout != "" && c.Restored == "":
+		return render.OutcomeCell(result.Outcome, "unchanged"+wait.Ending(details.Rollout))
 	case c.State == Rejected:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: rolled back before")
-	case rolledBack:
+	case c.Restored != "":
 		return render.OutcomeCell(reconcile.Failed, "rolled back")
 	case !c.Moves() && !details.Restart && c.State == Untracked:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: "+c.Reason)
-	case !c.Moves() && !written && details.Rollout != "" && result.Outcome == reconcile.Failed:
-		return render.OutcomeCell(result.Outcome, "unchanged"+wait.Ending(details.Rollout))
 	case !c.Moves() && !details.Restart:
 		return render.Cell{Text: "up to date"}
 	case !written:

@@ -28,31 +28,34 @@ type Reporter interface {
 
 // Waiter waits for targets, each for at most Timeout.
 type Waiter struct {
-	Source   Source
-	Timeout  time.Duration
-	Reporter Reporter
+	Source Source
+	// NewSource returns a Source that lists everything anew, and lasts until ctx ends.
+	NewSource func(ctx context.Context) Source
+	Timeout   time.Duration
+	Reporter  Reporter
 }
 
 // Condition is one thing to wait for.
 type Condition struct {
 	// Object is as the write left it. No earlier state of it reaches the judge.
 	Object cluster.Object
-	// Related are the other objects to follow, at most one query per resource.
+	// Related are the other objects whose change has the judge look again at once.
 	Related []cluster.Query
 	Judge   func(Snapshot) workload.Progress
+	// Started, if set, is when the Timeout began.
+	Started time.Time
+	// Soak is added to the Timeout if the judge is only waiting for pods to stay up when that ends.
+	Soak time.Duration
 }
 
-// Snapshot is the state of an object, and of those related to it, at one moment.
+// Snapshot is the state of an object at one moment.
 type Snapshot struct {
-	Object  cluster.Object
-	Now     time.Time
-	Related map[cluster.Resource]Listed
-}
-
-// Listed holds the objects of one query, or why they are not known.
-type Listed struct {
-	Objects []cluster.Object
-	Err     error
+	Object cluster.Object
+	Now    time.Time
+	// List returns other objects. The first call for a query starts to watch it.
+	List func(cluster.Query) ([]cluster.Object, error)
+	// Relisted says that this state was read anew, and that the ones before it may have been out of date.
+	Relisted bool
 }
 
 // CannotRead is the progress of a wait that needs what it cannot read. Unless that is forbidden, it may yet come.
@@ -71,42 +74,72 @@ var notShownYet = workload.Progress{
 	Unknown: true,
 }
 
-// Until returns the first progress that is not pending.
+// Until returns the first progress that is not pending. It reads everything anew before it returns
+// a failure or a timeout, as a watch can stall, or this process be suspended, while the rollout goes on.
 func (w Waiter) Until(ctx context.Context, condition Condition) workload.Progress {
 	defer w.Reporter.Done(condition.Object.Ref())
-	limited, cancel := context.WithTimeout(ctx, w.Timeout)
-	defer cancel()
-	last := w.follow(limited, condition)
-	switch {
-	case last.State != workload.Pending:
-		return last
-	case ctx.Err() != nil:
-		return workload.Interrupted.Because("interrupted while waiting: %s", last.Message)
-	case last.Unknown:
-		// Not having seen a rollout finish is no reason to roll it back.
-		return workload.Unknown.Because("gave up after %s: %s", w.Timeout, last.Message)
-	default:
-		return workload.TimedOut.Because("timed out after %s: %s", w.Timeout, last.Message)
+	ctx, stopSources := context.WithCancel(ctx)
+	defer stopSources()
+	if condition.Started.IsZero() {
+		condition.Started = time.Now()
+	}
+	deadline, allowed := condition.Started.Add(w.Timeout), w.Timeout
+	for {
+		last := w.follow(ctx, condition, deadline)
+		if ctx.Err() == nil && (last.State == workload.Pending || last.State == workload.Failed) {
+			w.Source = w.NewSource(ctx)
+			if again := w.judge(ctx, condition, true); ctx.Err() == nil {
+				last = again
+			}
+		}
+		switch {
+		case last.State != workload.Pending:
+			return last
+		case ctx.Err() != nil:
+			return workload.Interrupted.Because("interrupted while waiting: %s", last.Message)
+		case time.Now().Before(deadline):
+		case last.Soaking && allowed == w.Timeout && condition.Soak > 0:
+			allowed += condition.Soak
+			deadline = time.Now().Add(condition.Soak)
+		default:
+			return outOfTime(last, allowed)
+		}
 	}
 }
 
-func (w Waiter) follow(ctx context.Context, condition Condition) workload.Progress {
+func outOfTime(last workload.Progress, allowed time.Duration) workload.Progress {
+	switch {
+	case last.Unknown:
+		// Not having seen a rollout finish is no reason to roll it back.
+		return workload.Unknown.Because("gave up after %s: %s", allowed, last.Message)
+	case last.Pausing:
+		return workload.Passive.Because("after %s, %s", allowed, last.Message)
+	default:
+		return workload.TimedOut.Because("timed out after %s: %s", allowed, last.Message)
+	}
+}
+
+// follow returns the first progress that is not pending, or else the last one before the deadline.
+func (w Waiter) follow(ctx context.Context, condition Condition, deadline time.Time) workload.Progress {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
 	changed := make(chan struct{}, 1)
 	for _, query := range append([]cluster.Query{condition.Object.Query()}, condition.Related...) {
-		defer w.Source.Subscribe(query, func(_, _ cluster.Object) {
+		unsubscribe := w.Source.Subscribe(query, func(_, _ cluster.Object) {
 			select {
 			case changed <- struct{}{}:
 			default:
 			}
-		})()
+		})
+		defer unsubscribe()
 	}
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	last := notShownYet
-	for {
-		progress := w.judge(ctx, condition)
+	for ctx.Err() == nil {
+		progress := w.judge(ctx, condition, false)
 		if ctx.Err() != nil {
-			return last // A read that was cut short says nothing about the object.
+			break // A read that was cut short says nothing about the object.
 		}
 		if progress.State != workload.Pending {
 			return progress
@@ -119,9 +152,10 @@ func (w Waiter) follow(ctx context.Context, condition Condition) workload.Progre
 		case <-ticker.C:
 		}
 	}
+	return last
 }
 
-func (w Waiter) judge(ctx context.Context, condition Condition) workload.Progress {
+func (w Waiter) judge(ctx context.Context, condition Condition, relisted bool) workload.Progress {
 	written := condition.Object
 	live, err := w.Source.List(ctx, written.Query())
 	switch {
@@ -132,10 +166,10 @@ func (w Waiter) judge(ctx context.Context, condition Condition) workload.Progres
 	case live[0].OlderThan(written.GetResourceVersion()):
 		return notShownYet
 	}
-	related := map[cluster.Resource]Listed{}
-	for _, query := range condition.Related {
-		objects, err := w.Source.List(ctx, query)
-		related[query.Resource] = Listed{Objects: objects, Err: err}
-	}
-	return condition.Judge(Snapshot{Object: live[0], Now: time.Now(), Related: related})
+	return condition.Judge(Snapshot{
+		Object:   live[0],
+		Now:      time.Now(),
+		List:     func(query cluster.Query) ([]cluster.Object, error) { return w.Source.List(ctx, query) },
+		Relisted: relisted,
+	})
 }

@@ -45,6 +45,36 @@ func judgeByAnnotation(now Snapshot) workload.Progress {
 	return workload.Progress{State: workload.State(now.Object.GetAnnotations()["state"])}
 }
 
+func waiterOn(watched, relisted Source) Waiter {
+	newSource := func(context.Context) Source { return relisted }
+	return Waiter{Source: watched, NewSource: newSource, Timeout: time.Minute, Reporter: silent{}}
+}
+
+func TestABadVerdictIsCheckedAgainstFreshReads(t *testing.T) {
+	always := func(objects []cluster.Object, err error) Source {
+		return timeline{at: func(time.Duration) ([]cluster.Object, error) { return objects, err }}
+	}
+	for _, c := range []struct {
+		watched, live, want workload.State
+		liveErr             error
+	}{
+		{watched: workload.Pending, live: workload.Done, want: workload.Done},
+		{watched: workload.Failed, live: workload.Done, want: workload.Done},
+		{watched: workload.Failed, live: workload.Failed, want: workload.Failed},
+		{watched: workload.Failed, live: workload.Pending, want: workload.TimedOut},
+		{watched: workload.Pending, liveErr: errors.New("no answer"), want: workload.Unknown},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			stale := web("u", "5", c.watched)
+			waiter := waiterOn(always(stale, nil), always(web("u", "6", c.live), c.liveErr))
+			got := waiter.Until(t.Context(), Condition{Object: stale[0], Judge: judgeByAnnotation})
+			if got.State != c.want {
+				t.Errorf("%+v: got %+v", c, got)
+			}
+		})
+	}
+}
+
 func TestHowAWaitEnds(t *testing.T) {
 	pending := web("u", "5", workload.Pending)
 	for name, c := range map[string]struct {
@@ -76,7 +106,7 @@ func TestHowAWaitEnds(t *testing.T) {
 				}
 				return c.later, c.err
 			}}
-			waiter := Waiter{Source: source, Timeout: time.Minute, Reporter: silent{}}
+			waiter := waiterOn(source, source)
 			if got := waiter.Until(ctx, Condition{Object: pending[0], Judge: judgeByAnnotation}); got.State != c.want {
 				t.Errorf("%s: got %+v, want %s", name, got, c.want)
 			}

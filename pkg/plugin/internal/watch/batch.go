@@ -59,7 +59,7 @@ func (t *term[D]) applyLive(ctx context.Context, cached []cluster.Target) {
 	done := func(target cluster.Target, result reconcile.Result[D]) {
 		k := keyOf(target.Object)
 		t.dependOn(k, result.DependsOn, started)
-		if result.Outcome == reconcile.Changed {
+		if len(result.Applied) > 0 {
 			t.throttle.wrote(k, time.Now())
 		}
 		t.finish(ctx, k, result)

@@ -47,6 +47,8 @@ func argoProgress(r argoRollout) Progress {
 		return Failed.Because("it is degraded: %s", message)
 	case r.Status.Phase == "Paused" && r.awaitsPromotion():
 		return Passive.Because("it is paused until it is promoted")
+	case r.Status.Phase == "Paused":
+		return Progress{State: Pending, Message: "it is in a timed pause", Pausing: true}
 	default:
 		return Pending.Because("%s", cmp.Or(message, awaitingController.Message))
 	}

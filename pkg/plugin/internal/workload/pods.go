@@ -63,6 +63,9 @@ func OwnPods(owner cluster.Object, selected []cluster.Object) ([]corev1.Pod, err
 }
 
 func owns(owner cluster.Object, pod *corev1.Pod) bool {
+	if owner.Is(cluster.Pods) {
+		return pod.UID == owner.GetUID()
+	}
 	controller := metav1.GetControllerOfNoCopy(pod)
 	if controller == nil {
 		return false // A debug pod can carry the same labels.

@@ -22,6 +22,8 @@ const (
 	TimedOut    State = "timedOut"
 	Superseded  State = "superseded"
 	Interrupted State = "interrupted"
+	// Blocked asks for a pod to be deleted, after which the wait goes on. No report shows it.
+	Blocked State = "blocked"
 	// Unknown means that the user may not read what would tell.
 	Unknown State = "unseen"
 )
@@ -32,6 +34,10 @@ type Progress struct {
 	Message string
 	// Unknown marks a Pending that comes from not seeing the workload, rather than from seeing it unfinished.
 	Unknown bool
+	// Soaking marks a Pending that only waits for ready pods to stay up.
+	Soaking bool
+	// Pausing marks a Pending that was planned, and so is no failure however long it lasts.
+	Pausing bool
 }
 
 // Because returns the Progress of this state with a message.

@@ -95,31 +95,6 @@ func TestAnEarlierDeadlineIsNotThisRollouts(t *testing.T) {
 	}
 }
 
-func TestProblems(t *testing.T) {
-	for _, c := range []struct {
-		reason         string
-		restarts       int32
-		found, certain bool
-	}{
-		{"ContainerCreating", 0, false, false},
-		{"ErrImagePull", 0, true, false},
-		{"InvalidImageName", 0, true, true},
-		{"CrashLoopBackOff", 1, false, false},
-		{"CrashLoopBackOff", 2, true, false},
-		{"CrashLoopBackOff", 3, true, true},
-	} {
-		status := corev1.ContainerStatus{
-			RestartCount: c.restarts,
-			State:        corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: c.reason}},
-		}
-		pod := corev1.Pod{Status: corev1.PodStatus{InitContainerStatuses: []corev1.ContainerStatus{status}}}
-		got := Problems(pod, nil)
-		if found := len(got) > 0; found != c.found || found && got[0].Certain != c.certain {
-			t.Errorf("%s after %d restarts: got %+v", c.reason, c.restarts, got)
-		}
-	}
-}
-
 func TestOwnPodsLeavesOutACanarys(t *testing.T) {
 	pod := func(owner, phase string) cluster.Object {
 		return fixture.Object(t, fmt.Sprintf(`

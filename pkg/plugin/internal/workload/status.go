@@ -1,10 +1,9 @@
 package workload
 
 import (
-	"fmt"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -52,34 +51,72 @@ func Condition(object cluster.Object, kind string) metav1.Condition {
 	return metav1.Condition{}
 }
 
-// Rolling reports whether a workload that is not complete is still on its way to its template,
-// rather than having got there once and lost some pods since. With none available, as after
-// a rollout at zero replicas, nothing shows that the template ever worked.
-func Rolling(object cluster.Object) bool {
-	status, _ := cluster.Decode[struct {
-		CurrentRevision  string `json:"currentRevision"`
-		UpdateRevision   string `json:"updateRevision"`
-		Updated          int32  `json:"updatedNumberScheduled"`
-		Desired          int32  `json:"desiredNumberScheduled"`
-		Available        int32  `json:"availableReplicas"`
-		DaemonsAvailable int32  `json:"numberAvailable"`
-	}](object, "status")
+// podCounts is what the built-in workloads say of their pods. A DaemonSet has its own names.
+type podCounts struct {
+	CurrentRevision  string `json:"currentRevision"`
+	UpdateRevision   string `json:"updateRevision"`
+	Updated          int32  `json:"updatedReplicas"`
+	Available        int32  `json:"availableReplicas"`
+	DaemonsUpdated   int32  `json:"updatedNumberScheduled"`
+	DaemonsDesired   int32  `json:"desiredNumberScheduled"`
+	DaemonsAvailable int32  `json:"numberAvailable"`
+}
+
+func podCountsOf(object cluster.Object) podCounts {
+	counts, _ := cluster.Decode[podCounts](object, "status")
+	return counts
+}
+
+// UpdatedReplicas returns how many pods of its current template a workload says that it has.
+func UpdatedReplicas(object cluster.Object) int {
+	counts := podCountsOf(object)
+	return int(counts.Updated + counts.DaemonsUpdated)
+}
+
+// Incomplete reports whether a controller has yet to bring a workload to its template for the first time.
+func Incomplete(object cluster.Object) bool {
+	counts := podCountsOf(object)
 	switch {
-	case object.Is(cluster.DeploymentConfigs):
-		return true
 	case statusOf(object).ObservedGeneration == nil:
 		return false // No controller has ever looked at it.
-	case StatusIsStale(object, true), status.Available+status.DaemonsAvailable == 0:
+	case StatusIsStale(object, true):
 		return true
 	case object.Is(cluster.Deployments):
 		return Condition(object, "Progressing").Reason != "NewReplicaSetAvailable"
 	case object.Is(cluster.StatefulSets):
-		return status.CurrentRevision != status.UpdateRevision
+		return counts.CurrentRevision != counts.UpdateRevision
 	case object.Is(cluster.DaemonSets):
-		return status.Updated < status.Desired
+		return counts.DaemonsUpdated < counts.DaemonsDesired
+	case object.Is(cluster.ArgoRollouts):
+		return currentStatus(object, "stableRS") != currentStatus(object, "currentPodHash")
+	case object.Is(cluster.KnativeServices):
+		return currentStatus(object, "latestReadyRevisionName") != currentStatus(object, "latestCreatedRevisionName")
+	default:
+		return false
+	}
+}
+
+// Rolling reports whether a workload that is not complete is still on its way to its template,
+// rather than having got there once and lost some pods since. With none available, as after
+// a rollout at zero replicas, nothing shows that the template ever worked.
+func Rolling(object cluster.Object) bool {
+	counts := podCountsOf(object)
+	switch {
+	case object.Is(cluster.DeploymentConfigs):
+		return true
+	case statusOf(object).ObservedGeneration == nil:
+		return false
+	case object.Is(cluster.Deployments), object.Is(cluster.StatefulSets), object.Is(cluster.DaemonSets):
+		return Incomplete(object) || counts.Available+counts.DaemonsAvailable == 0
 	default:
 		return true
 	}
+}
+
+// LastProgress returns when a Deployment's rollout last moved. It is zero for other kinds.
+func LastProgress(object cluster.Object) time.Time {
+	status, _ := cluster.Decode[appsv1.DeploymentStatus](object, "status")
+	return progressingCondition(status).LastUpdateTime.Time
 }
 
 // WantsNoPods reports whether a workload's rollouts complete without a pod having run.
@@ -90,24 +127,6 @@ func WantsNoPods(object cluster.Object) bool {
 	}
 	replicas, set, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
 	return set && replicas == 0
-}
-
-// WhyNotReady says, after a semicolon, why an object's pods are not all ready. It is empty if nothing is wrong yet.
-func WhyNotReady(object cluster.Object, pods []corev1.Pod) string {
-	if failure := Condition(object, "ReplicaFailure"); failure.Message != "" {
-		return "; " + failure.Message
-	}
-	for _, pod := range NotTerminating(pods) {
-		if problems := Problems(pod, nil); len(problems) > 0 {
-			return "; " + problems[0].String()
-		}
-		for _, condition := range pod.Status.Conditions {
-			if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
-				return fmt.Sprintf("; pod %s: %s: %s", pod.Name, condition.Reason, condition.Message)
-			}
-		}
-	}
-	return ""
 }
 
 // DaemonCounts returns how many of a DaemonSet's pods are ready, and how many there should be.

@@ -1,0 +1,130 @@
+package ship
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+const (
+	// historyAnnotation holds a history as JSON. It stays readable in every release.
+	historyAnnotation = "kubectl-deploy/history"
+	historyVersion    = 1
+	maxRuns           = 10
+)
+
+// history lists the writes that changed a workload's images, the newest first.
+type history struct {
+	Version int      `json:"version"`
+	Runs    []record `json:"runs"`
+}
+
+// record is one write.
+type record struct {
+	Time metav1.Time `json:"time"`
+	// Rollback marks a write that took back the one before.
+	Rollback bool           `json:"rollback,omitempty"`
+	Moves    []recordedMove `json:"moves"`
+}
+
+type recordedMove struct {
+	Container string `json:"container"`
+	From      string `json:"from,omitempty"`
+	To        string `json:"to"`
+	// Back is what a rollback goes back to. It differs from From if that never came up.
+	Back earlierImage `json:"back,omitzero"`
+	// Inherited marks a move of an earlier write that had not come up, and that a rollback of this one takes back too.
+	Inherited bool `json:"inherited,omitempty"`
+}
+
+// earlierImage is what a container had before a rollout.
+type earlierImage struct {
+	// Image is spelt as in the template.
+	Image string `json:"image,omitempty"`
+	// Ran holds the imageIDs that its pods reported, if Image has no digest. The most used comes first.
+	Ran []string `json:"ran,omitempty"`
+}
+
+func readHistory(holder cluster.Object) (history, error) {
+	var h history
+	text, stored := holder.GetAnnotations()[historyAnnotation]
+	if !stored {
+		return h, nil
+	}
+	if err := json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &h); err != nil {
+		return history{}, fmt.Errorf("annotation %s is damaged: %w", historyAnnotation, err)
+	}
+	if h.Version != historyVersion {
+		return history{}, fmt.Errorf("annotation %s has version %d, and this release reads version %d",
+			historyAnnotation, h.Version, historyVersion)
+	}
+	return h, nil
+}
+
+// addToHistory starts a new history in place of one that cannot be read.
+func addToHistory(holder cluster.Object, write record) error {
+	h, _ := readHistory(holder)
+	runs := slices.Insert(h.Runs, 0, write)
+	text, err := json.Marshal(history{Version: historyVersion, Runs: runs[:min(len(runs), maxRuns)]})
+	holder.Annotate(historyAnnotation, string(text))
+	return err
+}
+
+// lastWrite returns the plugin's last write, with the moves that the template still holds, if it holds any.
+func lastWrite(w workload.Workload) (record, bool) {
+	h, _ := readHistory(w.Holder)
+	candidates := []record{recordFromChangeCause(w)}
+	if len(h.Runs) > 0 {
+		candidates = slices.Insert(candidates, 0, h.Runs[0])
+	}
+	for _, write := range candidates {
+		write.Moves = slices.DeleteFunc(write.Moves, func(move recordedMove) bool {
+			container, _ := w.Container(move.Container)
+			return container.Image != move.To
+		})
+		if len(write.Moves) > 0 {
+			return write, true
+		}
+	}
+	return record{}, false
+}
+
+var describedMove = regexp.MustCompile(`(?:^|; )(\S+) (?:from (\S+) )?to ([^\s;]+)`)
+
+// recordFromChangeCause reads what the first release stored, which was only the change-cause.
+func recordFromChangeCause(w workload.Workload) (write record) {
+	cause, own := strings.CutPrefix(w.Holder.GetAnnotations()[changeCause], ownCause)
+	if !own {
+		return write
+	}
+	write.Time = metav1.NewTime(workload.LastProgress(w.Object))
+	cause, write.Rollback = strings.CutPrefix(cause, "rolled back ")
+	for _, parts := range describedMove.FindAllStringSubmatch(cause, -1) {
+		write.Moves = append(write.Moves,
+			recordedMove{Container: parts[1], From: parts[2], To: parts[3], Back: earlierImage{Image: parts[2]}})
+	}
+	return write
+}
+
+// probation is how long after its write a rollout that the controller calls complete can still be held to
+// have failed. Later trouble is no longer put down to it, and so never rolls back an image that served for weeks.
+const probation = time.Hour
+
+// openWrite returns the plugin's last write, if its rollout may still need a verdict.
+func (o observation) openWrite() (record, bool) {
+	write, found := lastWrite(o.workload)
+	unfinished := workload.Incomplete(o.workload.Object)
+	if o.workload.Is(cluster.DeploymentConfigs) {
+		state := o.lastRollout().State
+		unfinished = state == workload.Pending || state == workload.Failed
+	}
+	return write, found && (unfinished || o.now.Sub(write.Time.Time) < probation)
+}

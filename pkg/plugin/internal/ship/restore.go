@@ -1,0 +1,104 @@
+package ship
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
+)
+
+// Registry is what a rollback asks of the registries. Its answers must be fresh.
+type Registry interface {
+	// Manifest looks up ref's digest if it has one, and otherwise its tag.
+	Manifest(ctx context.Context, ref image.Reference) (registry.Manifest, error)
+	Children(ctx context.Context, ref image.Reference) ([]string, error)
+	Tags(ctx context.Context, ref image.Reference) ([]string, error)
+}
+
+// restored is the image that a rollback writes to one container.
+type restored struct {
+	image string
+	// digest is that of the image, where it is known.
+	digest string
+	// caveat, if set, is the code of a way in which the image may not be exactly what ran.
+	caveat code.Code
+}
+
+// maxTagsSearched bounds the search for the index that an image of one platform belongs to.
+const maxTagsSearched = 25
+
+// restore works out how to name what ran before. The earlier spelling is kept if it still names that,
+// so that the pods which run it stay. Otherwise it gets a digest that its repository is known to have.
+func restore(ctx context.Context, images Registry, back earlierImage) restored {
+	ref, err := image.Parse(back.Image)
+	if err != nil || ref.Digest != "" {
+		return restored{image: back.Image, digest: ref.Digest}
+	}
+	if len(back.Ran) == 0 {
+		return restored{image: back.Image, caveat: code.RestoredMovingTag}
+	}
+	pinned := func(digest string, caveat code.Code) restored {
+		return restored{image: ref.Pinned(digest).String(), digest: digest, caveat: caveat}
+	}
+	tag, tagErr := images.Manifest(ctx, ref.Pinned(""))
+	if tagErr == nil && covers(ctx, images, ref, tag, image.DigestOf(back.Ran[0])) {
+		return restored{image: back.Image, digest: tag.Digest}
+	}
+	for _, id := range back.Ran {
+		digest := image.DigestOf(id)
+		manifest, err := images.Manifest(ctx, ref.Pinned(digest))
+		switch {
+		case err == nil && !manifest.Index && tag.Index:
+			if index, found := findIndex(ctx, images, ref, digest, back.Ran); found {
+				return pinned(index, "")
+			}
+			return pinned(digest, code.RestoredOnePlatform)
+		case err == nil, !isUnknown(err) && pulledFrom(id, ref):
+			return pinned(digest, "")
+		}
+	}
+	return restored{image: back.Image, caveat: code.RestoredMovingTag}
+}
+
+// covers reports whether a manifest is the one with a digest, or an index that holds it.
+func covers(ctx context.Context, images Registry, ref image.Reference, manifest registry.Manifest, digest string) bool {
+	if manifest.Digest == digest || !manifest.Index {
+		return manifest.Digest == digest
+	}
+	children, _ := images.Children(ctx, ref.Pinned(manifest.Digest))
+	return slices.Contains(children, digest)
+}
+
+// findIndex looks among what other pods reported, and then among the last tags. A registry cannot be asked for it.
+func findIndex(ctx context.Context, images Registry, ref image.Reference, digest string, ran []string) (string, bool) {
+	var candidates []image.Reference
+	for _, id := range ran {
+		candidates = append(candidates, ref.Pinned(image.DigestOf(id)))
+	}
+	tags, _ := images.Tags(ctx, ref)
+	for _, tag := range slices.Backward(tags[max(len(tags)-maxTagsSearched, 0):]) {
+		candidates = append(candidates, image.Reference{Repository: ref.Repository, Tag: tag})
+	}
+	for _, candidate := range candidates {
+		manifest, err := images.Manifest(ctx, candidate)
+		if err == nil && manifest.Index && covers(ctx, images, ref, manifest, digest) {
+			return manifest.Digest, true
+		}
+	}
+	return "", false
+}
+
+// pulledFrom reports whether a node says that it got an image from ref's repository.
+func pulledFrom(imageID string, ref image.Reference) bool {
+	pulled, err := image.Parse(imageID)
+	return err == nil && pulled.SameRepository(ref)
+}
+
+// isUnknown tells a registry that says it lacks an image from one that could not say.
+func isUnknown(err error) bool {
+	failure, answered := errors.AsType[*registry.Error](err)
+	return answered && failure.Code == code.UnknownTag
+}

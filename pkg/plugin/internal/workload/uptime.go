@@ -1,0 +1,64 @@
+package workload
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const (
+	// crashLoopRestarts is the number of restarts from which one look takes a container never to stay up.
+	crashLoopRestarts = 3
+	// stableAfter is how long a container that has restarted must run for one look to trust it.
+	stableAfter = time.Minute
+)
+
+// UpSince returns since when, by its node's clock, a pod has been ready with no restart.
+func UpSince(pod corev1.Pod) (since time.Time, up bool) {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodReady {
+			since, up = condition.LastTransitionTime.Time, condition.Status == corev1.ConditionTrue
+		}
+	}
+	// A container that its liveness probe kills can be back before the pod has stopped being ready.
+	for _, status := range ContainerStatuses(pod) {
+		if running := status.State.Running; running != nil && running.StartedAt.After(since) {
+			since = running.StartedAt.Time
+		}
+	}
+	return since, up
+}
+
+// Restarts counts the restarts of all a pod's containers.
+func Restarts(pod corev1.Pod) (restarts int32) {
+	for _, status := range ContainerStatuses(pod) {
+		restarts += status.RestartCount
+	}
+	return restarts
+}
+
+// Stable reports whether a pod is ready, and not merely between two crashes.
+func Stable(pod corev1.Pod, now time.Time) bool {
+	since, up := UpSince(pod)
+	return up && (Restarts(pod) == 0 || now.Sub(since) >= stableAfter)
+}
+
+// CrashLoops returns the containers that one look shows to be restarting over and over.
+func CrashLoops(pods []corev1.Pod, now time.Time) (loops []Problem) {
+	for _, pod := range pods {
+		for _, status := range ContainerStatuses(pod) {
+			crash := Crash(pod, status)
+			if status.RestartCount < crashLoopRestarts || crash.LastExit == nil || Stable(pod, now) {
+				continue
+			}
+			problem, down := containerProblem(pod, status)
+			// A container that runs again after a long run has had a mishap, and is in no loop.
+			brief := crash.LastExit.FinishedAt.Sub(crash.LastExit.StartedAt.Time) < stableAfter
+			if down && problem.Kind == Crashing ||
+				crash.Running && brief && now.Sub(status.State.Running.StartedAt.Time) < stableAfter {
+				loops = append(loops, crash)
+			}
+		}
+	}
+	return loops
+}
