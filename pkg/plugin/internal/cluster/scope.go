@@ -23,21 +23,27 @@ const (
 // A nil Scope gives each query a request of its own.
 type Scope struct {
 	targets, namespaces int
-	groups              func() map[groupKey]*queryGroup
+	// named are the resources that are expected to be asked for by name.
+	named sets.Set[Resource]
+	// groups are worked out on first use, as many runs make none of the queries.
+	groups func() map[groupKey]*queryGroup
 }
 
-// NewScope returns the scope of a run. expect, which may be nil, says which queries will be made for a target.
-func NewScope(targets []Target, expect func(target Object) []Query) *Scope {
-	namespaces := sets.New[string]()
+// NewScope returns the scope of a run, in which each target is expected to be asked for by name.
+// related, which may be nil, returns the label queries that will be made for a target.
+func NewScope(targets []Target, related func(target Object) []Query) *Scope {
+	namespaces, named := sets.New[string](), sets.New[Resource]()
 	for _, target := range targets {
 		namespaces.Insert(target.GetNamespace())
+		named.Insert(target.Resource)
 	}
-	s := &Scope{targets: len(targets), namespaces: namespaces.Len()}
+	s := &Scope{targets: len(targets), namespaces: namespaces.Len(), named: named}
 	s.groups = sync.OnceValue(func() map[groupKey]*queryGroup {
 		var expected []Query
 		for _, target := range targets {
-			if expect != nil && target.Err == nil {
-				expected = append(expected, expect(target.Object)...)
+			expected = append(expected, target.Query())
+			if related != nil && target.Err == nil {
+				expected = append(expected, related(target.Object)...)
 			}
 		}
 		return groupQueries(expected)
@@ -47,8 +53,11 @@ func NewScope(targets []Target, expect func(target Object) []Query) *Scope {
 
 // ScopeOf returns the scope of a run that makes exactly these queries.
 func ScopeOf(queries []Query) *Scope {
-	groups := groupQueries(queries)
-	return &Scope{groups: func() map[groupKey]*queryGroup { return groups }}
+	groups, named := groupQueries(queries), sets.New[Resource]()
+	for _, query := range queries {
+		named.Insert(query.Resource)
+	}
+	return &Scope{named: named, groups: func() map[groupKey]*queryGroup { return groups }}
 }
 
 // listRequest is one list or watch.
@@ -101,6 +110,9 @@ func isNumerous(resource Resource) bool {
 
 // groupOf returns the group that answers query within a namespace, or nil if the query was not expected.
 func (s *Scope) groupOf(query Query, namespace string) *queryGroup {
+	if query.Labels == nil && !s.named.Has(query.Resource) {
+		return nil
+	}
 	exact := query.exactLabels()
 	group := s.groups()[groupKeyOf(query, exact, namespace)]
 	if group == nil || !group.members.Has(group.member(query.Namespace, query.Name, exact)) {

@@ -23,8 +23,15 @@ const (
 var (
 	repositoryForm = regexp.MustCompile(`^(` + hostPattern + `/)?` + pathPattern + `$`)
 	tagForm        = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
-	digestForm     = regexp.MustCompile(`^(sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$`)
 )
+
+var digestLengths = map[string]int{"sha256": 64, "sha512": 128}
+
+// isDigest uses no regular expression, as a large run checks thousands of digests.
+func isDigest(text string) bool {
+	algorithm, digits, _ := strings.Cut(text, ":")
+	return digits != "" && len(digits) == digestLengths[algorithm] && strings.Trim(digits, "0123456789abcdef") == ""
+}
 
 // Parse reads REPOSITORY[:TAG][@DIGEST].
 // pkg/name cannot do this: it rewrites nginx as index.docker.io/library/nginx, and drops a tag before a digest.
@@ -39,7 +46,7 @@ func Parse(text string) (Reference, error) {
 	}
 	valid := repositoryForm.MatchString(ref.Repository) &&
 		(!tagged || tagForm.MatchString(ref.Tag)) &&
-		(!pinned || digestForm.MatchString(digest))
+		(!pinned || isDigest(digest))
 	if !valid {
 		return Reference{}, fmt.Errorf("%q is not a valid image reference", text)
 	}
@@ -85,7 +92,7 @@ func (r Reference) Pinned(digest string) Reference {
 // DigestOf returns the manifest digest in an image name or in a pod's imageID, or "" if there is none.
 // A bare sha256:... names the image's configuration, which no tag can be compared with.
 func DigestOf(text string) string {
-	if _, digest, _ := strings.Cut(text, "@"); digestForm.MatchString(digest) {
+	if _, digest, _ := strings.Cut(text, "@"); isDigest(digest) {
 		return digest
 	}
 	return ""

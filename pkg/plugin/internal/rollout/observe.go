@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
@@ -128,43 +126,6 @@ func readStreams(ctx context.Context, reads cluster.Reader, triggers []trigger) 
 		streams[t.stream] = found
 	}
 	return streams
-}
-
-// readKeyring gathers the pod's pull secrets, or else its service account's. What cannot
-// be read is no failure: the image may be public, or the user may have credentials of their own.
-func readKeyring(ctx context.Context, reads cluster.Reader, w workload.Workload) registry.Keyring {
-	var keyring registry.Keyring
-	names := w.Template.Spec.ImagePullSecrets
-	if len(names) == 0 {
-		name := cmp.Or(w.Template.Spec.ServiceAccountName, "default")
-		account, err := cluster.As[corev1.ServiceAccount](reads.Get(ctx, cluster.ServiceAccounts.Resource,
-			w.GetNamespace(), name))
-		names = account.ImagePullSecrets
-		if err != nil && !apierrors.IsNotFound(err) {
-			keyring.Missing("service account "+name, unreadable(err))
-		}
-	}
-	for _, ref := range names {
-		secret, err := cluster.As[corev1.Secret](reads.GetAlone(ctx, cluster.Secrets.Resource, w.GetNamespace(),
-			ref.Name))
-		if err == nil {
-			keyring.Add(secret)
-		} else {
-			keyring.Missing("secret "+ref.Name, unreadable(err))
-		}
-	}
-	return keyring
-}
-
-func unreadable(err error) string {
-	switch {
-	case apierrors.IsNotFound(err):
-		return "it does not exist"
-	case apierrors.IsForbidden(err):
-		return "you may not read it"
-	default:
-		return "it could not be read"
-	}
 }
 
 func lookUpAll(ctx context.Context, registry ship.Registry, o observation, options Options) map[string]lookup {

@@ -25,7 +25,7 @@ type Batch[D any] struct {
 // RunBatch plans, applies and follows up for every target, and returns the results in the targets' order.
 // Once ctx ends, it starts nothing new.
 func (r *Runner[D]) RunBatch(ctx context.Context, batch Batch[D]) []reconcile.Result[D] {
-	scope := cluster.NewScope(batch.Targets, r.expectedQueries)
+	scope := cluster.NewScope(batch.Targets, r.Related)
 	reads, planner := batch.NewReader(scope), r.Planner(batch.Selected)
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
@@ -60,14 +60,6 @@ func (r *Runner[D]) RunBatch(ctx context.Context, batch Batch[D]) []reconcile.Re
 		}
 	}
 	return results
-}
-
-func (r *Runner[D]) expectedQueries(target cluster.Object) []cluster.Query {
-	queries := []cluster.Query{target.Query()}
-	if r.Related != nil {
-		queries = append(queries, r.Related(target)...)
-	}
-	return queries
 }
 
 func (r *Runner[D]) newWaiter(ctx context.Context, scope *cluster.Scope) wait.Waiter {

@@ -16,7 +16,7 @@ type Verb[D any] struct {
 	// Planner returns the planning step for one batch of targets. selected yields every target
 	// of the run; where one comes twice, the later is the newer.
 	Planner func(selected iter.Seq[cluster.Target]) reconcile.Planner[D]
-	// Related says which queries a target's plan and wait will make, so that many targets can share a request.
+	// Related says which label queries a target's plan and wait will make, so that many targets can share a request.
 	Related func(target cluster.Object) []cluster.Query
 
 	// Confirmation has the changes previewed, and made only if the user agrees.

@@ -120,7 +120,7 @@ func TemplatePath(holder cluster.Object) []string {
 }
 
 // RefersToTemplate reports whether another object holds the template.
-func (w Workload) RefersToTemplate() bool { return w.Holder.Ref() != w.Ref() }
+func (w Workload) RefersToTemplate() bool { return w.Holder.Resource != w.Resource }
 
 // Container finds a container by name.
 func (w Workload) Container(name string) (Container, bool) {
@@ -133,6 +133,9 @@ func (w Workload) Container(name string) (Container, bool) {
 
 // Annotations returns the workload's annotations, over those of the template's holder.
 func (w Workload) Annotations() map[string]string {
+	if !w.RefersToTemplate() {
+		return w.GetAnnotations()
+	}
 	merged := map[string]string{}
 	maps.Copy(merged, w.Holder.GetAnnotations())
 	maps.Copy(merged, w.GetAnnotations())
