@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
@@ -31,7 +32,7 @@ func Collect(
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for _, problem := range distinctCauses(problems) {
-		item := aboutPod(problem, warningsAbout(ctx, reads, problem.Pod))
+		item := aboutPod(problem, warningsAbout(ctx, reads, problem.Pod, problem.PodUID))
 		if logLines > 0 && (problem.Kind == workload.Crashing || problem.Kind == workload.NotReady) {
 			item.Log = readLog(ctx, reads, problem, logLines)
 		}
@@ -44,8 +45,8 @@ func Collect(
 		return []reconcile.Evidence{{Reason: failure.Reason, Message: failure.Message}}
 	}
 	// StatefulSets, DaemonSets and Jobs tell of a quota only in an event.
-	refusal, refused := latest(warningsAbout(ctx, reads, owner.Ref()), func(event corev1.Event) bool {
-		return event.Reason == "FailedCreate" && event.InvolvedObject.UID == owner.GetUID()
+	refusal, refused := latest(warningsAbout(ctx, reads, owner.Ref(), owner.GetUID()), func(event corev1.Event) bool {
+		return event.Reason == "FailedCreate"
 	})
 	if refused {
 		return []reconcile.Evidence{{Reason: refusal.Reason, Message: refusal.Message}}
@@ -82,6 +83,7 @@ func aboutPod(problem workload.Problem, warnings []corev1.Event) reconcile.Evide
 	}
 	if probe, failed := failedProbe(problem, warnings); failed {
 		item.Probe = strings.TrimSpace(probe.Message)
+		item.ProbeFailures = max(probe.Count, 1)
 	}
 	// Until its containers start, a pod's status does not say what it waits for.
 	if problem.Kind == workload.Starting || problem.Kind == workload.Unschedulable && item.Message == "" {
@@ -102,7 +104,7 @@ func failedProbe(problem workload.Problem, warnings []corev1.Event) (corev1.Even
 	})
 }
 
-func warningsAbout(ctx context.Context, reads cluster.Reader, object cluster.Ref) []corev1.Event {
+func warningsAbout(ctx context.Context, reads cluster.Reader, object cluster.Ref, uid types.UID) []corev1.Event {
 	about := fields.Set{"involvedObject.kind": object.Kind, "involvedObject.name": object.Name, "type": "Warning"}
 	objects, _ := reads.List(ctx, cluster.Query{
 		Resource:  cluster.Events.Resource,
@@ -110,7 +112,7 @@ func warningsAbout(ctx context.Context, reads cluster.Reader, object cluster.Ref
 		Fields:    about,
 	})
 	events, _ := cluster.DecodeAll[corev1.Event](objects)
-	return events
+	return slices.DeleteFunc(events, func(event corev1.Event) bool { return event.InvolvedObject.UID != uid })
 }
 
 func latest(events []corev1.Event, wanted func(corev1.Event) bool) (corev1.Event, bool) {

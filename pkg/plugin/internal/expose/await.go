@@ -15,7 +15,7 @@ import (
 // awaitEndpoints waits until every Service has a ready endpoint.
 func awaitEndpoints(result *Result) run.Step[Data] {
 	target, ports := result.Data.target, portsOf(result.Objects)
-	if len(ports) == 0 || result.Outcome == reconcile.Skipped {
+	if len(ports) == 0 || result.Outcome == reconcile.Skipped || result.Outcome == reconcile.Failed {
 		return nil
 	}
 	return run.Wait[Data]{

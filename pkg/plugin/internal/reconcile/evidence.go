@@ -12,8 +12,9 @@ type Evidence struct {
 	// ExitCode and ExitReason say how the container last ended, such as 137 and OOMKilled.
 	ExitCode   *int32 `json:"exitCode,omitempty"`
 	ExitReason string `json:"exitReason,omitempty"`
-	// Probe is what a failing probe said.
-	Probe string `json:"probe,omitempty"`
+	// Probe is what a failing probe said, and ProbeFailures how often.
+	Probe         string `json:"probe,omitempty"`
+	ProbeFailures int32  `json:"probeFailures,omitempty"`
 	// Log holds the last lines of the container's log.
 	Log []string `json:"log,omitempty"`
 }

@@ -31,6 +31,8 @@ type Result[D any] struct {
 	Data     D
 	// Evidence says why a wait went wrong.
 	Evidence []Evidence
+	// WillRepeat says that the changes were taken back, and that the next plan will make them again.
+	WillRepeat bool
 	// Unfinished and DependsOn are those of the last plan.
 	Unfinished bool
 	DependsOn  []cluster.Query

@@ -72,6 +72,9 @@ func (r *Runner[D]) newWaiter(ctx context.Context, scope *cluster.Scope) wait.Wa
 				MaxRelistPause: time.Second,
 			})
 		},
+		ListNow: func(ctx context.Context, query cluster.Query) ([]cluster.Object, error) {
+			return r.newReader().List(ctx, query)
+		},
 		Timeout:  r.Timeout,
 		Reporter: r.Progress,
 	}

@@ -12,7 +12,7 @@ import (
 // Step is something that a verb asks the runner to do for one target after its writes: a Wait, a Read,
 // an Apply or an AfterOthers. Each ends by asking the verb for the next step, and nil ends the chain.
 type Step[D any] interface {
-	take(ctx context.Context, f followUp[D]) Step[D]
+	take(ctx context.Context, f stepScope[D]) Step[D]
 }
 
 // Wait follows a condition until its outcome is known, the time is up or the run is interrupted.
@@ -35,8 +35,8 @@ type Apply[D any] struct {
 // from those that wait in the same way. It is given those results, without their objects and changes.
 type AfterOthers[D any] func(others []reconcile.Result[D]) Step[D]
 
-// followUp is what the steps of one target work with.
-type followUp[D any] struct {
+// stepScope is what the steps of one target work with.
+type stepScope[D any] struct {
 	runner *Runner[D]
 	waiter wait.Waiter
 	ticket *ticket[D]
@@ -48,27 +48,27 @@ func (r *Runner[D]) followUp(ctx context.Context, waiter wait.Waiter, ticket *ti
 		return
 	}
 	step := r.FollowUp(result)
-	if r.DryRun != reconcile.NoDryRun || result.Outcome == reconcile.Failed {
+	if r.DryRun != reconcile.NoDryRun {
 		return
 	}
 	for step != nil {
-		step = step.take(ctx, followUp[D]{runner: r, waiter: waiter, ticket: ticket, result: result})
+		step = step.take(ctx, stepScope[D]{runner: r, waiter: waiter, ticket: ticket, result: result})
 	}
 }
 
-func (w Wait[D]) take(ctx context.Context, f followUp[D]) Step[D] {
+func (w Wait[D]) take(ctx context.Context, f stepScope[D]) Step[D] {
 	return w.Then(f.waiter.Until(ctx, w.Condition))
 }
 
-func (read Read[D]) take(ctx context.Context, f followUp[D]) Step[D] {
+func (read Read[D]) take(ctx context.Context, f stepScope[D]) Step[D] {
 	return read(ctx, f.runner.newReader())
 }
 
-func (then AfterOthers[D]) take(_ context.Context, f followUp[D]) Step[D] {
+func (then AfterOthers[D]) take(_ context.Context, f stepScope[D]) Step[D] {
 	return then(f.ticket.await())
 }
 
-func (a Apply[D]) take(ctx context.Context, f followUp[D]) Step[D] {
+func (a Apply[D]) take(ctx context.Context, f stepScope[D]) Step[D] {
 	r := f.runner
 	r.slots <- struct{}{}
 	live, err := r.Client.Refresh(ctx, a.Object)

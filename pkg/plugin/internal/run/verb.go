@@ -25,7 +25,7 @@ type Verb[D any] struct {
 	Backup func(targets []cluster.Object) error
 
 	// FollowUp is given each result once its changes are made or previewed. It may amend the result, and
-	// returns what to do next, or nil. The step is not taken in a dry run, or for a target that failed.
+	// returns what to do next, or nil. The step is not taken in a dry run.
 	FollowUp func(result *reconcile.Result[D]) Step[D]
 	// Describe completes each final result from what the cluster holds after the writes.
 	Describe func(ctx context.Context, reads cluster.Reader, result *reconcile.Result[D])

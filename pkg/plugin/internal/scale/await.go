@@ -25,7 +25,7 @@ func (o Options) followUp(result *Result) run.Step[Data] {
 		result.Data.Parked, _ = parkedCount(result.Objects[0])
 	}
 	neverParked := o.Mode == Restore && result.Outcome == reconcile.Unchanged
-	if !o.Wait || neverParked || result.Outcome == reconcile.Skipped {
+	if !o.Wait || neverParked || result.Outcome == reconcile.Skipped || result.Outcome == reconcile.Failed {
 		return nil
 	}
 	return run.Read[Data](func(ctx context.Context, reads cluster.Reader) run.Step[Data] {

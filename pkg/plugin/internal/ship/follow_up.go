@@ -3,6 +3,7 @@ package ship
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -45,6 +46,7 @@ func (o Options) followUp(result *Result) step {
 		Workload:    started,
 		JustWritten: data.written,
 		Own:         data.written || data.open,
+		Back:        data.rollingBack,
 		Changed:     sets.New[string](),
 	}
 	for _, move := range data.moves {
@@ -75,7 +77,7 @@ func (f followUp) conclude(progress workload.Progress) step {
 	case workload.Done:
 		result.Add(caveats(last)...)
 	case workload.Passive:
-		if f.judge.Own {
+		if f.judge.Own && !f.judge.Back {
 			result.Add(finding)
 		}
 		if f.mayRollBack() && !last.Tried {
@@ -104,6 +106,13 @@ func caveats(last verdict.Observation) (findings []reconcile.Finding) {
 	if last.PodsErr != nil {
 		findings = append(findings, reconcile.NotChecked(ref, "that its pods stay up", last.PodsErr).
 			WithHint("its own status was used instead"))
+	} else if last.ByStatus {
+		findings = append(findings, reconcile.Note(code.NotChecked, ref,
+			"could not find all its new pods, so its own status was used instead"))
+	}
+	if last.Degraded != "" {
+		findings = append(findings, reconcile.Warning(code.PodsFailing, ref,
+			"it serves, but is short of pods: %s", last.Degraded))
 	}
 	if revision, idle := workload.RevisionWithoutTraffic(last.Object); idle {
 		findings = append(findings, reconcile.Warning(code.NoTraffic, ref,
@@ -128,11 +137,16 @@ func (f followUp) investigate(ctx context.Context, reads cluster.Reader) step {
 	return f.rollBack()
 }
 
+// probeFailureThreshold is Kubernetes' default for how often a probe must fail to count.
+const probeFailureThreshold = 3
+
 func (f followUp) proven(ctx context.Context, reads cluster.Reader, suspect workload.Problem) bool {
 	switch verdict.ProofNeeded(suspect) {
 	case verdict.FailedProbe:
 		return slices.ContainsFunc(f.result.Evidence, func(item reconcile.Evidence) bool {
-			return item.Container == suspect.Container && item.Probe != ""
+			// A startup probe is meant to fail for a while. If it fails for too long, the container restarts.
+			return item.Container == suspect.Container && item.ProbeFailures >= probeFailureThreshold &&
+				!strings.HasPrefix(item.Probe, "Startup")
 		})
 	case verdict.ImageMissing:
 		container, _ := f.judge.Workload.Container(suspect.Container)

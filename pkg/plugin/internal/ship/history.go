@@ -30,6 +30,8 @@ type history struct {
 // record is one write.
 type record struct {
 	Time metav1.Time `json:"time"`
+	// Template is a fingerprint of the pod template that was written. Any other template is another rollout.
+	Template string `json:"template"`
 	// Rollback marks a write that took back the one before.
 	Rollback bool           `json:"rollback,omitempty"`
 	Moves    []recordedMove `json:"moves"`
@@ -78,40 +80,30 @@ func addToHistory(holder cluster.Object, write record) error {
 	return err
 }
 
-// lastWrite returns the plugin's last write, with the moves that the template still holds, if it holds any.
+// lastWrite returns the plugin's last write, if the template is still the one that it wrote.
 func lastWrite(w workload.Workload) (record, bool) {
 	h, _ := readHistory(w.Holder)
-	candidates := []record{recordFromChangeCause(w)}
-	if len(h.Runs) > 0 {
-		candidates = slices.Insert(candidates, 0, h.Runs[0])
+	if len(h.Runs) == 0 || h.Runs[0].Template != workload.TemplateHash(w.Holder) {
+		return record{}, false
 	}
-	for _, write := range candidates {
-		write.Moves = slices.DeleteFunc(write.Moves, func(move recordedMove) bool {
-			container, _ := w.Container(move.Container)
-			return container.Image != move.To
-		})
-		if len(write.Moves) > 0 {
-			return write, true
-		}
-	}
-	return record{}, false
+	return h.Runs[0], true
 }
 
 var describedMove = regexp.MustCompile(`(?:^|; )(\S+) (?:from (\S+) )?to ([^\s;]+)`)
 
-// recordFromChangeCause reads what the first release stored, which was only the change-cause.
-func recordFromChangeCause(w workload.Workload) (write record) {
+// movesInChangeCause reads what the first release stored of a rollout, which was only the change-cause.
+// It returns the moves whose images the template still holds.
+func movesInChangeCause(w workload.Workload) (moves []recordedMove) {
 	cause, own := strings.CutPrefix(w.Holder.GetAnnotations()[changeCause], ownCause)
-	if !own {
-		return write
+	if !own || strings.HasPrefix(cause, "rolled back ") {
+		return nil
 	}
-	write.Time = metav1.NewTime(workload.LastProgress(w.Object))
-	cause, write.Rollback = strings.CutPrefix(cause, "rolled back ")
 	for _, parts := range describedMove.FindAllStringSubmatch(cause, -1) {
-		write.Moves = append(write.Moves,
-			recordedMove{Container: parts[1], From: parts[2], To: parts[3], Back: earlierImage{Image: parts[2]}})
+		if container, _ := w.Container(parts[1]); container.Image == parts[3] {
+			moves = append(moves, recordedMove{Container: parts[1], From: parts[2], To: parts[3]})
+		}
 	}
-	return write
+	return moves
 }
 
 // probation is how long after its write a rollout that the controller calls complete can still be held to
@@ -120,11 +112,25 @@ const probation = time.Hour
 
 // openWrite returns the plugin's last write, if its rollout may still need a verdict.
 func (o observation) openWrite() (record, bool) {
-	write, found := lastWrite(o.workload)
-	unfinished := workload.Incomplete(o.workload.Object)
+	if write, found := lastWrite(o.workload); found {
+		return write, o.neverCompleted() || o.now.Sub(write.Time.Time) < probation
+	}
+	// A change-cause outlives its rollout, so it counts only while pods still serve an image from before it.
+	var write record
+	for _, move := range movesInChangeCause(o.workload) {
+		container, _ := o.workload.Container(move.Container)
+		move.Back = servedImage(container, o.pods)
+		if move.Back.Image != container.Image {
+			write.Moves = append(write.Moves, move)
+		}
+	}
+	return write, len(write.Moves) > 0
+}
+
+func (o observation) neverCompleted() bool {
 	if o.workload.Is(cluster.DeploymentConfigs) {
 		state := o.lastRollout().State
-		unfinished = state == workload.Pending || state == workload.Failed
+		return state == workload.Pending || state == workload.Failed
 	}
-	return write, found && (unfinished || o.now.Sub(write.Time.Time) < probation)
+	return workload.NeverCompleted(o.workload.Object)
 }

@@ -21,7 +21,7 @@ type observation struct {
 	workload workload.Workload
 	Resolution
 	now time.Time
-	// pods are read only when a write has to record what they run.
+	// pods are read only when it matters what ran before.
 	pods []corev1.Pod
 	// version is the ReplicationController of a DeploymentConfig's newest rollout.
 	version    cluster.Object
@@ -85,10 +85,16 @@ func (p planner) observe(ctx context.Context, reads cluster.Reader, w workload.W
 	}
 	o.Resolution = p.source(ctx, reads, w)
 	reading.Wait()
-	if len(o.Moves) > 0 && !o.templateSaysWhatRuns() {
+	if len(o.Moves) > 0 && !o.templateSaysWhatRuns() || p.options.judges() && o.mayBeUnrecordedRollout() {
 		o.pods, _ = ReadPods(ctx, reads, w) // Without them, a rollback goes by the template.
 	}
 	return o
+}
+
+// mayBeUnrecordedRollout picks an unfinished rollout that only the change-cause ties to the plugin.
+func (o observation) mayBeUnrecordedRollout() bool {
+	_, recorded := lastWrite(o.workload)
+	return !recorded && o.neverCompleted() && len(movesInChangeCause(o.workload)) > 0
 }
 
 // templateSaysWhatRuns picks a workload that has settled on images which all have a digest.

@@ -45,6 +45,9 @@ func plan(o observation, options Options) Plan {
 	p.Data.Containers = o.Containers
 	p.Add(o.Findings...)
 	if _, broken := reconcile.FirstError(p.Findings); broken {
+		// A registry that is down, or a tag that was deleted, must not keep a rollback from being finished.
+		p.Data.takeUp(o, options)
+		p.Unfinished = options.Rollback && p.Data.open
 		return p.Fail()
 	}
 	if len(o.Moves) == 0 && !o.Restart && !workload.AwaitsFirstVersion(w.Object) {
@@ -90,19 +93,25 @@ func planNoWrite(p Plan, o observation, options Options) Plan {
 	default:
 		p.Message = "up to date"
 	}
-	if options.Wait || options.ReportHealth {
-		write, open := o.openWrite()
-		p.Data.open = open
-		if open && !write.Rollback {
-			p.Data.moves = write.Moves
-		}
-	}
+	p.Data.takeUp(o, options)
 	p.Unfinished = options.Wait && (p.Data.open || !options.OnlyOwn)
 	if last := o.lastRollout(); last.State == workload.Failed && !p.Unfinished && !options.ReportHealth {
 		p.Add(reconcile.Warning(code.LastRolloutUnfinished, o.workload.Ref(),
 			"nothing to change, but its last rollout is not complete: %s", last.Message))
 	}
 	return p
+}
+
+// takeUp notes an earlier write that may still need a verdict.
+func (d *Data) takeUp(o observation, options Options) {
+	if !options.judges() {
+		return
+	}
+	write, open := o.openWrite()
+	d.open, d.rollingBack = open, open && write.Rollback
+	if open && !write.Rollback {
+		d.moves = write.Moves
+	}
 }
 
 func (o observation) dependencies() []cluster.Query {

@@ -38,7 +38,7 @@ func recordMoves(o observation) (recorded []recordedMove) {
 // unprovenMoves returns the moves of the open write, by container, if pods have tried them and none is stable.
 func (o observation) unprovenMoves() map[string]recordedMove {
 	write, open := o.openWrite()
-	if !open || write.Rollback || len(o.pods) == 0 && !workload.Incomplete(o.workload.Object) {
+	if !open || write.Rollback || len(o.pods) == 0 && !o.neverCompleted() {
 		return nil
 	}
 	unproven := map[string]recordedMove{}

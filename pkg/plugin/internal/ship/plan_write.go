@@ -57,16 +57,17 @@ func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
 			holder.RemoveAnnotation(rejectedPrefix + container.Name)
 		}
 	}
-	if len(r.moves) > 0 {
-		r.record.Time = metav1.NewTime(r.now)
-		if err := addToHistory(holder, r.record); err != nil {
-			return err
-		}
-	}
 	metadata := slices.Clip(append(workload.TemplatePath(holder), "metadata"))
 	if w.Is(cluster.KnativeServices) {
 		// Knative refuses a changed template under a revision name that is taken.
 		unstructured.RemoveNestedField(holder.Object, append(metadata, "name")...)
+	}
+	if len(r.moves) > 0 {
+		r.record.Time = metav1.NewTime(r.now)
+		r.record.Template = workload.TemplateHash(holder)
+		if err := addToHistory(holder, r.record); err != nil {
+			return err
+		}
 	}
 	switch {
 	case w.Is(cluster.DeploymentConfigs):

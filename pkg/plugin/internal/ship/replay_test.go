@@ -51,6 +51,21 @@ type replay struct {
 	started time.Time
 	// nodeClock is how far the pod's timestamps are off.
 	nodeClock time.Duration
+	// stallsAt, if set, is when the first watches stop bringing changes.
+	stallsAt time.Duration
+}
+
+// stalling is a replay as its watches show it.
+type stalling struct{ *replay }
+
+func (s stalling) List(ctx context.Context, query cluster.Query) ([]cluster.Object, error) {
+	frozen := *s.replay
+	if s.stallsAt > 0 {
+		frozen.Timeline = slices.DeleteFunc(slices.Clone(s.Timeline), func(later sample) bool {
+			return later.At > s.stallsAt.Seconds()
+		})
+	}
+	return frozen.List(ctx, query)
 }
 
 const (
@@ -191,7 +206,8 @@ func (r *replay) run(t *testing.T, limits verdict.Limits, images Registry) (got 
 		}
 		options := Options{Wait: true, Limits: limits, LogLines: 20, Now: time.Now}
 		options.Registry = func(context.Context, cluster.Reader, workload.Workload) Registry { return images }
-		waiter := wait.Waiter{Source: r, Timeout: replayTimeout, Reporter: r}
+		watched := stalling{replay: r}
+		waiter := wait.Waiter{Source: watched, ListNow: r.List, Timeout: replayTimeout, Reporter: r}
 		waiter.NewSource = func(context.Context) wait.Source { return r }
 		for next := options.followUp(&result); next != nil; {
 			switch s := next.(type) {

@@ -79,6 +79,7 @@ func findIndex(ctx context.Context, images Registry, ref image.Reference, digest
 		candidates = append(candidates, ref.Pinned(image.DigestOf(id)))
 	}
 	tags, _ := images.Tags(ctx, ref)
+	tags = slices.Sorted(slices.Values(tags))
 	for _, tag := range slices.Backward(tags[max(len(tags)-maxTagsSearched, 0):]) {
 		candidates = append(candidates, image.Reference{Repository: ref.Repository, Tag: tag})
 	}

@@ -1,6 +1,7 @@
 package ship
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -52,6 +53,7 @@ func (f followUp) afterRollback(outcome Result) step {
 		return nil
 	}
 	result.Data.RolledBack = true
+	result.WillRepeat = !slices.ContainsFunc(result.Data.Containers, func(c Container) bool { return c.Blamed })
 	result.Data.Revision = outcome.Data.Revision
 	result.Message += "; rolled back"
 	for i, c := range result.Data.Containers {
@@ -66,7 +68,7 @@ func (f followUp) afterRollback(outcome Result) step {
 		result.Add(reconcile.Failure(result.Target, err))
 		return nil
 	}
-	judge := verdict.New(verdict.Rollout{Workload: written, JustWritten: true, Own: true}, f.Limits)
+	judge := verdict.New(verdict.Rollout{Workload: written, JustWritten: true, Own: true, Back: true}, f.Limits)
 	return f.await(judge, func(progress workload.Progress) step {
 		if progress.State != workload.Done && progress.State != workload.Passive {
 			result.Add(reconcile.Warning(code.RollbackUnfinished, result.Target,
@@ -79,11 +81,14 @@ func (f followUp) afterRollback(outcome Result) step {
 // followOthersBack takes back a workload that no pod has tried, if another's pods have got its image rejected.
 func (f followUp) followOthersBack(others []Result) step {
 	data := &f.result.Data
+	takenBack := false
 	for i, move := range data.moves {
 		other, theirs, found := rejecterOf(move.To, others)
 		if !found {
+			f.noteMissingVerdict(move, others)
 			continue
 		}
+		takenBack = true
 		// Without pods it has only a tag to go back to. The other knows what that tag named.
 		for _, known := range other.Data.moves {
 			if known.Container == theirs.Name && known.Back.Image == move.Back.Image && len(move.Back.Ran) == 0 {
@@ -96,7 +101,7 @@ func (f followUp) followOthersBack(others []Result) step {
 		f.result.Fail(reconcile.Error(code.FailedElsewhere, f.result.Target,
 			"the image of container %s has failed in %s", move.Container, other.Target))
 	}
-	if f.result.Outcome != reconcile.Failed {
+	if !takenBack {
 		return nil
 	}
 	f.result.Findings = slices.DeleteFunc(f.result.Findings, func(f reconcile.Finding) bool {
@@ -105,11 +110,25 @@ func (f followUp) followOthersBack(others []Result) step {
 	return f.rollBack()
 }
 
+// noteMissingVerdict warns if the workloads that could have shown an image to be bad were not seen through.
+func (f followUp) noteMissingVerdict(move recordedMove, others []Result) {
+	for _, other := range others {
+		undecided := other.Data.Rollout == workload.Interrupted || other.Data.Rollout == workload.Unknown
+		sameImage := func(theirs recordedMove) bool { return image.Same(theirs.To, move.To) }
+		if undecided && slices.ContainsFunc(other.Data.moves, sameImage) {
+			f.result.Add(reconcile.Warning(code.RollbackOwed, f.result.Target,
+				"a rollback is still owed if its image fails in %s", other.Target).WithHint(runAgain))
+			return
+		}
+	}
+}
+
 // rejecterOf finds a workload in which an image has been blamed, in this run or in an earlier one.
 func rejecterOf(candidate string, results []Result) (Result, Container, bool) {
 	for _, result := range results {
 		for _, c := range result.Data.Containers {
-			if (c.Blamed || c.State == Rejected) && image.Same(c.Latest, candidate) {
+			// A container whose look-up failed has no Latest, and was judged on the image that it has.
+			if (c.Blamed || c.State == Rejected) && image.Same(cmp.Or(c.Latest, c.Current), candidate) {
 				return result, c, true
 			}
 		}

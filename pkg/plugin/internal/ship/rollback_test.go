@@ -17,6 +17,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -170,22 +171,33 @@ func TestWhatAWriteRecordsToGoBackTo(t *testing.T) {
 }
 
 func TestAWriteIsOpenOnlyWhileItCouldBeToBlame(t *testing.T) {
-	now := time.Now()
-	const rolling = `{observedGeneration: 0, conditions: [{type: Progressing, reason: ReplicaSetUpdated}]}`
-	const complete = `{observedGeneration: 0, conditions: [{type: Progressing, reason: NewReplicaSetAvailable}]}`
+	now, long := time.Now(), 2*probation
+	const (
+		rolling  = "status: {conditions: [{type: Progressing, reason: ReplicaSetUpdated}]}"
+		complete = "status: {conditions: [{type: Progressing, reason: NewReplicaSetAvailable}]}"
+		halfway  = "status: {replicas: 3, updatedReplicas: 2, currentRevision: a, updateRevision: b}"
+	)
 	for _, c := range []struct {
-		age           time.Duration
-		status, image string
-		open          bool
+		age         time.Duration
+		kind, later string
+		open        bool
 	}{
-		{time.Minute, complete, "app:2", true},
-		{2 * probation, complete, "app:2", false},
-		{2 * probation, rolling, "app:2", true},
-		{time.Minute, rolling, "app:by-hand", false},
+		{time.Minute, "Deployment", complete, true},
+		{long, "Deployment", complete, false},
+		{long, "Deployment", rolling, true},
+		{long, "Deployment", rolling + ", spec: {paused: true}", false},
+		{time.Minute, "Deployment", rolling + ", spec: {template: {metadata: {labels: {edited: by-hand}}}}", false},
+		{long, "StatefulSet", halfway, true},
+		{long, "StatefulSet", strings.Replace(halfway, ": b", ": a", 1), true},
+		{long, "StatefulSet", halfway + ", spec: {updateStrategy: {rollingUpdate: {partition: 1}}}", false},
+		{long, "StatefulSet", halfway + ", spec: {updateStrategy: {type: OnDelete}}", false},
+		{long, "DaemonSet", "status: {desiredNumberScheduled: 3, currentNumberScheduled: 2, updatedNumberScheduled: 2}",
+			false},
 	} {
 		w, _ := ship(t, deployment(t, "app:1", ""), "app:2", now.Add(-c.age))
-		w.Set(fixture.Object(t, "{kind: X, status: "+c.status+"}").Object["status"], "status")
-		w.Containers[0].Image = c.image
+		w.SetKind(c.kind)
+		edit := reconcile.Change{Action: reconcile.Patch, Object: w.Object, Patch: fixture.JSON(t, "{"+c.later+"}")}
+		w = after(t, w, Plan{Changes: []reconcile.Change{edit}})
 		if _, open := (observation{workload: w, now: now}).openWrite(); open != c.open {
 			t.Errorf("%+v: open is %t", c, open)
 		}
@@ -209,15 +221,14 @@ func TestHistoryIsBoundedAndNeverStopsAWrite(t *testing.T) {
 	}
 }
 
-func TestTheFirstReleasesChangeCause(t *testing.T) {
+func TestTheFirstReleasesChangeCauseCountsWhileAnEarlierImageServes(t *testing.T) {
 	w := deployment(t, "app:2", changeCause+": '"+ownCause+
 		"init to tool:1; app from app:1 to app:2 (ImageStreamTag shop/app:latest); gone from x to y'")
-	write, found := lastWrite(w)
-	if !found || write.Rollback || len(write.Moves) != 1 || write.Moves[0].Back.Image != "app:1" {
+	write, open := observation{workload: w, pods: []corev1.Pod{pod("app:1", "", true)}}.openWrite()
+	if !open || len(write.Moves) != 1 || write.Moves[0].Back.Image != "app:1" {
 		t.Errorf("got %+v", write)
 	}
-	w.Annotate(changeCause, ownCause+"rolled back app from app:3 to app:2")
-	if write, found := lastWrite(w); !found || !write.Rollback {
-		t.Errorf("a rollback: got %+v", write)
+	if write, open := (observation{workload: w, pods: []corev1.Pod{pod("app:2", "", true)}}).openWrite(); open {
+		t.Errorf("with the image serving: got %+v", write)
 	}
 }

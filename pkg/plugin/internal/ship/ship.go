@@ -62,6 +62,8 @@ type Options struct {
 	Now func() time.Time
 }
 
+func (o Options) judges() bool { return o.Wait || o.ReportHealth }
+
 // Data is what is known of one workload.
 type Data struct {
 	Details
@@ -72,6 +74,8 @@ type Data struct {
 	workload workload.Workload
 	// written says that this run has started a rollout, and open that an earlier one may still need a verdict.
 	written, open bool
+	// rollingBack says that the open write is a rollback.
+	rollingBack bool
 	// moves are what a rollback would take back.
 	moves []recordedMove
 }

@@ -76,14 +76,14 @@ func (c Container) SourceCell(namespace string) string {
 func resultCell(result Result, c Container) render.Cell {
 	details, written := result.Data.Details, result.Data.written
 	switch {
+	case c.Restored != "":
+		return render.OutcomeCell(reconcile.Failed, "rolled back")
 	case c.State == Unresolved:
 		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
-	case !written && result.Outcome == reconcile.Failed && details.Rollout != "" && c.Restored == "":
+	case !written && result.Outcome == reconcile.Failed && details.Rollout != "":
 		return render.OutcomeCell(result.Outcome, "unchanged"+wait.Ending(details.Rollout))
 	case c.State == Rejected:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: rolled back before")
-	case c.Restored != "":
-		return render.OutcomeCell(reconcile.Failed, "rolled back")
 	case !c.Moves() && !details.Restart && c.State == Untracked:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: "+c.Reason)
 	case !c.Moves() && !details.Restart:

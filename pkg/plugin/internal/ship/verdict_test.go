@@ -134,6 +134,10 @@ func TestVerdicts(t *testing.T) {
 			replay: replay{recording: timeline("1 0:ContainerCreating", "235 0:up")},
 			want:   judged{workload.Done, 250, false},
 		},
+		"a watch that stalls during the soak hides no crash": {
+			replay: replay{recording: timeline("1 0:up", "9 1"+backOff, "20 3"+backOff), stallsAt: 3 * time.Second},
+			want:   judged{workload.Failed, 20, true},
+		},
 		"two restarts and a long back-off": {
 			replay: replay{recording: timeline("1 1"+backOff, "12 2"+backOff, "38 2:up")},
 			want:   judged{workload.Done, 53, false},

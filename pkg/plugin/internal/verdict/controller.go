@@ -1,6 +1,8 @@
 package verdict
 
 import (
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
@@ -39,6 +41,8 @@ func (j *Judge) versionProgress(now wait.Snapshot) workload.Progress {
 	}
 	controllers, err := now.List(workload.VersionQuery(j.Workload.Object))
 	switch {
+	case !j.Own && (apierrors.IsForbidden(err) || err == nil && len(controllers) == 0):
+		return workload.Passive.Because("only its pods can tell how its last rollout went")
 	case err != nil:
 		return wait.CannotRead("its ReplicationController", err)
 	case len(controllers) > 0:

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -31,6 +33,8 @@ type Rollout struct {
 	JustWritten bool
 	// Own says that the plugin began the rollout, in this run or in one that did not see it through.
 	Own bool
+	// Back says that it is a rollback.
+	Back bool
 	// Changed are the containers whose image the rollout changed.
 	Changed sets.Set[string]
 }
@@ -43,8 +47,9 @@ type Judge struct {
 	soak     soak
 	// revision is kept once it is known, as it cannot change while the template does not.
 	revision workload.Revision
-	// freed are the pods that have been reported as blocking. Each is reported once.
-	freed sets.Set[string]
+	blockers blockers
+	// sawPods says that the pods could be read at some time.
+	sawPods bool
 
 	last Observation
 	// lastTried is the last Observation in which some pod had the rollout's template.
@@ -62,8 +67,13 @@ type Observation struct {
 	Tried bool
 	// OnlyOldPods says that the Problems are those of pods which the rollout leaves as they are.
 	OnlyOldPods bool
-	// PodsErr says why the pods could not be judged.
-	PodsErr error
+	// Blocking are the pods to delete when the progress is Blocked.
+	Blocking []types.UID
+	// PodsErr says why the pods could not be judged, and ByStatus that the workload's status stood in for some.
+	PodsErr  error
+	ByStatus bool
+	// Degraded says what a workload lacks that has passed because it serves.
+	Degraded string
 }
 
 // New returns a Judge that has seen nothing yet.
@@ -73,7 +83,7 @@ func New(rollout Rollout, limits Limits) *Judge {
 		limits:   limits,
 		failures: failures{limits: limits, containers: map[containerKey]*containerHistory{}},
 		soak:     soak{length: limits.Soak},
-		freed:    sets.New[string](),
+		blockers: blockers{attempts: map[string][]time.Time{}},
 	}
 }
 
@@ -98,10 +108,17 @@ func (j *Judge) Last() Observation { return j.last }
 
 func (j *Judge) judge(now wait.Snapshot) workload.Progress {
 	progress := j.controllerProgress(now)
-	if progress.State == workload.Superseded || progress.State == workload.Unknown || progress.Unknown {
+	if progress.State == workload.Superseded || progress.State == workload.Unknown || progress.Unobserved {
 		return progress
 	}
 	pods := j.listPods(now)
+	// What the pods showed before must not be forgotten because one read of them has failed.
+	if pods.err != nil && j.sawPods {
+		progress = wait.CannotRead("its pods", pods.err)
+		progress.State, progress.Unobserved = workload.Pending, true
+		return progress
+	}
+	j.sawPods = pods.err == nil
 	judged := pods.updated
 	// Where no pod is going to be replaced, the old ones say whether the workload is up.
 	onlyOldPods := progress.State == workload.Passive && len(pods.updated) == 0 && !anyReady(pods.all)
@@ -115,17 +132,18 @@ func (j *Judge) judge(now wait.Snapshot) workload.Progress {
 	j.failures.changed = j.changed()
 	j.failures.noteController(progress, now.Now)
 
-	established := j.established(now, pods)
-	cause, failed := j.failures.check(judged, j.last.Problems, events, now.Now, j.soak.served)
-	if failed && !established {
+	if progress.State == workload.Pending && j.servesAlready(now, pods) {
+		j.last.Degraded = progress.Message + workload.WhyNotReady(now.Object, j.last.Problems)
+		return workload.Done.Because("%s", progress.Message)
+	}
+	if cause, failed := j.failures.check(judged, j.last.Problems, events, now.Now, j.soak.served); failed {
 		j.failedBy(cause)
 		return workload.Failed.Because("%s", cause)
 	}
+	j.last.Blocking = j.dueForDeletion(pods, now.Now)
 	switch {
-	case j.blocked(now.Object, pods.all):
+	case len(j.last.Blocking) > 0:
 		return workload.Blocked.Because("a broken pod of an earlier revision holds it up")
-	case established:
-		return workload.Done.Because("%s", progress.Message)
 	case progress.State == workload.Done && workload.WantsNoPods(now.Object):
 		return workload.Passive.Because("it has no pods, so none has tried the image")
 	case progress.State == workload.Done, progress.State == workload.Passive:
@@ -135,6 +153,8 @@ func (j *Judge) judge(now wait.Snapshot) workload.Progress {
 	if progress.State == workload.Failed && !j.failures.final(now.Object, now.Now) {
 		progress.State = workload.Pending
 	}
+	progress.Pausing = progress.Pausing && len(j.last.Problems) == 0
+	progress.Unobserved = pods.err != nil && !apierrors.IsForbidden(pods.err)
 	return j.explain(progress, now.Object, pods)
 }
 
@@ -165,31 +185,18 @@ func (j *Judge) failedBy(cause workload.Problem) {
 	j.last.Suspects = j.suspects([]workload.Problem{cause})
 }
 
-// established picks a workload that finished its rollout before this run, and serves, although it lacks some pods.
-func (j *Judge) established(now wait.Snapshot, pods ownPods) bool {
-	if j.Own || workload.Rolling(now.Object) ||
-		workload.RolloutProgress(now.Object, cluster.Object{}).State != workload.Pending {
-		return false
-	}
-	return pods.err != nil || j.soak.countServed(pods.updated, now.Now) > 0
-}
-
-func (j *Judge) blocked(object cluster.Object, pods []corev1.Pod) bool {
-	known := j.freed.Len()
-	if j.Own {
-		for _, pod := range workload.BlockingPods(object, pods) {
-			j.freed.Insert(pod.Name)
-		}
-	}
-	return j.freed.Len() > known
+// servesAlready picks a workload that finished someone else's or an old rollout, and has a pod that is up.
+func (j *Judge) servesAlready(now wait.Snapshot, pods ownPods) bool {
+	return !j.Own && workload.Serving(now.Object) &&
+		(apierrors.IsForbidden(pods.err) || j.soak.countServed(pods.updated, now.Now) > 0)
 }
 
 // afterSoak holds back a good verdict until the pods have earned it.
 func (j *Judge) afterSoak(progress workload.Progress, now wait.Snapshot, pods []corev1.Pod) workload.Progress {
 	// Pods that cannot be seen are vouched for by a status that stays complete.
 	unseen := j.last.PodsErr != nil || len(pods) < workload.UpdatedReplicas(now.Object)
-	byStatus := unseen && j.Own && progress.State == workload.Done
-	if j.soak.over(pods, byStatus, now.Now) {
+	j.last.ByStatus = unseen && progress.State == workload.Done && j.limits.Soak > 0
+	if j.soak.over(pods, j.last.ByStatus, now.Now) {
 		return progress
 	}
 	if len(j.last.Problems) > 0 {

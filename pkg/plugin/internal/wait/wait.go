@@ -31,8 +31,10 @@ type Waiter struct {
 	Source Source
 	// NewSource returns a Source that lists everything anew, and lasts until ctx ends.
 	NewSource func(ctx context.Context) Source
-	Timeout   time.Duration
-	Reporter  Reporter
+	// ListNow reads from the server.
+	ListNow  func(ctx context.Context, query cluster.Query) ([]cluster.Object, error)
+	Timeout  time.Duration
+	Reporter Reporter
 }
 
 // Condition is one thing to wait for.
@@ -64,14 +66,14 @@ func CannotRead(what string, err error) workload.Progress {
 		return workload.Unknown.Because("cannot read %s: permission denied", what)
 	}
 	progress := workload.Pending.Because("cannot read %s: %s", what, cluster.Explain(err))
-	progress.Unknown = true
+	progress.Unobserved = true
 	return progress
 }
 
 var notShownYet = workload.Progress{
-	State:   workload.Pending,
-	Message: "the cluster has not shown the change yet",
-	Unknown: true,
+	State:      workload.Pending,
+	Message:    "the cluster has not shown the change yet",
+	Unobserved: true,
 }
 
 // Until returns the first progress that is not pending. It reads everything anew before it returns
@@ -88,7 +90,7 @@ func (w Waiter) Until(ctx context.Context, condition Condition) workload.Progres
 		last := w.follow(ctx, condition, deadline)
 		if ctx.Err() == nil && (last.State == workload.Pending || last.State == workload.Failed) {
 			w.Source = w.NewSource(ctx)
-			if again := w.judge(ctx, condition, true); ctx.Err() == nil {
+			if again := w.judge(ctx, condition, w.Source.List, true); ctx.Err() == nil {
 				last = again
 			}
 		}
@@ -109,7 +111,7 @@ func (w Waiter) Until(ctx context.Context, condition Condition) workload.Progres
 
 func outOfTime(last workload.Progress, allowed time.Duration) workload.Progress {
 	switch {
-	case last.Unknown:
+	case last.Unobserved:
 		// Not having seen a rollout finish is no reason to roll it back.
 		return workload.Unknown.Because("gave up after %s: %s", allowed, last.Message)
 	case last.Pausing:
@@ -119,7 +121,8 @@ func outOfTime(last workload.Progress, allowed time.Duration) workload.Progress 
 	}
 }
 
-// follow returns the first progress that is not pending, or else the last one before the deadline.
+// follow returns the first progress that is not pending, or else the last one
+// before the deadline, or before the Source was found to be out of date.
 func (w Waiter) follow(ctx context.Context, condition Condition, deadline time.Time) workload.Progress {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
@@ -137,7 +140,14 @@ func (w Waiter) follow(ctx context.Context, condition Condition, deadline time.T
 	defer ticker.Stop()
 	last := notShownYet
 	for ctx.Err() == nil {
-		progress := w.judge(ctx, condition, false)
+		progress := w.judge(ctx, condition, w.Source.List, false)
+		// A soak ends by the clock, and so also when the watch has stalled.
+		if last.Soaking && (progress.State == workload.Done || progress.State == workload.Passive) {
+			progress = w.judge(ctx, condition, w.ListNow, true)
+			if progress.State == workload.Pending {
+				return progress
+			}
+		}
 		if ctx.Err() != nil {
 			break // A read that was cut short says nothing about the object.
 		}
@@ -155,7 +165,9 @@ func (w Waiter) follow(ctx context.Context, condition Condition, deadline time.T
 	return last
 }
 
-func (w Waiter) judge(ctx context.Context, condition Condition, relisted bool) workload.Progress {
+type lister = func(context.Context, cluster.Query) ([]cluster.Object, error)
+
+func (w Waiter) judge(ctx context.Context, condition Condition, listRelated lister, relisted bool) workload.Progress {
 	written := condition.Object
 	live, err := w.Source.List(ctx, written.Query())
 	switch {
@@ -169,7 +181,7 @@ func (w Waiter) judge(ctx context.Context, condition Condition, relisted bool) w
 	return condition.Judge(Snapshot{
 		Object:   live[0],
 		Now:      time.Now(),
-		List:     func(query cluster.Query) ([]cluster.Object, error) { return w.Source.List(ctx, query) },
+		List:     func(query cluster.Query) ([]cluster.Object, error) { return listRelated(ctx, query) },
 		Relisted: relisted,
 	})
 }

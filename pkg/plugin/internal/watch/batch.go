@@ -28,6 +28,9 @@ func (t *term[D]) planFromCache(ctx context.Context, keys []key) {
 		k, writes := keyOf(target.Object), len(result.Applied) > 0
 		t.dependOn(k, result.DependsOn, started)
 		switch delay := t.throttle.delay(k, time.Now()); {
+		case writes && t.throttle.heldFor(k, time.Now()) > 0:
+			t.queue.AddAfter(k, t.throttle.heldFor(k, time.Now()))
+			t.queue.Done(k)
 		case writes && delay > 0:
 			t.postpone(k, delay)
 		case writes || result.Unfinished:
@@ -59,7 +62,9 @@ func (t *term[D]) applyLive(ctx context.Context, cached []cluster.Target) {
 	done := func(target cluster.Target, result reconcile.Result[D]) {
 		k := keyOf(target.Object)
 		t.dependOn(k, result.DependsOn, started)
-		if len(result.Applied) > 0 {
+		if result.WillRepeat {
+			t.throttle.hold(k, time.Now(), t.Interval)
+		} else if result.Outcome == reconcile.Changed {
 			t.throttle.wrote(k, time.Now())
 		}
 		t.finish(ctx, k, result)

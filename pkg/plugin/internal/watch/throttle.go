@@ -17,6 +17,7 @@ const (
 type throttle struct {
 	mu      sync.Mutex
 	streaks map[key]streak
+	holds   map[key]hold
 }
 
 // streak is a run of writes with no quiet period between them.
@@ -38,6 +39,7 @@ func (t *throttle) wrote(target key, now time.Time) {
 	if t.streaks == nil {
 		t.streaks = map[key]streak{}
 	}
+	delete(t.holds, target)
 	s := t.streaks[target]
 	if now.Sub(s.last) > 2*s.pause()+quietPeriod {
 		s.writes = 0
@@ -57,4 +59,30 @@ func (t *throttle) forget(target key) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	delete(t.streaks, target)
+	delete(t.holds, target)
+}
+
+// hold keeps a write that was taken back from being made again at once, which would take the target down for good.
+type hold struct {
+	times int
+	until time.Time
+}
+
+// maxDoublings lets a hold grow to eight intervals.
+const maxDoublings = 3
+
+func (t *throttle) hold(target key, now time.Time, interval time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.holds == nil {
+		t.holds = map[key]hold{}
+	}
+	times := t.holds[target].times
+	t.holds[target] = hold{times: times + 1, until: now.Add(interval << min(times, maxDoublings))}
+}
+
+func (t *throttle) heldFor(target key, now time.Time) time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return max(t.holds[target].until.Sub(now), 0)
 }

@@ -35,3 +35,18 @@ func TestThrottleLeavesSteadyReleasesAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteThatWasTakenBackIsHeldForLongerEachTime(t *testing.T) {
+	var held throttle
+	now := time.Now()
+	for _, want := range []time.Duration{1, 2, 4, 8, 8} {
+		held.hold(key{}, now, time.Minute)
+		if got := held.heldFor(key{}, now); got != want*time.Minute {
+			t.Errorf("held for %s, want %d minutes", got, want)
+		}
+	}
+	held.wrote(key{}, now)
+	if got := held.heldFor(key{}, now); got != 0 {
+		t.Errorf("held for %s after a write that stood", got)
+	}
+}

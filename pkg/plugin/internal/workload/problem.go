@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 )
@@ -35,6 +36,8 @@ const (
 type Problem struct {
 	Kind ProblemKind
 	Pod  cluster.Ref
+	// PodUID tells the pod from an earlier one of its name, as a StatefulSet has.
+	PodUID types.UID
 	// Container and Image are empty when the problem is the whole pod's.
 	Container, Image string
 	Reason, Message  string
@@ -51,9 +54,6 @@ func (p Problem) String() string {
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", text, p.Reason, p.Message), ": ")
 }
-
-// WillNotPass reports whether the pod stays as it is until someone changes something.
-func (p Problem) WillNotPass() bool { return p.Kind <= Misconfigured }
 
 // Problems returns what keeps pods from being ready, the most telling first.
 // A volume's missing ConfigMap or Secret shows only in events.
@@ -76,11 +76,12 @@ func podProblems(pod corev1.Pod, events []corev1.Event) (problems []Problem) {
 	if len(problems) > 0 {
 		return problems
 	}
-	problem := Problem{Kind: Starting, Pod: podRef(pod), Reason: "Starting"}
+	problem := Problem{Kind: Starting, Pod: podRef(pod), PodUID: pod.UID, Reason: "Starting"}
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			return []Problem{
-				{Kind: Unschedulable, Pod: podRef(pod), Reason: condition.Reason, Message: condition.Message},
+				{Kind: Unschedulable, Pod: podRef(pod), PodUID: pod.UID, Reason: condition.Reason,
+					Message: condition.Message},
 			}
 		}
 		// A readiness gate can hold back a pod whose containers are all ready.
@@ -90,7 +91,9 @@ func podProblems(pod corev1.Pod, events []corev1.Event) (problems []Problem) {
 	}
 	for _, event := range events {
 		if event.InvolvedObject.UID == pod.UID && AwaitsVolumes(pod) && missingSource.MatchString(event.Message) {
-			return []Problem{{Kind: Misconfigured, Pod: podRef(pod), Reason: event.Reason, Message: event.Message}}
+			return []Problem{
+				{Kind: Misconfigured, Pod: podRef(pod), PodUID: pod.UID, Reason: event.Reason, Message: event.Message},
+			}
 		}
 	}
 	return []Problem{problem}
@@ -151,6 +154,7 @@ func aboutContainer(pod corev1.Pod, status corev1.ContainerStatus) Problem {
 	container, _ := ContainerOf(pod, status.Name)
 	return Problem{
 		Pod:       podRef(pod),
+		PodUID:    pod.UID,
 		Container: status.Name,
 		Image:     container.Image,
 		Restarts:  status.RestartCount,

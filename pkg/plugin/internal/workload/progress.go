@@ -32,8 +32,8 @@ const (
 type Progress struct {
 	State   State
 	Message string
-	// Unknown marks a Pending that comes from not seeing the workload, rather than from seeing it unfinished.
-	Unknown bool
+	// Unobserved marks a Pending that comes from not seeing the workload, rather than from seeing it unfinished.
+	Unobserved bool
 	// Soaking marks a Pending that only waits for ready pods to stay up.
 	Soaking bool
 	// Pausing marks a Pending that was planned, and so is no failure however long it lasts.

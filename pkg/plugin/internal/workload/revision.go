@@ -98,8 +98,9 @@ func newestRevisionHash(daemonSet cluster.Object, revisions []cluster.Object) st
 }
 
 // MadeFromTemplate returns a test for the pods of a workload's template, for when their revision is not known.
-// It compares what admission leaves alone, and allows for what admission adds.
-func MadeFromTemplate(w Workload) func(corev1.Pod) bool {
+// It compares what admission leaves alone, and allows for what admission adds. With imagesDiffer,
+// the images are known to tell, and commands, which some webhooks wrap, are not compared.
+func MadeFromTemplate(w Workload, imagesDiffer bool) func(corev1.Pod) bool {
 	template, _ := cluster.Decode[corev1.PodTemplateSpec](w.Holder, TemplatePath(w.Holder)...)
 	return func(pod corev1.Pod) bool {
 		for key, value := range template.Annotations {
@@ -108,7 +109,8 @@ func MadeFromTemplate(w Workload) func(corev1.Pod) bool {
 			}
 		}
 		for _, wanted := range slices.Concat(template.Spec.InitContainers, template.Spec.Containers) {
-			if actual, _ := ContainerOf(pod, wanted.Name); !sameContainer(wanted, actual) {
+			actual, _ := ContainerOf(pod, wanted.Name)
+			if !SameImage(wanted.Image, actual.Image) || !imagesDiffer && !sameCommand(wanted, actual) {
 				return false
 			}
 		}
@@ -116,13 +118,13 @@ func MadeFromTemplate(w Workload) func(corev1.Pod) bool {
 	}
 }
 
-func sameContainer(wanted, actual corev1.Container) bool {
+func sameCommand(wanted, actual corev1.Container) bool {
 	missing := func(variable corev1.EnvVar) bool {
 		return !slices.ContainsFunc(actual.Env, func(other corev1.EnvVar) bool {
 			return other.Name == variable.Name && other.Value == variable.Value
 		})
 	}
-	return SameImage(wanted.Image, actual.Image) && !slices.ContainsFunc(wanted.Env, missing) &&
+	return !slices.ContainsFunc(wanted.Env, missing) &&
 		slices.Equal(wanted.Command, actual.Command) && slices.Equal(wanted.Args, actual.Args)
 }
 

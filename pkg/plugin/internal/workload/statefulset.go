@@ -33,8 +33,10 @@ func BlockingPods(object cluster.Object, pods []corev1.Pod) (blocking []corev1.P
 			continue
 		}
 		// A pod of the revision that has been serving may only be slow to start, as a database is that recovers.
-		abandoned := revision != set.Status.CurrentRevision
-		if abandoned || slices.ContainsFunc(podProblems(pod, nil), Problem.WillNotPass) {
+		broken := slices.ContainsFunc(podProblems(pod, nil), func(problem Problem) bool {
+			return problem.Kind <= Misconfigured
+		})
+		if broken || revision != set.Status.CurrentRevision {
 			blocking = append(blocking, pod)
 		}
 	}

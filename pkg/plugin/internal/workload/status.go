@@ -1,8 +1,6 @@
 package workload
 
 import (
-	"time"
-
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,10 +53,11 @@ func Condition(object cluster.Object, kind string) metav1.Condition {
 type podCounts struct {
 	CurrentRevision  string `json:"currentRevision"`
 	UpdateRevision   string `json:"updateRevision"`
+	Replicas         int32  `json:"replicas"`
 	Updated          int32  `json:"updatedReplicas"`
 	Available        int32  `json:"availableReplicas"`
 	DaemonsUpdated   int32  `json:"updatedNumberScheduled"`
-	DaemonsDesired   int32  `json:"desiredNumberScheduled"`
+	DaemonsScheduled int32  `json:"currentNumberScheduled"`
 	DaemonsAvailable int32  `json:"numberAvailable"`
 }
 
@@ -73,20 +72,24 @@ func UpdatedReplicas(object cluster.Object) int {
 	return int(counts.Updated + counts.DaemonsUpdated)
 }
 
-// Incomplete reports whether a controller has yet to bring a workload to its template for the first time.
-func Incomplete(object cluster.Object) bool {
+// NeverCompleted reports whether a workload's status shows that its controller has yet to get it to its template.
+// Pods that are lost or added later do not make it true, and nor does a rollout that was meant to stop short.
+func NeverCompleted(object cluster.Object) bool {
 	counts := podCountsOf(object)
+	strategy, _, _ := unstructured.NestedString(object.Object, "spec", "updateStrategy", "type")
+	partition, _, _ := unstructured.NestedInt64(object.Object, "spec", "updateStrategy", "rollingUpdate", "partition")
 	switch {
-	case statusOf(object).ObservedGeneration == nil:
-		return false // No controller has ever looked at it.
-	case StatusIsStale(object, true):
-		return true
+	case Paused(object), strategy == "OnDelete":
+		return false
 	case object.Is(cluster.Deployments):
-		return Condition(object, "Progressing").Reason != "NewReplicaSetAvailable"
+		reason := Condition(object, "Progressing").Reason
+		return reason != "" && reason != "NewReplicaSetAvailable"
 	case object.Is(cluster.StatefulSets):
-		return counts.CurrentRevision != counts.UpdateRevision
+		// After a rollback the two revisions are the same, while a pod may still have a third.
+		return counts.Updated < counts.Replicas-int32(partition) ||
+			partition == 0 && counts.CurrentRevision != counts.UpdateRevision
 	case object.Is(cluster.DaemonSets):
-		return counts.DaemonsUpdated < counts.DaemonsDesired
+		return counts.DaemonsUpdated < counts.DaemonsScheduled
 	case object.Is(cluster.ArgoRollouts):
 		return currentStatus(object, "stableRS") != currentStatus(object, "currentPodHash")
 	case object.Is(cluster.KnativeServices):
@@ -96,27 +99,12 @@ func Incomplete(object cluster.Object) bool {
 	}
 }
 
-// Rolling reports whether a workload that is not complete is still on its way to its template,
-// rather than having got there once and lost some pods since. With none available, as after
-// a rollout at zero replicas, nothing shows that the template ever worked.
-func Rolling(object cluster.Object) bool {
+// Serving reports whether a workload got to its template at some time, and still has pods available.
+func Serving(object cluster.Object) bool {
 	counts := podCountsOf(object)
-	switch {
-	case object.Is(cluster.DeploymentConfigs):
-		return true
-	case statusOf(object).ObservedGeneration == nil:
-		return false
-	case object.Is(cluster.Deployments), object.Is(cluster.StatefulSets), object.Is(cluster.DaemonSets):
-		return Incomplete(object) || counts.Available+counts.DaemonsAvailable == 0
-	default:
-		return true
-	}
-}
-
-// LastProgress returns when a Deployment's rollout last moved. It is zero for other kinds.
-func LastProgress(object cluster.Object) time.Time {
-	status, _ := cluster.Decode[appsv1.DeploymentStatus](object, "status")
-	return progressingCondition(status).LastUpdateTime.Time
+	builtIn := object.Is(cluster.Deployments) || object.Is(cluster.StatefulSets) || object.Is(cluster.DaemonSets)
+	return builtIn && !StatusIsStale(object, true) && !NeverCompleted(object) &&
+		counts.Available+counts.DaemonsAvailable > 0
 }
 
 // WantsNoPods reports whether a workload's rollouts complete without a pod having run.

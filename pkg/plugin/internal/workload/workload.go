@@ -4,6 +4,8 @@ package workload
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -162,4 +164,11 @@ func SameTemplate(a, b cluster.Object) bool {
 	before, _, _ := unstructured.NestedFieldNoCopy(a.Object, TemplatePath(a)...)
 	after, _, _ := unstructured.NestedFieldNoCopy(b.Object, TemplatePath(b)...)
 	return equality.Semantic.DeepEqual(before, after)
+}
+
+// TemplateHash returns a short fingerprint of an object's pod template.
+func TemplateHash(holder cluster.Object) string {
+	template, _, _ := unstructured.NestedFieldNoCopy(holder.Object, TemplatePath(holder)...)
+	text, _ := json.Marshal(template) // It was decoded from JSON.
+	return fmt.Sprintf("%.8x", sha256.Sum256(text))
 }
