@@ -73,8 +73,8 @@ func (j *Judge) updatedTest(now wait.Snapshot) func(corev1.Pod) bool {
 	return revision.Has
 }
 
-// podEvents lists only the events that a pod's state calls for, so that a healthy rollout reads none.
-func podEvents(now wait.Snapshot, pods []corev1.Pod) (events []corev1.Event) {
+// podEvents lists only the events that the pods call for, so that most rollouts read few or none.
+func podEvents(now wait.Snapshot, pods []corev1.Pod, soaks bool) (events []corev1.Event) {
 	list := func(reason string) {
 		query := cluster.Query{
 			Resource:  cluster.Events.Resource,
@@ -91,6 +91,9 @@ func podEvents(now wait.Snapshot, pods []corev1.Pod) (events []corev1.Event) {
 	isPull := func(problem workload.Problem) bool { return problem.Kind == workload.PullFailing }
 	if slices.ContainsFunc(workload.Problems(pods, nil), isPull) {
 		list("Failed")
+	}
+	if soaks && slices.ContainsFunc(pods, hasLivenessProbe) {
+		list("Unhealthy")
 	}
 	return events
 }

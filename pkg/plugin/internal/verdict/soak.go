@@ -1,6 +1,8 @@
 package verdict
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,16 +26,22 @@ type soak struct {
 type uptime struct {
 	since    time.Time
 	restarts int32
+	// unhealthy is when a liveness probe last failed, by the node's clock.
+	unhealthy time.Time
 }
 
 // observe takes a node's word for when a pod came up only as far as our own clock allows:
 // it cannot have been later than now, nor earlier than the last look, which did not show it up.
-func (s *soak) observe(pods []corev1.Pod, now wait.Snapshot) {
+func (s *soak) observe(pods []corev1.Pod, events []corev1.Event, now wait.Snapshot) {
 	up := map[types.UID]uptime{}
 	for _, pod := range pods {
 		since, isUp := workload.UpSince(pod)
 		if !isUp {
 			continue
+		}
+		unhealthy := lastLivenessFailure(pod, events)
+		if unhealthy.After(since) {
+			since = unhealthy
 		}
 		if since.Before(s.lastLook) && !now.Relisted {
 			since = s.lastLook
@@ -43,16 +51,32 @@ func (s *soak) observe(pods []corev1.Pod, now wait.Snapshot) {
 		}
 		restarts := workload.Restarts(pod)
 		known, wasUp := s.pods[pod.UID]
-		if wasUp && known.restarts == restarts {
-			since = known.since
+		if wasUp && known.restarts == restarts && !unhealthy.After(known.unhealthy) {
+			since, unhealthy = known.since, known.unhealthy
 		}
-		up[pod.UID] = uptime{since: since, restarts: restarts}
+		up[pod.UID] = uptime{since: since, restarts: restarts, unhealthy: unhealthy}
 	}
 	s.pods = up
 	// Until there is a pod to see, one that appears may have been up for long: its revision was not known yet.
 	if len(pods) > 0 {
 		s.lastLook = now.Now
 	}
+}
+
+// lastLivenessFailure matters because a pod stays Ready while the probe fails, and while it is being killed for it.
+func lastLivenessFailure(pod corev1.Pod, events []corev1.Event) (last time.Time) {
+	for _, event := range events {
+		failed := event.InvolvedObject.UID == pod.UID && strings.HasPrefix(event.Message, "Liveness probe failed")
+		if failed && event.LastTimestamp.After(last) {
+			last = event.LastTimestamp.Time
+		}
+	}
+	return last
+}
+
+func hasLivenessProbe(pod corev1.Pod) bool {
+	probed := func(container corev1.Container) bool { return container.LivenessProbe != nil }
+	return slices.ContainsFunc(pod.Spec.Containers, probed) || slices.ContainsFunc(pod.Spec.InitContainers, probed)
 }
 
 func (s *soak) served(pod corev1.Pod, now time.Time) bool {

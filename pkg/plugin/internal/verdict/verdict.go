@@ -125,8 +125,8 @@ func (j *Judge) judge(now wait.Snapshot) workload.Progress {
 	if onlyOldPods {
 		judged = pods.all
 	}
-	events := podEvents(now, judged)
-	j.soak.observe(judged, now)
+	events := podEvents(now, judged, j.limits.Soak > 0)
+	j.soak.observe(judged, events, now)
 	j.last = Observation{Object: now.Object, Tried: len(pods.updated) > 0, OnlyOldPods: onlyOldPods, PodsErr: pods.err}
 	j.observe(pods, workload.Problems(judged, events))
 	j.failures.changed = j.changed()
