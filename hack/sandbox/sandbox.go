@@ -89,8 +89,10 @@ func (s *Sandbox) start(ctx context.Context, set programs.Set, options Options) 
 	if err := os.Mkdir(s.Bin(), 0o755); err != nil {
 		return err
 	}
-	if err := os.Symlink(set.Kubectl, filepath.Join(s.Bin(), "kubectl")); err != nil {
-		return err
+	for name, program := range map[string]string{"kubectl": set.Kubectl, "helm": set.Helm} {
+		if err := os.Symlink(program, filepath.Join(s.Bin(), name)); err != nil {
+			return err
+		}
 	}
 	if err := s.controlPlane.start(set, crds); err != nil {
 		return err

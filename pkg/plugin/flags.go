@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -17,13 +19,14 @@ import (
 
 // commonFlags are the flags that mean the same on every verb.
 type commonFlags struct {
-	selection   cluster.Selection
-	print       *genericclioptions.PrintFlags
-	noHeaders   bool
-	dryRun      string
-	diff        bool
-	exitCode    bool
-	concurrency int
+	selection    cluster.Selection
+	print        *genericclioptions.PrintFlags
+	noHeaders    bool
+	dryRun       string
+	diff         bool
+	exitCode     bool
+	concurrency  int
+	fieldManager string
 	// wait and watch are bound only on the verbs that can wait, or keep running.
 	wait  waitFlags
 	watch watchFlags
@@ -39,6 +42,8 @@ func (f *commonFlags) addTo(command *cobra.Command) {
 		flags.StringVar(&f.dryRun, "dry-run", "none",
 			"Only preview. `MODE` client sends no write, and server has each checked but not stored")
 		flags.BoolVar(&f.diff, "diff", false, "Also print a unified diff of each change; add --dry-run to only look")
+		flags.StringVar(&f.fieldManager, "field-manager", "",
+			"Keep the written fields under this `NAME`, so that a server-side apply conflicts with them")
 	})
 	flags.Lookup("dry-run").NoOptDefVal = "client"
 	completeValues(command, "dry-run", "client", "server", "none")
@@ -118,6 +123,10 @@ func (f *commonFlags) toSession(env environment, args []string) (*session, error
 	if f.concurrency < 1 {
 		return nil, errors.New("--concurrency must be at least 1")
 	}
+	problems := metav1validation.ValidateFieldManager(f.fieldManager, field.NewPath("--field-manager"))
+	if len(problems) > 0 {
+		return nil, problems.ToAggregate()
+	}
 	timeout, err := f.wait.toTimeout()
 	if err != nil {
 		return nil, err
@@ -133,12 +142,13 @@ func (f *commonFlags) toSession(env environment, args []string) (*session, error
 	client.KeepManagedFields = f.print.JSONYamlPrintFlags.ShowManagedFields
 	printer := render.NewPrinter(env.IOStreams, output)
 	options := run.Options{
-		Client:      client,
-		DryRun:      output.DryRun,
-		Concurrency: f.concurrency,
-		Timeout:     timeout,
-		Progress:    printer.NewProgress(),
-		KeepObjects: printer.ShowsObjects(),
+		Client:       client,
+		DryRun:       output.DryRun,
+		FieldManager: f.fieldManager,
+		Concurrency:  f.concurrency,
+		Timeout:      timeout,
+		Progress:     printer.NewProgress(),
+		KeepObjects:  printer.ShowsObjects(),
 	}
 	return &session{Options: options, selection: selection, printer: printer, exitCode: f.exitCode, watch: f.watch}, nil
 }

@@ -113,6 +113,7 @@ func (f *rolloutFlags) complete(command *cobra.Command) error {
 		return errors.New("-o revision cannot be combined with --watch")
 	}
 	f.request.AllowedRegistries = f.registry.allowed
+	f.request.HoldUndone = f.watch.enabled
 	f.shipping.OnlyOwn = f.watch.enabled
 	return completeShipping(command.Flags(), &f.wait, &f.shipping)
 }

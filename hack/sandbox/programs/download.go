@@ -17,11 +17,12 @@ import (
 )
 
 // releases says where the projects publish their builds.
-type releases struct{ kubernetes, etcd string }
+type releases struct{ kubernetes, etcd, helm string }
 
 var officialReleases = releases{
 	kubernetes: "https://dl.k8s.io/release",
 	etcd:       "https://github.com/etcd-io/etcd/releases/download",
+	helm:       "https://get.helm.sh",
 }
 
 func (r releases) download(ctx context.Context, dir, arch string) error {
@@ -40,15 +41,23 @@ func (r releases) download(ctx context.Context, dir, arch string) error {
 	}
 	release := fmt.Sprintf("%s/v%s/", r.etcd, etcdVersion)
 	address := fmt.Sprintf("%setcd-v%s-linux-%s.tar.gz", release, etcdVersion, arch)
-	archive, err := fetchVerified(ctx, address, release+"SHA256SUMS")
+	if err := downloadFromArchive(ctx, filepath.Join(dir, "etcd"), address, release+"SHA256SUMS"); err != nil {
+		return err
+	}
+	address = fmt.Sprintf("%s/helm-v%s-linux-%s.tar.gz", r.helm, helmVersion, arch)
+	return downloadFromArchive(ctx, filepath.Join(dir, "helm"), address, address+".sha256")
+}
+
+func downloadFromArchive(ctx context.Context, file, address, checksums string) error {
+	archive, err := fetchVerified(ctx, address, checksums)
 	if err != nil {
 		return err
 	}
-	etcd, err := extract(archive, "etcd")
+	program, err := extract(archive, filepath.Base(file))
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, "etcd"), etcd, 0o755)
+	return os.WriteFile(file, program, 0o755)
 }
 
 // fetchVerified checks a file against a list of checksums, or against a lone checksum.

@@ -17,6 +17,7 @@ import (
 const (
 	kubernetesVersion = "1.34.3"
 	etcdVersion       = "3.4.16"
+	helmVersion       = "4.2.0"
 )
 
 // Setting names the variable that holds a directory with all the programs.
@@ -24,7 +25,7 @@ const Setting = "SANDBOX_BIN"
 
 // Set holds the path of each program.
 type Set struct {
-	Etcd, APIServer, ControllerManager, Kubectl string
+	Etcd, APIServer, ControllerManager, Kubectl, Helm string
 }
 
 // Find returns the programs from Setting, from PATH, or from the user's cache, where it installs them if need be.
@@ -43,9 +44,9 @@ func Find(ctx context.Context, log io.Writer) (Set, error) {
 	if err != nil {
 		return Set{}, err
 	}
-	dir := filepath.Join(cache, "kubectl-deploy", "kubernetes-"+kubernetesVersion)
+	dir := filepath.Join(cache, "kubectl-deploy", "kubernetes-"+kubernetesVersion+"-helm-"+helmVersion)
 	if err := installOnce(ctx, dir, log); err != nil {
-		return Set{}, fmt.Errorf("cannot install etcd, kube-apiserver, kube-controller-manager and kubectl "+
+		return Set{}, fmt.Errorf("cannot install etcd, kube-apiserver, kube-controller-manager, kubectl and helm "+
 			"(put them on PATH, or in a directory named by %s): %w", Setting, err)
 	}
 	return locate(filepath.Join(dir, "bin"))
@@ -67,6 +68,7 @@ func locate(dir string) (Set, error) {
 		APIServer:         find("kube-apiserver"),
 		ControllerManager: find("kube-controller-manager"),
 		Kubectl:           find("kubectl"),
+		Helm:              find("helm"),
 	}
 	return set, errors.Join(missing...)
 }
@@ -91,7 +93,8 @@ func installOnce(ctx context.Context, dir string, log io.Writer) error {
 	if err := os.RemoveAll(dir); err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(log, "Installing Kubernetes %s and etcd %s in %s\n", kubernetesVersion, etcdVersion, dir)
+	_, _ = fmt.Fprintf(log, "Installing Kubernetes %s, etcd %s and Helm %s in %s\n",
+		kubernetesVersion, etcdVersion, helmVersion, dir)
 	if err := install(ctx, dir); err != nil {
 		return err
 	}
@@ -107,6 +110,7 @@ func install(ctx context.Context, dir string) error {
 		output, err := exec.CommandContext(ctx, installer, "create", "--yes", "--quiet", "--prefix", dir,
 			"--override-channels", "--channel", "conda-forge",
 			"kubernetes-server="+kubernetesVersion, "kubernetes-client="+kubernetesVersion, "etcd="+etcdVersion,
+			"kubernetes-helm="+helmVersion,
 		).CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("%s: %w\n%s", name, err, output)

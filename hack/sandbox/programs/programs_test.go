@@ -20,9 +20,13 @@ func releaseServer(t *testing.T, tampered string) releases {
 	var archive bytes.Buffer
 	zipped := gzip.NewWriter(&archive)
 	files := tar.NewWriter(zipped)
-	headerErr := files.WriteHeader(&tar.Header{Name: "etcd-linux/etcd", Size: 4})
-	_, writeErr := files.Write([]byte("etcd"))
-	if err := errors.Join(headerErr, writeErr, files.Close(), zipped.Close()); err != nil {
+	var errs []error
+	for _, name := range []string{"etcd", "helm"} {
+		headerErr := files.WriteHeader(&tar.Header{Name: "linux/" + name, Size: int64(len(name))})
+		_, writeErr := files.Write([]byte(name))
+		errs = append(errs, headerErr, writeErr)
+	}
+	if err := errors.Join(append(errs, files.Close(), zipped.Close())...); err != nil {
 		t.Fatal(err)
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -30,6 +34,8 @@ func releaseServer(t *testing.T, tampered string) releases {
 		case strings.HasSuffix(path, "SHA256SUMS"):
 			sum := sha256.Sum256(archive.Bytes())
 			_, _ = fmt.Fprintf(w, "00  other.zip\n%x  etcd-v%s-linux-amd64.tar.gz\n", sum, etcdVersion)
+		case strings.HasSuffix(path, ".tar.gz.sha256"):
+			_, _ = fmt.Fprintf(w, "%x", sha256.Sum256(archive.Bytes()))
 		case strings.HasSuffix(path, ".sha256"):
 			_, _ = fmt.Fprintf(w, "%x", sha256.Sum256([]byte("program")))
 		case tampered != "" && strings.HasSuffix(path, tampered):
@@ -41,7 +47,7 @@ func releaseServer(t *testing.T, tampered string) releases {
 		}
 	}))
 	t.Cleanup(server.Close)
-	return releases{kubernetes: server.URL, etcd: server.URL}
+	return releases{kubernetes: server.URL, etcd: server.URL, helm: server.URL}
 }
 
 func TestDownload(t *testing.T) {
@@ -51,7 +57,9 @@ func TestDownload(t *testing.T) {
 	}
 	t.Setenv(Setting, dir)
 	set, err := Find(t.Context(), io.Discard)
-	if etcd, _ := os.ReadFile(set.Etcd); err != nil || string(etcd) != "etcd" {
+	etcd, _ := os.ReadFile(set.Etcd)
+	helm, _ := os.ReadFile(set.Helm)
+	if err != nil || string(etcd) != "etcd" || string(helm) != "helm" {
 		t.Errorf("got %+v, %v", set, err)
 	}
 }

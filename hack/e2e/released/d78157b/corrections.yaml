@@ -26,3 +26,21 @@
   new: |
     proxy requests 3 watch=true
   reason: An old pod with the same image was taken for a new one. Telling them apart takes a watch of the ReplicaSets.
+- file: transcripts/rollout/warnings.txtar
+  old: |
+    the next upgrade by Helm release shop may put the old image back'
+  new: |
+    Helm release shop will put the old image back at its next upgrade or rollback'
+  reason: The upgrade really ended in a conflict, and now always puts the image back. The finding's code is as it was.
+- file: transcripts/rollout/warnings.txtar
+  old: |
+    apps may put the old image back'
+  new: |
+    apps will put the old image back at its next reconcile'
+  reason: Flux always does, and the warning now says when. The finding's code is as it was.
+- file: transcripts/rollout/warnings.txtar
+  old: |
+    application shop may put the old image back'
+  new: |
+    application shop will put the old image back at its next sync'
+  reason: It is the same warning, for Argo CD.

@@ -17,7 +17,8 @@ import (
 // Objects are shared between targets, so copy one before changing it.
 type Object struct {
 	*unstructured.Unstructured
-	Resource schema.GroupVersionResource
+	Resource  schema.GroupVersionResource
+	ownership *ownership
 }
 
 // Exists tells an object from the zero Object.
@@ -37,7 +38,10 @@ func (o Object) Query() Query {
 func (o Object) Is(t Type) bool { return o.GroupVersionKind().GroupKind() == t.GroupKind() }
 
 // Copy returns a deep copy.
-func (o Object) Copy() Object { return Object{Unstructured: o.DeepCopy(), Resource: o.Resource} }
+func (o Object) Copy() Object {
+	o.Unstructured = o.DeepCopy()
+	return o
+}
 
 // Controller returns the owner that controls the object.
 func (o Object) Controller() (Ref, bool) {
@@ -62,6 +66,12 @@ func (o Object) Annotate(key, value string) {
 func (o Object) RemoveAnnotation(key string) {
 	unstructured.RemoveNestedField(o.Object, "metadata", "annotations", key)
 }
+
+// Label sets one label.
+func (o Object) Label(key, value string) { o.Set(value, "metadata", "labels", key) }
+
+// RemoveLabel removes one label, if it is there.
+func (o Object) RemoveLabel(key string) { o.Set(nil, "metadata", "labels", key) }
 
 // Set stores value, which must be plain data, at path. A value that encodes as null removes the field.
 func (o Object) Set(value any, path ...string) {

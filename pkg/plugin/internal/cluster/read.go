@@ -29,10 +29,11 @@ func (c *Client) received(resource Resource, reply *unstructured.Unstructured, e
 }
 
 func (c *Client) newObject(resource Resource, object *unstructured.Unstructured) Object {
+	owners := readOwnership(object)
 	if !c.KeepManagedFields {
 		object.SetManagedFields(nil)
 	}
-	return Object{Unstructured: object, Resource: resource}
+	return Object{Unstructured: object, Resource: resource, ownership: owners}
 }
 
 // NamespaceMissing reports whether the client's namespace is known not to exist.

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -8,14 +9,18 @@ import (
 	"k8s.io/client-go/dynamic"
 )
 
-// FieldManager owns the fields that the plugin writes.
+// FieldManager owns the fields that the plugin writes, unless the user names another.
 const FieldManager = "kubectl-deploy"
 
 // WriteOptions apply to one write. Each write is sent exactly once: guards and retries are the engine's.
 type WriteOptions struct {
 	// DryRun has the server check the write and store nothing.
 	DryRun bool
+	// FieldManager, if set, replaces the plugin's own.
+	FieldManager string
 }
+
+func (o WriteOptions) fieldManager() string { return cmp.Or(o.FieldManager, FieldManager) }
 
 func (o WriteOptions) dryRun() []string {
 	if o.DryRun {
@@ -26,7 +31,7 @@ func (o WriteOptions) dryRun() []string {
 
 // Create stores a new object.
 func (c *Client) Create(ctx context.Context, object Object, o WriteOptions) (Object, error) {
-	options := metav1.CreateOptions{FieldManager: FieldManager, DryRun: o.dryRun()}
+	options := metav1.CreateOptions{FieldManager: o.fieldManager(), DryRun: o.dryRun()}
 	reply, err := c.endpoint(object).Create(ctx, object.Unstructured, options)
 	return c.received(object.Resource, reply, err)
 }
@@ -39,7 +44,7 @@ func (c *Client) Patch(
 	if subresource != "" {
 		path = []string{subresource}
 	}
-	options := metav1.PatchOptions{FieldManager: FieldManager, DryRun: o.dryRun()}
+	options := metav1.PatchOptions{FieldManager: o.fieldManager(), DryRun: o.dryRun()}
 	reply, err := c.endpoint(object).Patch(ctx, object.GetName(), types.MergePatchType, patch, options, path...)
 	return c.received(object.Resource, reply, err)
 }

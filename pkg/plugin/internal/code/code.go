@@ -30,5 +30,8 @@ const (
 	BeingDeleted      Code = "BeingDeleted"
 	OtherKinds        Code = "OtherKinds"
 	NoSuchNamespace   Code = "NoSuchNamespace"
+	OwnershipKept     Code = "OwnershipKept"
+	OwnershipGivenUp  Code = "OwnershipGivenUp"
+	ManagedByApply    Code = "ManagedByApply"
 	Contested         Code = "Contested"
 )

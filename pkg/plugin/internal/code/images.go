@@ -15,6 +15,7 @@ const (
 	DigestOnly                Code = "DigestOnly"
 	NeverPulled               Code = "NeverPulled"
 	RegistryNotAllowed        Code = "RegistryNotAllowed"
+	RolloutUndone             Code = "RolloutUndone"
 	ImageRejected             Code = "ImageRejected"
 	InvalidImage              Code = "InvalidImage"
 	NoSuchContainer           Code = "NoSuchContainer"

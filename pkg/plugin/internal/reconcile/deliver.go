@@ -80,7 +80,7 @@ func replaced(err error) bool {
 }
 
 func (e Engine) send(ctx context.Context, change Change) (cluster.Object, error) {
-	options := cluster.WriteOptions{DryRun: e.DryRun == ServerDryRun}
+	options := cluster.WriteOptions{DryRun: e.DryRun == ServerDryRun, FieldManager: e.FieldManager}
 	switch change.Action {
 	case Create:
 		return e.Writer.Create(ctx, change.Object, options)

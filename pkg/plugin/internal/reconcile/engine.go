@@ -39,6 +39,7 @@ type Writer interface {
 		ctx context.Context, object cluster.Object, subresource string, patch []byte, options cluster.WriteOptions,
 	) (cluster.Object, error)
 	Delete(ctx context.Context, object cluster.Object, guard metav1.Preconditions, options cluster.WriteOptions) error
+	Disown(ctx context.Context, object cluster.Object) (cluster.Object, error)
 
 	Refresh(ctx context.Context, object cluster.Object) (cluster.Object, error)
 	GetScale(ctx context.Context, object cluster.Object) (cluster.Object, error)
@@ -54,6 +55,8 @@ type Engine struct {
 	// NewReader returns the Reader for a plan that follows a conflict.
 	NewReader func() cluster.Reader
 	DryRun    DryRun
+	// FieldManager, if set, owns what is written and keeps it, even where that makes an applier conflict.
+	FieldManager string
 }
 
 // Reconcile plans and applies for one target, until a plan goes through, fails, or has met too many conflicts.
@@ -79,6 +82,7 @@ func Reconcile[D any](
 			failed, err = e.rehearse(ctx, plan.Changes)
 		}
 		if ctx.Err() != nil {
+			handBack(finishing, e, Plan[D]{}, &result)
 			result.interrupt()
 			return result
 		}
@@ -101,6 +105,7 @@ func Reconcile[D any](
 		if err != nil && plan.OnFailure != nil && e.DryRun == NoDryRun {
 			_, _ = apply(finishing, e, []Change{plan.OnFailure(failed, err)}, &result) // It is optional.
 		}
+		handBack(finishing, e, plan, &result)
 		result.conclude(plan, e.DryRun, failed, err)
 		result.reword(reworded)
 		return result

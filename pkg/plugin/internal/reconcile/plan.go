@@ -29,6 +29,9 @@ type Plan[D any] struct {
 	OnFailure func(failed Change, err error) Change
 	// DependsOn are the objects, beside the target, whose change should lead to a new plan.
 	DependsOn []cluster.Query
+	// Maintains are the objects that an earlier run may have written. If it was stopped before it
+	// had given up their fields, the engine does that now.
+	Maintains []cluster.Object
 	// Shown are the existing objects that -o prints, beside any that are created. Nil means the target.
 	Shown []cluster.Object
 }

@@ -34,7 +34,22 @@ func (r *resolution) resolveContainer(o observation, s source, options Options) 
 			WithHint("push a newer image, or pass --force"))
 		c.State = ship.Rejected
 	}
+	if c.Moves() && ship.WasUndone(o.workload, c.Name, c.Latest) {
+		c.State = r.respectUndo(o.workload.Ref(), c, options)
+	}
 	return c
+}
+
+// respectUndo lets a person's undo stand against an unattended run, and tells an attended one of it.
+func (r *resolution) respectUndo(ref cluster.Ref, c ship.Container, options Options) ship.State {
+	undone := reconcile.Warning(code.RolloutUndone, ref,
+		"container %s was given %s before, and someone has taken it back", c.Name, c.Latest)
+	if !options.HoldUndone {
+		r.add(undone)
+		return c.State
+	}
+	r.add(undone.As(reconcile.SeverityNote).WithHint("push a newer image, or run rollout-latest without --watch"))
+	return ship.Undone
 }
 
 func (r *resolution) fromRegistry(o observation, s source, c ship.Container, options Options) ship.Container {

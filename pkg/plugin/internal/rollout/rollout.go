@@ -21,6 +21,8 @@ type Options struct {
 	AllowDowngrade bool
 	// Force rolls out even if no image moved. Again does so without looking anything up.
 	Force, Again bool
+	// HoldUndone leaves a container alone whose last rollout someone has undone, until there is a newer image.
+	HoldUndone bool
 	// AllowedRegistries, if any, are globs for the only hosts to ask. NoRegistry asks none.
 	AllowedRegistries []string
 	NoRegistry        bool

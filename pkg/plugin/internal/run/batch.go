@@ -89,7 +89,7 @@ func (r *Runner[D]) reconcile(
 		result.Fail(reconcile.Failure(target.Ref(), target.Err))
 		return result
 	}
-	engine := reconcile.Engine{Writer: r.Client, NewReader: r.newReader, DryRun: r.DryRun}
+	engine := reconcile.Engine{Writer: r.Client, NewReader: r.newReader, DryRun: r.DryRun, FieldManager: r.FieldManager}
 	return reconcile.Reconcile(ctx, engine, reads, target.Object, planner)
 }
 

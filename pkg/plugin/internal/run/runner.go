@@ -14,6 +14,8 @@ import (
 type Options struct {
 	Client *cluster.Client
 	DryRun reconcile.DryRun
+	// FieldManager, if set, keeps the fields that are written.
+	FieldManager string
 	// Concurrency is how many targets are planned and written at once. Waits do not count against it.
 	Concurrency int
 	// Timeout bounds each wait, and Progress hears how they are going.

@@ -1,10 +1,6 @@
 package scale
 
 import (
-	"fmt"
-	"strconv"
-	"strings"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/utils/ptr"
 
@@ -15,29 +11,12 @@ import (
 
 // Our annotations stay readable in every release.
 const (
-	// parkedReplicas, on a workload, is the count to come back to, in decimal.
-	parkedReplicas = "kubectl-deploy/parked-replicas"
-	// parkedThrough, on a workload, names the ScaledObject that was paused for it.
-	parkedThrough = "kubectl-deploy/parked-scaled-object"
 	// pausedBefore, on a ScaledObject, is what kedaPause held before, or notPaused.
 	pausedBefore = "kubectl-deploy/paused-replicas-before"
 	notPaused    = "none"
 
 	kedaPause = "autoscaling.keda.sh/paused-replicas"
 )
-
-// parkedCount returns the count that a parked object will be restored to, or nil if it is not parked.
-func parkedCount(object cluster.Object) (*int32, error) {
-	text, parked := object.GetAnnotations()[parkedReplicas]
-	if !parked {
-		return nil, nil
-	}
-	count, err := strconv.ParseUint(strings.TrimSpace(text), 10, 31)
-	if err != nil {
-		return nil, fmt.Errorf("annotation %s is %q, which is not a count", parkedReplicas, text)
-	}
-	return ptr.To(int32(count)), nil
-}
 
 func (o observation) scaledObject() (scaler cluster.Object, pausedByUs bool) {
 	// KEDA admits only one for a target.
@@ -68,11 +47,7 @@ func planPark(p Plan, o observation, options Options) Plan {
 	}
 	p.Data.Parked = remembered
 	if remembered != nil {
-		updates := map[string]*string{parkedReplicas: ptr.To(strconv.Itoa(int(*remembered)))}
-		if scaler.Exists() {
-			updates[parkedThrough] = ptr.To(scaler.GetName())
-		}
-		p.Changes = annotateIfNeeded(p.Changes, o.target, updates)
+		p.Changes = append(p.Changes, remember(o.target, *remembered, scaler)...)
 	}
 	if scaler.Exists() {
 		updates := map[string]*string{kedaPause: ptr.To("0")}
@@ -83,7 +58,9 @@ func planPark(p Plan, o observation, options Options) Plan {
 			}
 			updates[pausedBefore] = &before
 		}
-		p.Changes = annotateIfNeeded(p.Changes, scaler, updates)
+		if differ(scaler.GetAnnotations(), updates) {
+			p.Changes = append(p.Changes, reconcile.Annotate(scaler, updates))
+		}
 	}
 	return o.scaleTo(p, 0, options)
 }
@@ -101,7 +78,7 @@ func planRestore(p Plan, o observation, options Options) Plan {
 		p.Message = "not parked"
 		return p
 	}
-	if _, paused := o.target.GetAnnotations()[parkedThrough]; paused && o.scaledObjectsErr != nil {
+	if mayHavePausedScaler(o.target) && o.scaledObjectsErr != nil {
 		return p.Fail(reconcile.Failure(ref, o.scaledObjectsErr))
 	}
 	to := ptr.Deref(remembered, *o.wanted)
@@ -118,7 +95,7 @@ func planRestore(p Plan, o observation, options Options) Plan {
 		p.Changes = append(p.Changes, resume(scaler))
 	}
 	p = o.scaleTo(p, to, options)
-	p.Changes = annotateIfNeeded(p.Changes, o.target, map[string]*string{parkedReplicas: nil, parkedThrough: nil})
+	p.Changes = append(p.Changes, forget(o.target)...)
 	return p
 }
 
@@ -134,16 +111,4 @@ func resume(scaler cluster.Object) reconcile.Change {
 		}
 	}
 	return reconcile.Annotate(scaler, updates)
-}
-
-func annotateIfNeeded(
-	changes []reconcile.Change, object cluster.Object, updates map[string]*string,
-) []reconcile.Change {
-	for key, wanted := range updates {
-		value, present := object.GetAnnotations()[key]
-		if present != (wanted != nil) || value != ptr.Deref(wanted, "") {
-			return append(changes, reconcile.Annotate(object, updates))
-		}
-	}
-	return changes
 }

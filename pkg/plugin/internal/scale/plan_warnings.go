@@ -24,14 +24,31 @@ func sideEffects(o observation, to int32, mode Mode) []reconcile.Finding {
 			"%s controls it and decides its count", owner).
 			WithHint("kubectl deploy scale %s --replicas=%d", owner.Args(), to))
 	}
-	if manager, managed := workload.GitOpsManager(o.target); managed && mode != Restore {
-		findings = append(findings, reconcile.Warning(code.ManagedByGitOps, ref,
-			"%s will put the count back if its manifest sets one", manager))
+	if mode != Restore {
+		findings = append(findings, toolFindings(o.target, mode)...)
 	}
 	if loss, loses := volumeLoss(o, to); loses {
 		findings = append(findings, loss)
 	}
 	return findings
+}
+
+// toolFindings warns of the tool that will apply the target's manifest again.
+func toolFindings(target cluster.Object, mode Mode) []reconcile.Finding {
+	tool, managed := workload.ManagingTool(target)
+	if !managed {
+		return nil
+	}
+	effect := "put the count back"
+	if mode == Park {
+		effect = "wake it"
+	}
+	finding := reconcile.Warning(tool.Code, target.Ref(), "%s will %s %s", tool.Name, effect, tool.When)
+	// Once anyone else has set the count, nothing on the object says whether the manifest has one.
+	if !slices.ContainsFunc(target.Appliers(), func(applier cluster.Applier) bool { return applier.OwnsReplicas }) {
+		finding.Message += ", if its manifest sets a count"
+	}
+	return []reconcile.Finding{finding}
 }
 
 func (o observation) uncheckedAutoscalers() (findings []reconcile.Finding) {

@@ -43,6 +43,8 @@ type recordedMove struct {
 	To        string `json:"to"`
 	// Back is what a rollback goes back to. It differs from From if that never came up.
 	Back earlierImage `json:"back,omitzero"`
+	// Pin marks a move that only added a digest to the tag.
+	Pin bool `json:"pin,omitempty"`
 	// Inherited marks a move of an earlier write that had not come up, and that a rollback of this one takes back too.
 	Inherited bool `json:"inherited,omitempty"`
 }
@@ -83,7 +85,7 @@ func addToHistory(holder cluster.Object, write record) error {
 // lastWrite returns the plugin's last write, if the template is still the one that it wrote.
 func lastWrite(w workload.Workload) (record, bool) {
 	h, _ := readHistory(w.Holder)
-	if len(h.Runs) == 0 || h.Runs[0].Template != workload.TemplateHash(w.Holder) {
+	if len(h.Runs) == 0 || h.Runs[0].Template != workload.TemplateHash(w.Holder) || broughtBack(w.Holder, h.Runs[0]) {
 		return record{}, false
 	}
 	return h.Runs[0], true

@@ -39,6 +39,9 @@ func plan(o observation, options Options) Plan {
 	w := o.workload
 	p := Plan{Shown: []cluster.Object{w.Holder}, DependsOn: o.dependencies(), Data: Data{workload: w}}
 	p.Data.Revision = workload.LatestVersion(w.Object)
+	if !options.Inspect {
+		p.Maintains = []cluster.Object{w.Holder}
+	}
 	if len(o.Containers) == 0 {
 		return p.Skip(o.Findings[0])
 	}
@@ -88,6 +91,8 @@ func planNoWrite(p Plan, o observation, options Options) Plan {
 	switch {
 	case p.Data.Has(Rejected):
 		p.Declined, p.Message = reconcile.Skipped, "the newest image was rolled back before"
+	case p.Data.Has(Undone):
+		p.Declined, p.Message = reconcile.Skipped, "someone has undone the rollout of the newest image"
 	case !p.Data.Has(Current):
 		p.Declined, p.Message = reconcile.Skipped, "no container is tracked"
 	default:
@@ -146,14 +151,9 @@ func sideEffects(w workload.Workload) (findings []reconcile.Finding) {
 		findings = append(findings,
 			reconcile.Warning(code.Paused, w.Ref(), "it is paused, so no pod changes until it is resumed"))
 	}
-	const advice = "change the image at its source too"
-	if manager, managed := workload.GitOpsManager(w.Holder); managed {
-		return append(findings, reconcile.Warning(code.ManagedByGitOps, w.Holder.Ref(),
-			"%s may put the old image back", manager).WithHint(advice))
-	}
-	if release, managed := workload.HelmRelease(w.Holder); managed {
-		return append(findings, reconcile.Warning(code.ManagedByHelm, w.Holder.Ref(),
-			"the next upgrade by %s may put the old image back", release).WithHint(advice))
+	if tool, managed := workload.ManagingTool(w.Holder); managed {
+		findings = append(findings, reconcile.Warning(tool.Code, w.Holder.Ref(),
+			"%s will put the old image back %s", tool.Name, tool.When).WithHint("change the image at its source too"))
 	}
 	return findings
 }

@@ -18,6 +18,7 @@ func recordMoves(o observation) (recorded []recordedMove) {
 	unproven := o.unprovenMoves()
 	for _, move := range o.Moves {
 		entry := recordedMove{Container: move.Container, From: strings.TrimSpace(move.From), To: move.To}
+		entry.Pin = containerNamed(o.Containers, move.Container).State == Unpinned
 		if earlier, found := unproven[move.Container]; found {
 			entry.Back = earlier.Back
 		} else {

@@ -14,6 +14,13 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
+const (
+	changeCause = "kubernetes.io/change-cause"
+	restartedAt = "kubectl.kubernetes.io/restartedAt"
+	// ownCause starts the change-cause of every write.
+	ownCause = "kubectl deploy rollout-latest: "
+)
+
 // rewrite is the one write that starts a rollout, forwards or back.
 type rewrite struct {
 	moves []image.Move
@@ -51,12 +58,9 @@ func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
 		if err := workload.SetImage(holder, container, move.To); err != nil {
 			return err
 		}
-		if rejected, rejects := r.rejected[move.Container]; rejects {
-			holder.Annotate(rejectedPrefix+container.Name, rejected)
-		} else {
-			holder.RemoveAnnotation(rejectedPrefix + container.Name)
-		}
+		rememberRejection(holder, container.Name, r.rejected[move.Container])
 	}
+	rememberShipped(holder, r.record)
 	metadata := slices.Clip(append(workload.TemplatePath(holder), "metadata"))
 	if w.Is(cluster.KnativeServices) {
 		// Knative refuses a changed template under a revision name that is taken.

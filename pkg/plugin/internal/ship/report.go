@@ -40,9 +40,11 @@ const (
 	Current State = "current"
 	Behind  State = "behind"
 	// Unpinned containers are not known to be behind, but get their digest written.
-	Unpinned   State = "unpinned"
-	Untracked  State = "untracked"
-	Rejected   State = "rejected"
+	Unpinned  State = "unpinned"
+	Untracked State = "untracked"
+	Rejected  State = "rejected"
+	// Undone containers have lost an image that the plugin gave them, and wait for a newer one.
+	Undone     State = "undone"
 	Unresolved State = "unresolved"
 )
 

@@ -84,6 +84,8 @@ func resultCell(result Result, c Container) render.Cell {
 		return render.OutcomeCell(result.Outcome, "unchanged"+wait.Ending(details.Rollout))
 	case c.State == Rejected:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: rolled back before")
+	case c.State == Undone:
+		return render.OutcomeCell(reconcile.Skipped, "skipped: undone by someone")
 	case !c.Moves() && !details.Restart && c.State == Untracked:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: "+c.Reason)
 	case !c.Moves() && !details.Restart:
