@@ -114,12 +114,15 @@ func fieldIs(ts *testscript.TestScript, args []string) error {
 	return nil
 }
 
-func await(ts *testscript.TestScript, check func() error) {
+func await(ts *testscript.TestScript, check func() error) { ts.Check(poll(check)) }
+
+// poll repeats check until it passes, and returns its last error if it never does.
+func poll(check func() error) error {
 	err := check()
 	for deadline := time.Now().Add(waitTimeout); err != nil && time.Now().Before(deadline); err = check() {
 		time.Sleep(100 * time.Millisecond)
 	}
-	ts.Check(err)
+	return err
 }
 
 // settle WORKLOAD... waits for rollouts to finish, as kubectl judges it.

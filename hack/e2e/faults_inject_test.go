@@ -34,9 +34,10 @@ func (c faultCase) String() string { return fmt.Sprint(c.fault, " ", c.pattern, 
 
 // transient reports whether a second try would get past the fault.
 func (c faultCase) transient() bool {
-	writes := !strings.HasPrefix(c.pattern, "^GET")
-	return c.fault == "409" && writes || slices.Contains(transientFaults, c.fault)
+	return c.fault == "409" && c.atWrite() || slices.Contains(transientFaults, c.fault)
 }
+
+func (c faultCase) atWrite() bool { return !strings.HasPrefix(c.pattern, "^GET") }
 
 // reachedBy reports whether a run that sends these requests meets the fault.
 func (c faultCase) reachedBy(requests []string) bool {
@@ -89,7 +90,11 @@ func (r *trial) signalFault(signal os.Signal) proxy.Fault {
 		defer func() { r.process <- process }()
 		_ = process.Signal(signal)
 		time.Sleep(50 * time.Millisecond)
-		upstream.ServeHTTP(w, request.WithContext(context.WithoutCancel(request.Context())))
+		// A watch has no effect to wait for, and would never end.
+		if request.URL.Query().Get("watch") != "true" {
+			request = request.WithContext(context.WithoutCancel(request.Context()))
+		}
+		upstream.ServeHTTP(w, request)
 	}
 }
 

@@ -74,6 +74,12 @@ func randomFor(t *testing.T, seed string) *rand.Rand {
 	return rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seed + t.Name()))))
 }
 
+// sampleOf shuffles cases, and returns the first few.
+func sampleOf(cases []faultCase, size int, random *rand.Rand) []faultCase {
+	random.Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
+	return cases[:size]
+}
+
 func faultWorkspace(t *testing.T, box *sandbox.Sandbox) *workspace {
 	w, err := newWorkspace(box, t.TempDir())
 	must(t, err)
@@ -93,8 +99,7 @@ func testScenario(t *testing.T, box *sandbox.Sandbox, s scenario, seed string) {
 	cases := faultCasesFor(baseline.requests)
 	rounds := 10
 	if !*allFaults {
-		randomFor(t, seed).Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
-		cases = cases[:sampleSize]
+		cases = sampleOf(cases, sampleSize, randomFor(t, seed))
 		rounds = 1
 	}
 	for _, c := range cases {

@@ -39,9 +39,11 @@ func refOf(object *unstructured.Unstructured) objectRef {
 // snapshot holds the objects of a trial's namespace at one moment.
 type snapshot map[objectRef]*unstructured.Unstructured
 
-func (r *trial) snapshot() snapshot {
+func (r *trial) snapshot() snapshot { return r.snapshotOf(snapshotResources...) }
+
+func (r *trial) snapshotOf(resources ...string) snapshot {
 	s := snapshot{}
-	for _, resource := range snapshotResources {
+	for _, resource := range resources {
 		list, err := r.client(resource).List(r.t.Context(), metav1.ListOptions{})
 		must(r.t, err)
 		for _, object := range list.Items {

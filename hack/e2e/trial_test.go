@@ -103,10 +103,18 @@ func (r *trial) run(args string, more ...string) result {
 // requests returns the requests so far, as patterns that fit any trial of the scenario.
 func (r *trial) requests() (patterns []string) {
 	for _, line := range r.w.pluginRequests(proxy.Request.FromPlugin) {
-		path, _, _ := strings.Cut(line, "?")
-		pattern := strings.ReplaceAll(regexp.QuoteMeta(path), r.namespace, "[^/]+")
-		patterns = append(patterns, "^"+uid.ReplaceAllString(pattern, "[^/]+")+`(\?|$)`)
+		patterns = append(patterns, r.pathPattern(line)+`(\?|$)`)
 	}
 	slices.Sort(patterns)
 	return patterns
+}
+
+var podInPath = regexp.MustCompile(`/pods/[^/]+`)
+
+// pathPattern matches the method and path of a request, whatever names the cluster has made up.
+func (r *trial) pathPattern(request string) string {
+	path, _, _ := strings.Cut(request, "?")
+	pattern := podInPath.ReplaceAllString(regexp.QuoteMeta(path), "/pods/[^/]+")
+	pattern = strings.ReplaceAll(pattern, r.namespace, "[^/]+")
+	return "^" + uid.ReplaceAllString(pattern, "[^/]+")
 }
