@@ -26,6 +26,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"kubectl":            kubectl,
 	"exits":              exits,
 	"apply":              apply,
+	"flux-reconcile":     fluxReconcile,
 	"load":               load,
 	"capture":            capture,
 	"expand":             expand,

@@ -64,7 +64,11 @@ func (b *bench) loadDeployments(namespace string, count int) {
 
 // setImage writes the image of the Deployment with a number, and returns its new generation.
 func (b *bench) setImage(deployments appsv1.DeploymentInterface, i int, image string) (int64, error) {
-	patch := fmt.Appendf(nil, `{"spec": {"template": {"spec": {"containers": [{"name": "app", "image": %q}]}}}}`, image)
+	// With the label, --watch would take the old image for a person's undo, and leave it.
+	patch := fmt.Appendf(nil, `{
+		"metadata": {"labels": {"shipped.kubectl-deploy/app": null}},
+		"spec": {"template": {"spec": {"containers": [{"name": "app", "image": %q}]}}}
+	}`, image)
 	name := fmt.Sprint("web-", i)
 	edited, err := deployments.Patch(b.ctx, name, types.StrategicMergePatchType, patch, metav1.PatchOptions{})
 	if err != nil {
