@@ -89,7 +89,9 @@ func store(object cluster.Object, annotations map[string]*string, label string) 
 	needed := differ(object.GetAnnotations(), annotations)
 	if object.Is(cluster.Deployments) {
 		patch.Labels = map[string]string{parkedLabel: label + atRevision + revisionOf(object)}
-		needed = needed || !strings.HasPrefix(object.GetLabels()[parkedLabel], label+atRevision)
+		// A missing label alone is no reason to write, so parking what an earlier release parked changes nothing.
+		stored, labelled := object.GetLabels()[parkedLabel]
+		needed = needed || labelled && !strings.HasPrefix(stored, label+atRevision)
 	}
 	if !needed {
 		return nil
