@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/spf13/pflag"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
@@ -28,7 +27,7 @@ func (f *registryFlags) addTo(flags *pflag.FlagSet, timeout time.Duration) {
 	flags.StringSliceVar(&f.allowed, "allow-registry", nil,
 		"Ask only registries whose `HOST[:PORT]` matches this glob (repeatable)")
 	flags.DurationVar(&f.Timeout, "registry-timeout", timeout,
-		"How long one registry look-up may take, retries included")
+		"How long one registry look-up, page of tags or credential helper may take, retries included")
 }
 
 func (f *registryFlags) toAnswers() (*rollout.Answers, error) {
@@ -42,7 +41,7 @@ func (f *registryFlags) toAnswers() (*rollout.Answers, error) {
 	}
 	options := f.Options
 	options.UserAgent = userAgent()
-	options.Keychain = authn.DefaultKeychain
+	options.Keychain = registry.UserAuthFiles()
 	client, err := registry.NewClient(options)
 	return rollout.NewAnswers(client), err
 }

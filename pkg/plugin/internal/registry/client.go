@@ -24,11 +24,11 @@ type Options struct {
 	Insecure []string
 	// CAFiles hold certificate authorities to trust beside the system's.
 	CAFiles []string
-	// Timeout bounds each look-up, retries included.
+	// Timeout bounds each look-up or page of tags, retries included, and each run of a credential helper.
 	Timeout   time.Duration
 	UserAgent string
 	// Keychain holds the user's own credentials, which are tried after the pod's.
-	Keychain authn.Keychain
+	Keychain []AuthFile
 }
 
 // Client looks things up once per reference and credential. Make a new one to see newer answers.
@@ -39,7 +39,8 @@ type Client struct {
 	answered, timedOut sync.Map
 
 	logins    once.Map[request, http.RoundTripper]
-	own       once.Map[string, credential]
+	own       once.Map[ownRequest, authn.AuthConfig]
+	helpers   once.Map[credentialHelper, authn.AuthConfig]
 	manifests once.Map[request, Manifest]
 	children  once.Map[request, []string]
 	tags      once.Map[request, []string]
@@ -164,33 +165,13 @@ func (s Session) credentials(ctx context.Context, repository name.Repository) fu
 				return
 			}
 		}
-		if own := s.client.ownCredential(ctx, repository); own.source != "" && !yield(own) {
-			return
+		for _, file := range s.client.options.Keychain {
+			if own := s.client.ownCredential(ctx, file, repository); own.source != "" && !yield(own) {
+				return
+			}
 		}
 		if len(matches) == 0 {
 			yield(credential{source: "anonymous access"})
 		}
 	}
-}
-
-func (c *Client) ownCredential(ctx context.Context, repository name.Repository) credential {
-	own, _ := c.own.Do(repository.Name(), func() (credential, error) {
-		authenticator, err := authn.Resolve(ctx, c.options.Keychain, repository)
-		if err == nil && authenticator == authn.Anonymous {
-			return credential{}, nil
-		}
-		var secret *authn.AuthConfig
-		if err == nil {
-			secret, err = authn.Authorization(ctx, authenticator)
-		}
-		if err != nil {
-			// The cause is left out, as it can quote the file or the helper's output.
-			return credential{
-				source:   "your Docker config (it or its credential helper could not be read)",
-				unusable: true,
-			}, nil
-		}
-		return credential{source: "your Docker config", secret: *secret}, nil
-	})
-	return own
 }

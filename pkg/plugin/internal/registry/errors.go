@@ -50,10 +50,14 @@ func classify(err error, ref image.Reference, host string) *Error {
 		// go-containerregistry has no type for these errors, so their text is cut where
 		// it could start to quote the reply: at the first line break or colon.
 		cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), "\n", ":"), ":")
-		return &Error{
+		failure := &Error{
 			Code:    code.RegistryReplyRefused,
 			Message: fmt.Sprintf("registry %s gave an unusable answer for %s: %s", host, ref, cause),
 		}
+		if strings.HasPrefix(cause, "invalid realm") {
+			failure.Hint = "if its token service is at another private address, pass both hosts to --insecure-registry"
+		}
+		return failure
 	}
 }
 

@@ -106,6 +106,8 @@ type guardedTransport struct {
 }
 
 func (g guardedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	g.resolveAlias(request)
 	host := request.URL.Host
 	// go-containerregistry would also use plain HTTP for private addresses and .local names.
 	plainAllowed := g.isInsecure(host) || isLoopback(host) && isLoopback(g.registry)
@@ -119,13 +121,18 @@ func (g guardedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	if g.isInsecure(host) {
 		next = g.unverified
 	}
-	request = request.Clone(request.Context())
 	request.Header.Set("User-Agent", g.userAgent)
 	reply, err := sendWithRetries(next, request)
-	if limit, bounded := request.Context().Value(replyLimit{}).(replyLimit); bounded && err == nil {
+	if err != nil {
+		return nil, err
+	}
+	if host == g.registry {
+		g.aliasTokenService(reply.Header)
+	}
+	if limit, bounded := request.Context().Value(replyLimit{}).(replyLimit); bounded {
 		reply.Body = &limitedBody{ReadCloser: reply.Body, replyLimit: limit}
 	}
-	return reply, err
+	return reply, nil
 }
 
 func redirects(request *http.Request) (count int) {
