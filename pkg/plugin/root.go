@@ -11,8 +11,10 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/cli-runtime/pkg/printers"
 	"k8s.io/client-go/rest"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kuberc"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 )
 
@@ -20,11 +22,17 @@ import (
 type environment struct {
 	genericiooptions.IOStreams
 	config *genericclioptions.ConfigFlags
+	// root holds the context of the run.
+	root *cobra.Command
 }
 
 func (e environment) connect() (*cluster.Client, error) {
 	options := rest.WarningWriterOptions{Deduplicate: true, Color: printers.AllowsColorOutput(e.ErrOut)}
-	return cluster.Connect(e.config, userAgent(), rest.NewWarningWriter(e.ErrOut, options))
+	return cluster.ConnectWith(e.config, userAgent(), rest.NewWarningWriter(e.ErrOut, options), cluster.LoginOptions{
+		Policy:      func() (clientcmdapi.PluginPolicy, error) { return kuberc.PluginPolicy(e.ErrOut) },
+		Terminal:    printers.IsTerminal(e.In),
+		Interrupted: e.root.Context().Done(),
+	})
 }
 
 // parserName is the part of a flag's error that speaks of Go rather than of the flag.
@@ -54,6 +62,7 @@ in the cluster.`,
 			return cmp.Or(refuseBlanks(command.LocalNonPersistentFlags()), configureLogging(streams.ErrOut, verbosity))
 		},
 	}
+	env.root = root
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.ErrOut)

@@ -45,12 +45,24 @@ type Client struct {
 
 // Connect prepares a client from the connection flags. It sends no request.
 func Connect(flags *genericclioptions.ConfigFlags, userAgent string, warnings rest.WarningHandler) (*Client, error) {
+	return ConnectWith(flags, userAgent, warnings, LoginOptions{})
+}
+
+// ConnectWith is Connect with a say in how a credential plugin is run. One that may prompt is run at once.
+func ConnectWith(
+	flags *genericclioptions.ConfigFlags, userAgent string, warnings rest.WarningHandler, options LoginOptions,
+) (*Client, error) {
+	var loggedIn http.RoundTripper
 	flags.WrapConfigFn = func(config *rest.Config) *rest.Config {
 		config.UserAgent = userAgent
 		config.WarningHandler = warnings
 		config.QPS = -1 // --concurrency and the server's own 429s set the pace.
 		if config.Timeout == 0 {
 			config.Timeout = defaultRequestTimeout
+		}
+		if loggedIn != nil {
+			config.ExecProvider = nil
+			config.WrapTransport = func(http.RoundTripper) http.RoundTripper { return loggedIn }
 		}
 		return config
 	}
@@ -61,6 +73,10 @@ func Connect(flags *genericclioptions.ConfigFlags, userAgent string, warnings re
 	if err != nil {
 		return nil, err
 	}
+	if loggedIn, err = newLoginTransport(config, options); err != nil {
+		return nil, err
+	}
+	config = flags.WrapConfigFn(config)
 	client := &Client{flags: flags, Config: config}
 	if client.Namespace, client.namespaceExplicit, err = flags.ToRawKubeConfigLoader().Namespace(); err != nil {
 		return nil, err

@@ -19,6 +19,9 @@ import (
 // Unanswered reports whether a request ended with no verdict from the server:
 // a broken connection, a timeout or a 5xx. A write that ends so may have happened.
 func Unanswered(err error) bool {
+	if errors.As(err, new(loginError)) {
+		return false
+	}
 	var status apierrors.APIStatus
 	if errors.As(err, &status) {
 		return status.Status().Code >= http.StatusInternalServerError
@@ -32,6 +35,9 @@ func Unanswered(err error) bool {
 
 // Explain words an error for the user, without the request's URL.
 func Explain(err error) string {
+	if failure, isLogin := errors.AsType[loginError](err); isLogin {
+		return failure.Error()
+	}
 	var transport *url.Error
 	if !errors.As(err, &transport) {
 		if apierrors.IsUnauthorized(err) {
