@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 )
@@ -17,6 +18,7 @@ import (
 type registryFlags struct {
 	registry.Options
 	allowed []string
+	mirrors []string
 }
 
 func (f *registryFlags) addTo(flags *pflag.FlagSet, timeout time.Duration) {
@@ -26,6 +28,8 @@ func (f *registryFlags) addTo(flags *pflag.FlagSet, timeout time.Duration) {
 		"Also trust the certificate authorities in this PEM `FILE` (repeatable)")
 	flags.StringSliceVar(&f.allowed, "allow-registry", nil,
 		"Ask only registries whose `HOST[:PORT]` matches this glob (repeatable)")
+	flags.StringSliceVar(&f.mirrors, "registry-mirror", nil,
+		"Look images up at a mirror, given as `FROM=TO` with HOST[:PORT][/PATH] on each side (repeatable)")
 	flags.DurationVar(&f.Timeout, "registry-timeout", timeout,
 		"How long one registry look-up, page of tags or credential helper may take, retries included")
 }
@@ -39,7 +43,12 @@ func (f *registryFlags) toAnswers() (*rollout.Answers, error) {
 	if f.Timeout <= 0 {
 		return nil, errors.New("--registry-timeout must be positive")
 	}
+	mirrors, err := image.ParseMirrors(f.mirrors)
+	if err != nil {
+		return nil, fmt.Errorf("--registry-mirror: %w", err)
+	}
 	options := f.Options
+	options.Mirrors = mirrors
 	options.UserAgent = userAgent()
 	options.Keychain = registry.UserAuthFiles()
 	client, err := registry.NewClient(options)

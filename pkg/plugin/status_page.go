@@ -82,7 +82,7 @@ func (p statusPage) flagsToRepeat(verb string) (words []string) {
 		"server", "tls-server-name", "certificate-authority", "insecure-skip-tls-verify",
 	}
 	if verb == "rollout-latest" {
-		names = append(names, "insecure-registry", "registry-ca", "allow-registry")
+		names = append(names, "insecure-registry", "registry-ca", "allow-registry", "registry-mirror")
 	}
 	for _, name := range names {
 		flag := p.flags.Lookup(name)

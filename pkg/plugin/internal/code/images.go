@@ -16,6 +16,8 @@ const (
 	NeverPulled               Code = "NeverPulled"
 	RegistryNotAllowed        Code = "RegistryNotAllowed"
 	RolloutUndone             Code = "RolloutUndone"
+	ShortNameElsewhere        Code = "ShortNameElsewhere"
+	ImageVolumeNotTracked     Code = "ImageVolumeNotTracked"
 	ImageRejected             Code = "ImageRejected"
 	InvalidImage              Code = "InvalidImage"
 	NoSuchContainer           Code = "NoSuchContainer"

@@ -22,6 +22,7 @@ const (
 // go-containerregistry's pkg/name checks only the characters, so it accepts host/../app, which a kubelet refuses.
 var (
 	repositoryForm = regexp.MustCompile(`^(` + hostPattern + `/)?` + pathPattern + `$`)
+	hostForm       = regexp.MustCompile(`^` + hostPattern + `$`)
 	tagForm        = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 )
 
@@ -68,11 +69,22 @@ func (r Reference) String() string {
 // Host returns the registry that the reference names. Docker Hub is docker.io.
 // pkg/name would call that index.docker.io, keep a host's capitals, and fail on some references that Parse accepts.
 func (r Reference) Host() string {
-	host, _, hasPath := strings.Cut(strings.ToLower(r.Repository), "/")
-	if !hasPath || host == "index.docker.io" || host != "localhost" && !strings.ContainsAny(host, ".:") {
-		return "docker.io"
+	host, _, _ := strings.Cut(strings.ToLower(r.Repository), "/")
+	if r.IsShort() || host == "index.docker.io" {
+		return DockerHub
 	}
 	return host
+}
+
+// IsShort reports whether the reference leaves out its registry.
+func (r Reference) IsShort() bool {
+	first, _, hasPath := strings.Cut(r.Repository, "/")
+	return !hasPath || !isHost(first)
+}
+
+// isHost tells a registry from the first part of a path.
+func isHost(text string) bool {
+	return strings.EqualFold(text, "localhost") || strings.ContainsAny(text, ".:")
 }
 
 // FollowedTag returns the tag that the reference follows: its own, latest if it has

@@ -29,6 +29,8 @@ type Options struct {
 	UserAgent string
 	// Keychain holds the user's own credentials, which are tried after the pod's.
 	Keychain []AuthFile
+	// Mirrors are asked in place of the registries that they stand for, with their own credentials.
+	Mirrors image.Mirrors
 }
 
 // Client looks things up once per reference and credential. Make a new one to see newer answers.
@@ -63,6 +65,9 @@ func NewClient(options Options) (*Client, error) {
 
 // Renewed returns a Client that shares c's connections, and none of its answers.
 func (c *Client) Renewed() *Client { return &Client{options: c.options, transports: c.transports} }
+
+// Mirrors returns the mirrors that c asks.
+func (c *Client) Mirrors() image.Mirrors { return c.options.Mirrors }
 
 // Session is a Client that acts for one workload.
 type Session struct {
@@ -102,6 +107,7 @@ func withCredentials[T any](
 	ctx context.Context, s Session, ref image.Reference, call func(repositoryClient) (T, error),
 ) (T, error) {
 	var none T
+	ref, _ = s.client.options.Mirrors.Locate(ref)
 	repository, err := s.client.repository(ref)
 	if err != nil {
 		return none, &Error{Code: code.RegistryReplyRefused, Message: err.Error()}

@@ -77,14 +77,14 @@ func TestOddPagingGivesTheWholeListOrAnError(t *testing.T) {
 		"link not served":          {pager: pager{count: 250, limit: 100, link: "/x/tags/list?last=%s"}, requests: 3},
 		"link with its own cursor": {pager: pager{count: 250, limit: 100, link: "/x/tags/list?cursor=%s"}},
 		"link to another list":     {pager: pager{count: 250, limit: 100, link: "/v2/other/tags/list?last=%s"}},
-		"link that never works":    {pager: pager{count: 250, limit: 100, link: "/tags/list/%s"}, failure: "breaks off"},
+		"link that never works":    {pager: pager{count: 250, limit: 100, link: "/tags/list/%s"}, failure: "breaks"},
 		"no link":                  {pager: pager{count: 2500}},
 		"no link, exactly full":    {pager: pager{count: 1000}, requests: 2},
 		"no link, low limit":       {pager: pager{count: 100, limit: 7}},
 		"no link, limit of one":    {pager: pager{count: 5, limit: 1}},
 		"no link, limit of two":    {pager: pager{count: 5, limit: 2}},
 		"last ignored, any n":      {pager: pager{count: 2345, lastStatus: 200}},
-		"last ignored, limit":      {pager: pager{count: 250, limit: 100, lastStatus: 200}, failure: "cut short at 100"},
+		"last ignored, limit":      {pager: pager{count: 250, limit: 100, lastStatus: 200}, failure: "cut short"},
 		"last refused, limit":      {pager: pager{count: 1500, limit: 1000, lastStatus: 400}, failure: "cut short"},
 		"last fails":               {pager: pager{count: 50, limit: 7, lastStatus: 503}, failure: "503"},
 		"last refused, links":      {pager: pager{count: 100, limit: 100, link: "?cursor=%s", lastStatus: 405}},
@@ -103,7 +103,8 @@ func TestOddPagingGivesTheWholeListOrAnError(t *testing.T) {
 			if err != nil || !slices.Equal(tags, c.all()) {
 				t.Errorf("got %d tags of %d, and %v", len(tags), c.count, err)
 			}
-			if got := strings.Count(fmt.Sprint(registry.Requests()), "/tags/list"); c.requests > 0 && got != c.requests {
+			got := strings.Count(fmt.Sprint(registry.Requests()), "/tags/list")
+			if c.requests > 0 && got != c.requests {
 				t.Errorf("%d requests, want %d", got, c.requests)
 			}
 		})

@@ -36,7 +36,8 @@ func (g guardedTransport) aliasTokenService(header http.Header) {
 		listed := slices.Index(g.insecure, host)
 		address := net.ParseIP((&url.URL{Host: host}).Hostname())
 		if listed >= 0 && host != g.registry && (isLoopback(host) || address.IsPrivate()) {
-			challenges[i] = strings.Replace(challenge, origin[0], `realm="https://`+tokenServiceAlias(scheme, listed), 1)
+			aliased := `realm="https://` + tokenServiceAlias(scheme, listed)
+			challenges[i] = strings.Replace(challenge, origin[0], aliased, 1)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -15,6 +16,8 @@ import (
 // Answers shares what registries have said among plans, and knows when that is too old to act on.
 // An answer from before a workload last changed could undo a push and deploy that came since.
 type Answers struct {
+	mirrors image.Mirrors
+
 	mu     sync.Mutex
 	client *registry.Client
 	// since is a moment before any of the client's answers. It is zero until the first is asked for.
@@ -28,9 +31,13 @@ type seenState struct {
 	at    time.Time
 }
 
-// NewAnswers returns Answers that hold nothing yet.
+// NewAnswers returns Answers that hold nothing yet. A run that asks no registry needs no client.
 func NewAnswers(client *registry.Client) *Answers {
-	return &Answers{client: client, firstSeen: map[types.UID]seenState{}}
+	answers := &Answers{client: client, firstSeen: map[types.UID]seenState{}}
+	if client != nil {
+		answers.mirrors = client.Mirrors()
+	}
+	return answers
 }
 
 // Forget has every reference looked up anew.

@@ -80,8 +80,8 @@ type allowedRegistries struct {
 }
 
 func (a allowedRegistries) Manifest(ctx context.Context, ref image.Reference) (registry.Manifest, error) {
-	if !a.options.allows(ref.Host()) {
-		return registry.Manifest{}, fmt.Errorf("--allow-registry does not cover %s", ref.Host())
+	if located, _ := a.options.mirrors.Locate(ref); !a.options.allows(located.Host()) {
+		return registry.Manifest{}, fmt.Errorf("--allow-registry does not cover %s", located.Host())
 	}
 	return a.Session.Manifest(ctx, ref)
 }
@@ -103,10 +103,11 @@ func observe(
 	if slices.ContainsFunc(o.sources, source.followsRegistry) {
 		reading.Go(func() { keyring = readKeyring(ctx, reads, w) })
 	}
-	if slices.ContainsFunc(o.sources, source.needsPods) {
+	if slices.ContainsFunc(o.sources, source.needsPods) || slices.ContainsFunc(o.sources, source.assumesDockerHub) {
 		reading.Go(func() { o.pods, o.podsErr = ship.ReadPods(ctx, reads, w) })
 	}
 	reading.Wait()
+	o.checkShortNames()
 	o.lookups = lookUpAll(ctx, registries.For(keyring), o, options)
 	return o
 }

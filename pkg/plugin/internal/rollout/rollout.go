@@ -13,6 +13,9 @@ const trackPrefix = "track.kubectl-deploy/"
 
 // Options is what the user asked for.
 type Options struct {
+	// mirrors are those of the registry client.
+	mirrors image.Mirrors
+
 	// Containers, if any, are the only ones to look at.
 	Containers []string
 	// Track, if set, overrides the containers' policies.
@@ -30,6 +33,7 @@ type Options struct {
 
 // Verb returns the verb that ships the newest images to the selected workloads.
 func Verb(selection cluster.Selection, answers *Answers, options Options, shipping ship.Options) run.Verb[ship.Data] {
+	options.mirrors = answers.mirrors
 	source := resolver{answers: answers, options: options}
 	shipping.Registry = source.registries
 	verb := ship.Verb(selection, source.resolve, shipping)

@@ -32,6 +32,8 @@ type source struct {
 	policy   image.Policy
 	ref      image.Reference
 	triggers []trigger
+	// mirrored is whether ref is looked up at a mirror.
+	mirrored bool
 	// state and reason are set for a container that follows nothing.
 	state  ship.State
 	reason string
@@ -76,6 +78,9 @@ func track(w workload.Workload, options Options) tracking {
 	}
 	t.checkPolicyNames(w)
 	t.checkOneRepository(w, options)
+	if len(options.Containers) == 0 {
+		t.noteImageVolumes(w)
+	}
 	return t
 }
 
@@ -123,9 +128,11 @@ func (t *tracking) sourceFor(
 	if options.NoRegistry {
 		return s.untracked("not looked up")
 	}
-	if !options.allows(s.ref.Host()) {
+	located, mirrored := options.mirrors.Locate(s.ref)
+	s.mirrored = mirrored
+	if !options.allows(located.Host()) {
 		t.add(reconcile.Note(code.RegistryNotAllowed, w.Ref(),
-			"container %s is left alone: --allow-registry does not cover %s", s.Name, s.ref.Host()))
+			"container %s is left alone: --allow-registry does not cover %s", s.Name, located.Host()))
 		return s.untracked("registry not allowed")
 	}
 	return s
@@ -157,6 +164,16 @@ func (t *tracking) checkPolicyNames(w workload.Workload) {
 		name, isPolicy := strings.CutPrefix(key, trackPrefix)
 		if _, found := w.Container(name); isPolicy && !found {
 			t.add(reconcile.Warning(code.PolicyIgnored, w.Ref(), "annotation %s names no container", key))
+		}
+	}
+}
+
+// noteImageVolumes keeps "up to date" from being taken to cover them.
+func (t *tracking) noteImageVolumes(w workload.Workload) {
+	for _, volume := range w.Template.Spec.Volumes {
+		if volume.Image != nil {
+			t.add(reconcile.Note(code.ImageVolumeNotTracked, w.Ref(),
+				"volume %s is left on %s: image volumes are not tracked", volume.Name, volume.Image.Reference))
 		}
 	}
 }

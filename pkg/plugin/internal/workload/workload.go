@@ -56,8 +56,13 @@ type Template struct {
 		Containers         []templateContainer           `json:"containers"`
 		ServiceAccountName string                        `json:"serviceAccountName"`
 		ImagePullSecrets   []corev1.LocalObjectReference `json:"imagePullSecrets"`
-		Volumes            []struct{}                    `json:"volumes"`
+		Volumes            []templateVolume              `json:"volumes"`
 	} `json:"spec"`
+}
+
+type templateVolume struct {
+	Name  string                    `json:"name"`
+	Image *corev1.ImageVolumeSource `json:"image"`
 }
 
 type templateContainer struct {
