@@ -56,6 +56,10 @@ func kubectl(ts *testscript.TestScript, negated bool, args []string) {
 	exits(ts, false, append([]string{code, "kubectl"}, args...))
 }
 
+func mustKubectl(ts *testscript.TestScript, args ...string) {
+	exits(ts, false, append([]string{"0", "kubectl"}, args...))
+}
+
 // exits CODE COMMAND... runs a command that must end with that exit code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
 	code := 0
@@ -81,7 +85,7 @@ func expand(ts *testscript.TestScript, _ bool, args []string) {
 // apply FILE [FLAGS...] applies a file with its $VARIABLES filled in.
 func apply(ts *testscript.TestScript, _ bool, args []string) {
 	expand(ts, false, []string{args[0], "applied.yaml"})
-	kubectl(ts, false, append([]string{"apply", "--validate=false", "-f", "applied.yaml"}, args[1:]...))
+	mustKubectl(ts, append([]string{"apply", "--validate=false", "-f", "applied.yaml"}, args[1:]...)...)
 }
 
 // load FILE is apply for objects whose status, which no controller here would write, is in the file too.
@@ -129,7 +133,7 @@ func poll(check func() error) error {
 // settle WORKLOAD... waits for rollouts to finish, as kubectl judges it.
 func settle(ts *testscript.TestScript, _ bool, args []string) {
 	for _, workload := range args {
-		kubectl(ts, false, []string{"rollout", "status", workload, "--timeout=" + waitTimeout.String()})
+		mustKubectl(ts, "rollout", "status", workload, "--timeout=" + waitTimeout.String())
 	}
 }
 

@@ -77,7 +77,7 @@ func shippedRoles(ts *testscript.TestScript, _ bool, _ []string) {
 	defer rolesMu.Unlock()
 	if box := workspaceOf(ts).box; !rolesApplied[box] {
 		base := filepath.Join(ts.Getenv("HACK"), "deploy", "base")
-		kubectl(ts, false, []string{"apply", "-k", base, "--namespace=kubectl-deploy"})
+		mustKubectl(ts, "apply", "-k", base, "--namespace=kubectl-deploy")
 		await(ts, func() error {
 			const account = "system:serviceaccount:kubectl-deploy:trigger-status"
 			return ts.Exec("kubectl", "auth", "can-i", "create", "events", "--as="+account)

@@ -14,7 +14,7 @@ import (
 func fluxReconcile(ts *testscript.TestScript, _ bool, args []string) {
 	const flux = "kustomize-controller"
 	for _, name := range args[1:] {
-		kubectl(ts, false, []string{"get", name, "-o", "json", "--show-managed-fields"})
+		mustKubectl(ts, "get", name, "-o", "json", "--show-managed-fields")
 		var object unstructured.Unstructured
 		ts.Check(object.UnmarshalJSON([]byte(ts.ReadFile("stdout"))))
 		managers := sets.New[string]()
@@ -26,7 +26,7 @@ func fluxReconcile(ts *testscript.TestScript, _ bool, args []string) {
 		patch, err := csaupgrade.UpgradeManagedFieldsPatch(&object, managers, flux)
 		ts.Check(err)
 		if patch != nil {
-			kubectl(ts, false, []string{"patch", name, "--type=json", "-p", string(patch)})
+			mustKubectl(ts, "patch", name, "--type=json", "-p", string(patch))
 		}
 	}
 	apply(ts, false, []string{args[0], "--server-side", "--force-conflicts", "--field-manager=" + flux})

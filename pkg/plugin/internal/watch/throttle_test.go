@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 )
 
 func TestThrottleSlowsAFightAndForgetsIt(t *testing.T) {
@@ -44,6 +46,10 @@ func TestAWriteThatWasTakenBackIsHeldForLongerEachTime(t *testing.T) {
 		if got := held.heldFor(key{}, now); got != want*time.Minute {
 			t.Errorf("held for %s, want %d minutes", got, want)
 		}
+	}
+	held.wrote(key{ref: cluster.Ref{Name: "another"}}, now)
+	if held.heldFor(key{}, now) == 0 {
+		t.Error("a write to another target has ended the hold")
 	}
 	held.wrote(key{}, now)
 	if got := held.heldFor(key{}, now); got != 0 {
