@@ -133,7 +133,7 @@ func poll(check func() error) error {
 // settle WORKLOAD... waits for rollouts to finish, as kubectl judges it.
 func settle(ts *testscript.TestScript, _ bool, args []string) {
 	for _, workload := range args {
-		mustKubectl(ts, "rollout", "status", workload, "--timeout=" + waitTimeout.String())
+		mustKubectl(ts, "rollout", "status", workload, "--timeout="+waitTimeout.String())
 	}
 }
 

@@ -70,9 +70,6 @@ func (o Object) RemoveAnnotation(key string) {
 // Label sets one label.
 func (o Object) Label(key, value string) { o.Set(value, "metadata", "labels", key) }
 
-// RemoveLabel removes one label, if it is there.
-func (o Object) RemoveLabel(key string) { o.Set(nil, "metadata", "labels", key) }
-
 // Set stores value, which must be plain data, at path. A value that encodes as null removes the field.
 func (o Object) Set(value any, path ...string) {
 	var plain any

@@ -20,7 +20,7 @@ type Applier struct {
 	OwnsTemplate bool
 }
 
-// ownership is what is kept of an object's managedFields. An object without an applier has none.
+// ownership is what is kept of an object's managedFields. It is nil if there is nothing to keep.
 type ownership struct {
 	appliers []Applier
 	// ours holds the indexes of the plugin's entries.
@@ -47,7 +47,7 @@ func readOwnership(object *unstructured.Unstructured) *ownership {
 			found.ours = append(found.ours, i)
 		}
 	}
-	if len(found.appliers) == 0 {
+	if len(found.appliers) == 0 && len(found.ours) == 0 {
 		return nil
 	}
 	return &found
@@ -66,9 +66,8 @@ func (o Object) Appliers() []Applier {
 	return o.ownership.appliers
 }
 
-// ObstructsAppliers reports whether the plugin owns fields of an object that has an applier,
-// whose next apply could then end in a conflict.
-func (o Object) ObstructsAppliers() bool { return o.ownership != nil && len(o.ownership.ours) > 0 }
+// PartlyOurs reports whether the plugin owns any of the object's fields.
+func (o Object) PartlyOurs() bool { return o.ownership != nil && len(o.ownership.ours) > 0 }
 
 type jsonPatchOperation struct {
 	Op    string `json:"op"`
@@ -76,7 +75,7 @@ type jsonPatchOperation struct {
 	Value string `json:"value,omitempty"`
 }
 
-// Disown removes the plugin's entries from the managedFields of an object that ObstructsAppliers.
+// Disown removes the plugin's entries from the managedFields of an object that is PartlyOurs.
 // The fields keep their values. The server answers Invalid if the entries have moved since the object was read.
 func (c *Client) Disown(ctx context.Context, object Object) (Object, error) {
 	operations := []jsonPatchOperation{{Op: "test", Path: "/metadata/uid", Value: string(object.GetUID())}}

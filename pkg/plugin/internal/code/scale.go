@@ -8,6 +8,7 @@ const (
 	Autoscaled          Code = "Autoscaled"
 	NoDisruptionAllowed Code = "NoDisruptionAllowed"
 	VolumesDeleted      Code = "VolumesDeleted"
+	ParkedCountOutdated Code = "ParkedCountOutdated"
 	ScaledSinceParked   Code = "ScaledSinceParked"
 	InvalidAnnotation   Code = "InvalidAnnotation"
 )

@@ -30,15 +30,15 @@ func handBack[D any](ctx context.Context, e Engine, plan Plan[D], result *Result
 		}
 		handled[ref] = true
 		// A Scale does not show the entries of the object that it belongs to.
-		unseen := applied.Subresource == cluster.ScaleSubresource && hasApplier(ref, result.Applied)
-		if applied.Action == Patch && (unseen || applied.Reply.ObstructsAppliers()) {
+		unseen := applied.Subresource == cluster.ScaleSubresource
+		if applied.Action == Patch && hasApplier(ref, result.Applied) && (unseen || applied.Reply.PartlyOurs()) {
 			if _, err := e.disown(ctx, applied.After, unseen); err != nil {
 				result.Add(stillOwned(ref, err))
 			}
 		}
 	}
 	for _, object := range plan.Maintains {
-		if handled[object.Ref()] || !object.ObstructsAppliers() {
+		if handled[object.Ref()] || !object.PartlyOurs() || len(object.Appliers()) == 0 {
 			continue
 		}
 		if removed, err := e.disown(ctx, object, false); err != nil {
@@ -50,9 +50,10 @@ func handBack[D any](ctx context.Context, e Engine, plan Plan[D], result *Result
 	}
 }
 
+// hasApplier also looks at the object as it was, as an applier that loses its last field loses its entry.
 func hasApplier(object cluster.Ref, applied []Applied) bool {
 	return slices.ContainsFunc(applied, func(a Applied) bool {
-		return a.Object.Ref() == object && len(a.Object.Appliers()) > 0
+		return a.Object.Ref() == object && len(a.Object.Appliers())+len(a.Reply.Appliers()) > 0
 	})
 }
 
@@ -62,7 +63,7 @@ func (e Engine) disown(ctx context.Context, object cluster.Object, stale bool) (
 		var live cluster.Object
 		if stale {
 			live, err = e.Writer.Refresh(ctx, object)
-			if apierrors.IsNotFound(err) || err == nil && !live.ObstructsAppliers() {
+			if apierrors.IsNotFound(err) || err == nil && !live.PartlyOurs() {
 				return false, nil
 			}
 			if err != nil {
@@ -72,7 +73,7 @@ func (e Engine) disown(ctx context.Context, object cluster.Object, stale bool) (
 		}
 		live, err = e.Writer.Disown(ctx, object)
 		switch {
-		case err == nil && !live.ObstructsAppliers():
+		case err == nil && !live.PartlyOurs():
 			return true, nil
 		case err == nil:
 			err = errStillOwned

@@ -23,12 +23,12 @@ func plan(o observation, options Options) Plan {
 		p.Add(o.uncheckedAutoscalers()...)
 		return p
 	}
+	if refusal, refused := checkPreconditions(o, options); refused {
+		return p.Fail(refusal)
+	}
 	p.Maintains = []cluster.Object{o.target}
 	if scaler, _ := o.scaledObject(); scaler.Exists() {
 		p.Maintains = append(p.Maintains, scaler)
-	}
-	if refusal, refused := checkPreconditions(o, options); refused {
-		return p.Fail(refusal)
 	}
 	switch options.Mode {
 	case Park, Restore:

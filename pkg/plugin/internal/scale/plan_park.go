@@ -76,6 +76,11 @@ func planRestore(p Plan, o observation, options Options) Plan {
 	if remembered == nil && !pausedByUs {
 		p.Data.To = o.wanted
 		p.Message = "not parked"
+		if count, annotated := o.target.GetAnnotations()[parkedReplicas]; annotated && *o.wanted == 0 {
+			p.Add(reconcile.Warning(code.ParkedCountOutdated, ref,
+				"its annotation says that it was parked at %q, but its label that it has been restored", count).
+				WithHint("an undo brings the annotation back; if an older release has parked it, use --replicas"))
+		}
 		return p
 	}
 	if mayHavePausedScaler(o.target) && o.scaledObjectsErr != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
@@ -76,16 +77,32 @@ func readHistory(holder cluster.Object) (history, error) {
 // addToHistory starts a new history in place of one that cannot be read.
 func addToHistory(holder cluster.Object, write record) error {
 	h, _ := readHistory(holder)
-	runs := slices.Insert(h.Runs, 0, write)
-	text, err := json.Marshal(history{Version: historyVersion, Runs: runs[:min(len(runs), maxRuns)]})
+	text, err := json.Marshal(history{Version: historyVersion, Runs: trim(slices.Insert(h.Runs, 0, write))})
 	holder.Annotate(historyAnnotation, string(text))
 	return err
+}
+
+// trim keeps the newest runs, and beyond them the last that moved each container, which tells of an undo.
+func trim(runs []record) (kept []record) {
+	moved := sets.New[string]()
+	for i, write := range runs {
+		known := moved.Len()
+		for _, move := range write.Moves {
+			if !move.Inherited {
+				moved.Insert(move.Container)
+			}
+		}
+		if i < maxRuns || moved.Len() > known {
+			kept = append(kept, write)
+		}
+	}
+	return kept
 }
 
 // lastWrite returns the plugin's last write, if the template is still the one that it wrote.
 func lastWrite(w workload.Workload) (record, bool) {
 	h, _ := readHistory(w.Holder)
-	if len(h.Runs) == 0 || h.Runs[0].Template != workload.TemplateHash(w.Holder) || broughtBack(w.Holder, h.Runs[0]) {
+	if len(h.Runs) == 0 || h.Runs[0].Template != workload.TemplateHash(w.Holder) || historyRewound(w.Holder) {
 		return record{}, false
 	}
 	return h.Runs[0], true
@@ -94,18 +111,23 @@ func lastWrite(w workload.Workload) (record, bool) {
 var describedMove = regexp.MustCompile(`(?:^|; )(\S+) (?:from (\S+) )?to ([^\s;]+)`)
 
 // movesInChangeCause reads what the first release stored of a rollout, which was only the change-cause.
-// It returns the moves whose images the template still holds.
-func movesInChangeCause(w workload.Workload) (moves []recordedMove) {
-	cause, own := strings.CutPrefix(w.Holder.GetAnnotations()[changeCause], ownCause)
-	if !own || strings.HasPrefix(cause, "rolled back ") {
+func movesInChangeCause(holder cluster.Object) (moves []recordedMove) {
+	cause, own := strings.CutPrefix(holder.GetAnnotations()[changeCause], ownCause)
+	if !own || strings.HasPrefix(cause, "rolled back ") || historyRewound(holder) {
 		return nil
 	}
 	for _, parts := range describedMove.FindAllStringSubmatch(cause, -1) {
-		if container, _ := w.Container(parts[1]); container.Image == parts[3] {
-			moves = append(moves, recordedMove{Container: parts[1], From: parts[2], To: parts[3]})
-		}
+		moves = append(moves, recordedMove{Container: parts[1], From: parts[2], To: parts[3]})
 	}
 	return moves
+}
+
+// unrecordedMoves returns the moves in the change-cause whose images the template still holds.
+func unrecordedMoves(w workload.Workload) []recordedMove {
+	return slices.DeleteFunc(movesInChangeCause(w.Holder), func(move recordedMove) bool {
+		container, _ := w.Container(move.Container)
+		return container.Image != move.To
+	})
 }
 
 // probation is how long after its write a rollout that the controller calls complete can still be held to
@@ -119,7 +141,7 @@ func (o observation) openWrite() (record, bool) {
 	}
 	// A change-cause outlives its rollout, so it counts only while pods still serve an image from before it.
 	var write record
-	for _, move := range movesInChangeCause(o.workload) {
+	for _, move := range unrecordedMoves(o.workload) {
 		container, _ := o.workload.Container(move.Container)
 		move.Back = servedImage(container, o.pods)
 		if move.Back.Image != container.Image {

@@ -5,22 +5,27 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
-// What a workload remembers of each container, under a prefix and the container's name. It stays readable in every
-// release. kubectl rollout undo replaces a Deployment's annotations with those of an older ReplicaSet and leaves its
-// labels alone, so on a Deployment a label holds a fingerprint of each image that must not be forgotten.
+// What a workload remembers, which stays readable in every release. A container's name follows each prefix.
+// kubectl rollout undo replaces a Deployment's annotations with those of an older ReplicaSet and leaves its
+// labels alone, so on a Deployment a label holds a fingerprint of whatever must not be forgotten.
 const (
 	// rejectedPrefix is for an image that was rolled back: in an annotation, and on a Deployment in a label too.
 	rejectedPrefix = "rejected.kubectl-deploy/"
 	// shippedPrefix is for the label with the image that the plugin last moved to.
 	shippedPrefix = "shipped.kubectl-deploy/"
-	// noLongerRejected outvotes the annotation that an older ReplicaSet still has.
-	noLongerRejected = "none"
+	// pinSuffix marks one that only got a digest added to its tag.
+	pinSuffix = "-pin"
+	// none, in either label, outvotes the annotation that an older ReplicaSet still has.
+	none = "none"
+	// lastWriteLabel holds the fingerprint of the template that the plugin last wrote.
+	lastWriteLabel = "kubectl-deploy/last-write"
 )
 
 // fingerprint fits in a label, and is equal for images that are image.Same.
@@ -43,15 +48,40 @@ func IsRejected(w workload.Workload, container, candidate string) bool {
 }
 
 // WasUndone reports whether the plugin last moved a container to an image, which someone has since replaced.
+// Taking away a digest that was only added to the tag undoes nothing.
 func WasUndone(w workload.Workload, container, candidate string) bool {
-	if now, _ := w.Container(container); image.Same(now.Image, candidate) {
-		return false
+	now, _ := w.Container(container)
+	shipped, pin := strings.CutSuffix(lastShipped(w.Holder, container), pinSuffix)
+	unpinned := pin && image.DigestOf(now.Image) == ""
+	return shipped == fingerprint(candidate) && !image.Same(now.Image, candidate) && !unpinned
+}
+
+// lastShipped returns what the shipped label holds, or would hold on a kind that keeps its annotations.
+func lastShipped(holder cluster.Object, container string) string {
+	if holder.Is(cluster.Deployments) {
+		return holder.GetLabels()[shippedPrefix+container]
 	}
-	if w.Holder.Is(cluster.Deployments) {
-		return w.Holder.GetLabels()[shippedPrefix+container] == fingerprint(candidate)
+	if move, write, found := lastMove(holder, container); found {
+		return shippedLabel(move, write)
 	}
-	move, write, found := lastMove(w.Holder, container)
-	return found && !write.Rollback && !move.Pin && image.Same(move.To, candidate)
+	for _, move := range movesInChangeCause(holder) {
+		if move.Container == container {
+			move.Pin = image.DigestOf(move.From) == "" || image.Same(move.From, move.To)
+			return shippedLabel(move, record{})
+		}
+	}
+	return ""
+}
+
+func shippedLabel(move recordedMove, write record) string {
+	switch {
+	case write.Rollback:
+		return none
+	case move.Pin:
+		return fingerprint(move.To) + pinSuffix
+	default:
+		return fingerprint(move.To)
+	}
 }
 
 // lastMove returns the newest recorded move of a container, and the write that made it.
@@ -66,13 +96,14 @@ func lastMove(holder cluster.Object, container string) (recordedMove, record, bo
 	return recordedMove{}, record{}, false
 }
 
-// broughtBack reports whether a write is at the top of the history only because an undo has dropped a later one.
-func broughtBack(holder cluster.Object, write record) bool {
-	labels := holder.GetLabels()
-	return slices.ContainsFunc(write.Moves, func(move recordedMove) bool {
-		shipped, labelled := labels[shippedPrefix+move.Container]
-		return labelled && shipped != fingerprint(move.To)
-	})
+// historyRewound reports whether an undo has replaced the history, and the change-cause, with older ones.
+func historyRewound(holder cluster.Object) bool {
+	written, labelled := holder.GetLabels()[lastWriteLabel]
+	if !labelled {
+		return false
+	}
+	h, _ := readHistory(holder)
+	return len(h.Runs) == 0 || h.Runs[0].Template != written
 }
 
 // rememberRejection stores the image that a container must not come back to. An empty one lifts a rejection.
@@ -80,7 +111,7 @@ func rememberRejection(holder cluster.Object, container, rejected string) {
 	key := rejectedPrefix + container
 	_, annotated := holder.GetAnnotations()[key]
 	_, labelled := holder.GetLabels()[key]
-	label := noLongerRejected
+	label := none
 	holder.RemoveAnnotation(key)
 	if rejected != "" {
 		holder.Annotate(key, rejected)
@@ -91,18 +122,15 @@ func rememberRejection(holder cluster.Object, container, rejected string) {
 	}
 }
 
-// rememberShipped labels a Deployment with the images that a write moves to. Other kinds keep their history.
-func rememberShipped(holder cluster.Object, write record) {
+// rememberWrite labels a Deployment with what an undo would take out of its history.
+func rememberWrite(holder cluster.Object, write record) {
 	if !holder.Is(cluster.Deployments) {
 		return
 	}
+	holder.Label(lastWriteLabel, write.Template)
 	for _, move := range write.Moves {
-		switch {
-		case move.Inherited:
-		case write.Rollback, move.Pin:
-			holder.RemoveLabel(shippedPrefix + move.Container)
-		default:
-			holder.Label(shippedPrefix+move.Container, fingerprint(move.To))
+		if !move.Inherited {
+			holder.Label(shippedPrefix+move.Container, shippedLabel(move, write))
 		}
 	}
 }

@@ -94,7 +94,7 @@ func (p planner) observe(ctx context.Context, reads cluster.Reader, w workload.W
 // mayBeUnrecordedRollout picks an unfinished rollout that only the change-cause ties to the plugin.
 func (o observation) mayBeUnrecordedRollout() bool {
 	_, recorded := lastWrite(o.workload)
-	return !recorded && o.neverCompleted() && len(movesInChangeCause(o.workload)) > 0
+	return !recorded && o.neverCompleted() && len(unrecordedMoves(o.workload)) > 0
 }
 
 // templateSaysWhatRuns picks a workload that has settled on images which all have a digest.

@@ -60,7 +60,6 @@ func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
 		}
 		rememberRejection(holder, container.Name, r.rejected[move.Container])
 	}
-	rememberShipped(holder, r.record)
 	metadata := slices.Clip(append(workload.TemplatePath(holder), "metadata"))
 	if w.Is(cluster.KnativeServices) {
 		// Knative refuses a changed template under a revision name that is taken.
@@ -69,6 +68,7 @@ func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
 	if len(r.moves) > 0 {
 		r.record.Time = metav1.NewTime(r.now)
 		r.record.Template = workload.TemplateHash(holder)
+		rememberWrite(holder, r.record)
 		if err := addToHistory(holder, r.record); err != nil {
 			return err
 		}
