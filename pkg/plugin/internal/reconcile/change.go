@@ -44,6 +44,8 @@ type Change struct {
 	Guard  Guard
 	// Once marks a change that planning again would repeat, such as an increment.
 	Once bool
+	// Reported marks the change that the plan's Message and Data tell of, which are void if it conflicts.
+	Reported bool
 	// Expect is a merge patch that the reply must already satisfy, for fields a server may drop in silence.
 	Expect []byte
 	// Optional, if set, is reported in place of a failure of this change, and the plan goes on.

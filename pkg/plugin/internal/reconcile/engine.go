@@ -66,6 +66,7 @@ func Reconcile[D any](
 ) Result[D] {
 	result := Result[D]{Target: target.Ref()}
 	var reworded []Rewording
+	var conflicted Change
 	finishing, stop := withGrace(ctx)
 	defer stop()
 	for attempt := 1; ; attempt++ {
@@ -86,6 +87,7 @@ func Reconcile[D any](
 			result.interrupt()
 			return result
 		}
+		plan.Supersedes = plan.Supersedes || conflicted.Reported
 		result.takeOver(plan, target)
 		reworded = append(reworded, plan.Reworded...)
 		if err == nil {
@@ -93,6 +95,7 @@ func Reconcile[D any](
 		}
 		if errors.Is(err, errStale) && attempt < maxPlans {
 			cluster.Sleep(ctx, rand.N(min(10*time.Millisecond*time.Duration(attempt), maxReplanPause)))
+			conflicted = failed
 			reads = e.NewReader()
 			if target, err = e.Writer.Refresh(finishing, target); err == nil {
 				continue

@@ -102,6 +102,7 @@ func (o observation) scaleTo(p Plan, to int32, options Options) Plan {
 		Subresource: cluster.ScaleSubresource,
 		Patch:       reconcile.FieldPatch(to, "spec", "replicas"),
 		Once:        options.Mode == By,
+		Reported:    true,
 	}
 	// An absolute count holds whatever else changes, and status updates alone would make it conflict.
 	if options.Mode == Set && options.CurrentReplicas == nil && options.ResourceVersion == "" {
