@@ -27,6 +27,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"exits":              exits,
 	"apply":              apply,
 	"flux-reconcile":     fluxReconcile,
+	"context":            addContext,
 	"load":               load,
 	"capture":            capture,
 	"expand":             expand,
@@ -95,9 +96,17 @@ func load(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(w.box.Load(context.Background(), w.namespace, ts.ReadFile("loaded.yaml")))
 }
 
-// capture VARIABLE keeps the last command's output.
+// capture VARIABLE [PATTERN] keeps the last command's output, or the pattern's group in it.
 func capture(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+	text := strings.TrimSpace(ts.ReadFile("stdout"))
+	if len(args) > 1 {
+		groups := regexp.MustCompile("(?m)" + args[1]).FindStringSubmatch(text)
+		if groups == nil {
+			ts.Fatalf("no match for %q in stdout", args[1])
+		}
+		text = groups[1]
+	}
+	ts.Setenv(args[0], text)
 }
 
 // expect OBJECT JSONPATH VALUE checks a field of a live object now.

@@ -15,6 +15,8 @@ import (
 // argsPath is a field inside a list, which a merge patch made from a stale read would overwrite.
 const argsPath = "/spec/template/spec/containers/0/args"
 
+var anyWrite = regexp.MustCompile("^(PATCH|DELETE|POST .*/namespaces/)")
+
 // testCompetingEdits edits the subject ahead of the first write and of two random requests.
 func (r *trial) testCompetingEdits(random *rand.Rand, undisturbed baseline) {
 	hasContainers := strings.HasPrefix(r.subject, "deployment")
@@ -30,7 +32,7 @@ func (r *trial) testCompetingEdits(random *rand.Rand, undisturbed baseline) {
 	marks := []string{"theirs-0", "theirs-1", "theirs-2"}
 	marks = marks[:min(len(marks), len(undisturbed.requests))]
 	for i, mark := range marks {
-		rule := proxy.Rule{Match: regexp.MustCompile("^[^G]"), Times: 1, Fault: proxy.Before(func() { edit(mark) })}
+		rule := proxy.Rule{Match: anyWrite, Times: 1, Fault: proxy.Before(func() { edit(mark) })}
 		if i > 0 {
 			// Each earlier rule takes one request, and this one must be left a request of its own.
 			rule.Match = regexp.MustCompile(".")

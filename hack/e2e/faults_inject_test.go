@@ -37,7 +37,9 @@ func (c faultCase) transient() bool {
 	return c.fault == "409" && c.atWrite() || slices.Contains(transientFaults, c.fault)
 }
 
-func (c faultCase) atWrite() bool { return !strings.HasPrefix(c.pattern, "^GET") }
+func (c faultCase) atWrite() bool {
+	return !strings.HasPrefix(c.pattern, "^GET") && !strings.Contains(c.pattern, "selfsubjectreviews")
+}
 
 // reachedBy reports whether a run that sends these requests meets the fault.
 func (c faultCase) reachedBy(requests []string) bool {

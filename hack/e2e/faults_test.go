@@ -38,6 +38,7 @@ func TestFaults(t *testing.T) {
 			t.Run(s.name+" concurrently", func(t *testing.T) { testScenario(t, box, concurrent, seed) })
 		}
 	}
+	t.Run("history", func(t *testing.T) { testHistoryFaults(t, faultWorkspace(t, box), seed) })
 	t.Run("an expired continue token", func(t *testing.T) {
 		t.Parallel()
 		testExpiredContinueToken(t, faultWorkspace(t, box))
@@ -84,7 +85,7 @@ func faultWorkspace(t *testing.T, box *sandbox.Sandbox) *workspace {
 	w, err := newWorkspace(box, t.TempDir())
 	must(t, err)
 	t.Cleanup(w.close)
-	_, err = w.registry.Push("app:1", registry.Image{})
+	w.pushedForTrials, err = w.registry.Push("app:1", registry.Image{})
 	must(t, err)
 	return w
 }

@@ -24,15 +24,25 @@ var givenPlugin = flag.String("plugin", "", "the absolute path of a binary to te
 var pluginDir string
 
 // full is the sandbox that most tests share, each in a namespace of its own.
-var full = sync.OnceValues(func() (*sandbox.Sandbox, error) {
-	box, err := sandbox.Start(context.Background(), sandbox.Options{})
-	if err == nil {
-		cleanups = append(cleanups, box.Stop)
-	}
-	return box, err
-})
+var full = sharedSandbox(sandbox.Options{})
 
-var cleanups []func() error
+// sharedSandbox starts a sandbox when it is first asked for, which lasts until all tests have run.
+func sharedSandbox(options sandbox.Options) func() (*sandbox.Sandbox, error) {
+	return sync.OnceValues(func() (*sandbox.Sandbox, error) {
+		box, err := sandbox.Start(context.Background(), options)
+		if err == nil {
+			cleanupsMu.Lock()
+			defer cleanupsMu.Unlock()
+			cleanups = append(cleanups, box.Stop)
+		}
+		return box, err
+	})
+}
+
+var (
+	cleanupsMu sync.Mutex
+	cleanups   []func() error
+)
 
 func TestMain(m *testing.M) {
 	flag.Parse()

@@ -20,7 +20,7 @@ type hold struct {
 	release func()
 }
 
-// The proxy commands see only the plugin's requests, as "METHOD URI".
+// The proxy commands see only the plugin's requests, as "METHOD URI". "proxy of CONTEXT" picks another proxy.
 //
 //	proxy reset                               forgets the requests and the faults
 //	proxy requests N PATTERN                  counts requests
@@ -34,16 +34,20 @@ type hold struct {
 //	proxy drop-watches                        cuts every open watch
 func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	w := workspaceOf(ts)
+	through := w.proxy
+	if args[0] == "of" {
+		through, args = w.contexts[args[1]], args[2:]
+	}
 	switch args[0] {
 	case "reset":
-		w.proxy.Reset()
+		through.Reset()
 	case "requests":
-		checkCount(ts, w.pluginRequests(proxy.Request.FromPlugin), args[1], args[2])
+		checkCount(ts, requestsOfPlugin(through, proxy.Request.FromPlugin), args[1], args[2])
 	case "writes":
-		checkCount(ts, w.pluginRequests(proxy.Request.Writes), args[1], "")
+		checkCount(ts, requestsOfPlugin(through, proxy.Request.Writes), args[1], "")
 	case "await":
 		await(ts, func() error {
-			requests := w.pluginRequests(proxy.Request.FromPlugin)
+			requests := requestsOfPlugin(through, proxy.Request.FromPlugin)
 			if !slices.ContainsFunc(requests, regexp.MustCompile(args[1]).MatchString) {
 				return fmt.Errorf("no request matches %q", args[1])
 			}
@@ -52,14 +56,14 @@ func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	case "fault":
 		fault, err := faultNamed(args[1])
 		ts.Check(err)
-		w.proxy.Inject(proxy.Rule{
+		through.Inject(proxy.Rule{
 			Fault: fault,
 			Match: regexp.MustCompile(args[2]),
 			Times: optionalNumber(ts, args, 3, 1),
 			Skip:  optionalNumber(ts, args, 4, 0),
 		})
 	case "hold":
-		w.holdNext(regexp.MustCompile(args[1]), optionalNumber(ts, args, 2, 0))
+		w.holdNext(through, regexp.MustCompile(args[1]), optionalNumber(ts, args, 2, 0))
 	case "held":
 		select {
 		case <-w.hold.arrived:
@@ -69,7 +73,7 @@ func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	case "release":
 		w.hold.release()
 	case "drop-watches":
-		w.proxy.DropWatches()
+		through.DropWatches()
 	default:
 		ts.Fatalf("unknown proxy command %q", args[0])
 	}
@@ -83,17 +87,21 @@ func optionalNumber(ts *testscript.TestScript, args []string, index, fallback in
 	return number(ts, args[index])
 }
 
-func (w *workspace) holdNext(match *regexp.Regexp, skip int) {
+func (w *workspace) holdNext(through *proxy.Proxy, match *regexp.Regexp, skip int) {
 	arrived, released := make(chan struct{}), make(chan struct{})
 	w.hold = &hold{arrived: arrived, release: sync.OnceFunc(func() { close(released) })}
-	w.proxy.Inject(proxy.Rule{Match: match, Skip: skip, Times: 1, Fault: proxy.Before(func() {
+	through.Inject(proxy.Rule{Match: match, Skip: skip, Times: 1, Fault: proxy.Before(func() {
 		close(arrived)
 		<-released
 	})})
 }
 
-func (w *workspace) pluginRequests(keep func(proxy.Request) bool) (lines []string) {
-	for _, request := range w.proxy.Requests() {
+func (w *workspace) pluginRequests(keep func(proxy.Request) bool) []string {
+	return requestsOfPlugin(w.proxy, keep)
+}
+
+func requestsOfPlugin(through *proxy.Proxy, keep func(proxy.Request) bool) (lines []string) {
+	for _, request := range through.Requests() {
 		if request.FromPlugin() && keep(request) {
 			lines = append(lines, request.String())
 		}

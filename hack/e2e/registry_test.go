@@ -26,6 +26,7 @@ func push(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // registry start VARIABLE [tls|token|login=USER:PASSWORD|page=N]... starts another registry; a TLS one writes ca.pem.
+// registry copy FROM TO copies an image, which keeps its digest.
 // registry reset forgets the requests to $REGISTRY.
 // registry requests N PATTERN counts them, and registry await N TEXT waits for that many.
 // registry stall stops it answering.
@@ -40,6 +41,10 @@ func registryCommand(ts *testscript.TestScript, _ bool, args []string) {
 		if options.TLS {
 			ts.Check(os.WriteFile(ts.MkAbs("ca.pem"), started.CertificatePEM(), 0o644))
 		}
+	case "copy":
+		from, _, _ := strings.Cut(args[1], "/")
+		to, _, _ := strings.Cut(args[2], "/")
+		ts.Check(w.registries[from].Copy(args[1], w.registries[to], args[2]))
 	case "reset":
 		w.registry.Reset()
 	case "stall":

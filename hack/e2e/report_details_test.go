@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // checkDetails compares the verb's own part of a report item with the objects.
@@ -21,7 +23,7 @@ func (c *reportCheck) checkDetails(verb string, item reportItem) {
 	switch verb {
 	case "scale":
 		c.checkScale(item)
-	case "rollout-latest":
+	case "rollout-latest", "release", "promote", "undo":
 		c.checkRollout(item)
 	case "expose-job":
 		c.checkExpose(item)
@@ -88,6 +90,7 @@ func (c *reportCheck) checkRollout(item reportItem) {
 	if c.inDoubtAbout(item.Target) {
 		return
 	}
+	c.checkRecordedRun(item)
 	moved := false
 	for i, container := range entries(after, path...) {
 		if container["image"] != entries(before, path...)[i]["image"] {
@@ -101,6 +104,24 @@ func (c *reportCheck) checkRollout(item reportItem) {
 	if item.Details["revision"] != nil || item.patched("") {
 		c.expect(item, item.Details, "revision", field(after, "status", "latestVersion"))
 	}
+}
+
+// checkRecordedRun requires that an item names a run exactly if the workload's history has gained that run.
+func (c *reportCheck) checkRecordedRun(item reportItem) {
+	newest := lastRunOf(c.after[item.Target])
+	if newest == lastRunOf(c.before[item.Target]) {
+		newest = ""
+	}
+	c.expect(item, item.Details, "run", newest)
+}
+
+func lastRunOf(workload *unstructured.Unstructured) string {
+	var history struct{ Runs []struct{ ID string } }
+	_ = json.Unmarshal([]byte(workload.GetAnnotations()["kubectl-deploy/history"]), &history) // It may have none.
+	if len(history.Runs) == 0 {
+		return ""
+	}
+	return history.Runs[0].ID
 }
 
 func (c *reportCheck) checkExpose(item reportItem) {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // rolloutRun is what one run said, with the cluster before and after it.
@@ -61,8 +62,11 @@ func (r *rolloutTrial) runUndisturbed() rolloutRun {
 	if err != nil {
 		r.t.Fatalf("an undisturbed run ended short of the goal: %v\n%s", err, run.text)
 	}
-	// Only a broken image that this run had to take back is a failure.
+	// A broken image is a failure of the run that has to take it back, and of any that is told to ship it.
 	wantCode := 0
+	if r.broken && strings.HasPrefix(r.args, "release") {
+		wantCode = 1
+	}
 	for ref := range run.after.workloads {
 		if r.rolledBack(run, ref) {
 			wantCode = 1

@@ -1,9 +1,11 @@
 package e2e
 
-// rolloutScenario is one run of rollout-latest that waits for its verdict, with controllers running.
+// rolloutScenario is one run that waits for its verdict, with controllers running.
 type rolloutScenario struct {
 	// objects are on the image $EARLIER. The run moves its targets, which are all of them, to a newer one.
 	name, objects, targets string
+	// verb is rollout-latest, unless it is set.
+	verb string
 	// broken says that the newer image crashes.
 	broken bool
 	// focus holds parts of the patterns of those requests that meet every fault.
@@ -51,6 +53,10 @@ var rolloutScenarios = []rolloutScenario{
 	{
 		name: "recreate", objects: recreateDeployment, targets: "deploy/web", broken: true,
 		focus: []string{"PATCH", `/pods\?`, `/events\?`, `/log\?`},
+	},
+	{
+		name: "release", verb: "release $APP:1", objects: rollingDeployment + "---" + cronJob,
+		targets: "deploy/web cronjob/nightly", broken: true, focus: []string{"PATCH"},
 	},
 	{
 		name: "statefulset", objects: statefulSet, targets: "sts/db", broken: true,

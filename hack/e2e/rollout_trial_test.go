@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -36,7 +37,7 @@ func newRolloutTrial(t *testing.T, box *sandbox.Sandbox, s rolloutScenario) *rol
 	}
 	r.trial = newTrial(t, w, scenario{
 		objects:     strings.ReplaceAll(s.objects, "$EARLIER", r.earlier),
-		args:        "rollout-latest " + s.targets + " " + rolloutFlags,
+		args:        cmp.Or(s.verb, "rollout-latest") + " " + s.targets + " " + rolloutFlags,
 		concurrency: 1,
 	})
 	must(t, poll(func() error { return r.observe().upOn(r.earlier) }))

@@ -3,6 +3,8 @@ package e2e
 // scenario is one writing run of a verb, for the fault suite. $NS, $APP and $OLD are filled in.
 type scenario struct {
 	name, objects string
+	// staged are the objects of another namespace, $STAGING.
+	staged string
 	// prepare is a run of the plugin, and then a merge patch of the subject, that lead to the starting state.
 	prepare, thenPatch string
 	args               string
@@ -36,6 +38,28 @@ spec:
   template: {metadata: {labels: {app: b}}, spec: {containers: [{name: app, image: "$APP:1@$OLD"}]}}
 ---
 {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: b}, spec: {scaleTargetRef: {name: b}}}
+`
+
+// stagedDeployment is healthy, with no controller to make it so.
+const stagedDeployment = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: a}
+spec:
+  selector: {matchLabels: {app: a}}
+  template: {metadata: {labels: {app: a}}, spec: {containers: [{name: app, image: "$APP:1"}]}}
+status: {observedGeneration: 1, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: a-hash-1
+  labels: {app: a, pod-template-hash: hash}
+  ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: a-hash, uid: u, controller: true}]
+spec: {containers: [{name: app, image: "$APP:1"}]}
+status:
+  conditions: [{type: Ready, status: "True", lastTransitionTime: "2020-01-01T00:00:00Z"}]
+  containerStatuses: [{name: app, image: "$APP:1", imageID: "$APP@$NEW", ready: true, restartCount: 0}]
 `
 
 const deploymentConfig = `
@@ -150,6 +174,16 @@ var scenarios = []scenario{
 	{
 		name: "restart", objects: twoDeployments, subject: deploymentA, once: true,
 		args: "rollout-latest deploy/a --again",
+	},
+	{name: "release", objects: twoDeployments, args: "release $APP:1 deploy --all", subject: deploymentA, bulk: true},
+	{
+		name: "promote", objects: twoDeployments, staged: stagedDeployment, subject: deploymentA,
+		args: "promote deploy/a --from=$STAGING --soak=0",
+	},
+	{
+		name: "undo", objects: twoDeployments, subject: deploymentA, bulk: true,
+		prepare: "release $APP:1",
+		args:    "undo deploy --all --yes",
 	},
 	{name: "first version", objects: deploymentConfig, args: "rollout-latest dc/web", subject: configWeb},
 	{

@@ -82,6 +82,8 @@ var (
 	uid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	// timeOrAddress matches what the clock or the server makes different each time.
 	timeOrAddress = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|10\.96\.\d+\.\d+`)
+	// origin matches a run's ID, and its user, whom a server that is broken does not name.
+	origin = regexp.MustCompile(`\\"(id|undoes)\\":\\"\w+\\"|,\\"user\\":\\"[^\\]+\\"`)
 )
 
 // content returns the objects as text that can be compared between trials.
@@ -101,7 +103,7 @@ func (s snapshot) content(namespace string) string {
 		object.SetResourceVersion("")
 		_ = encoder.Encode(object.Object) // It was decoded from JSON.
 	}
-	content := strings.ReplaceAll(text.String(), namespace, "NS")
+	content := origin.ReplaceAllString(strings.ReplaceAll(text.String(), namespace, "NS"), "")
 	return timeOrAddress.ReplaceAllString(uid.ReplaceAllString(content, "UID"), "X")
 }
 

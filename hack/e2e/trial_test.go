@@ -26,6 +26,7 @@ type trial struct {
 	t         *testing.T
 	w         *workspace
 	namespace string
+	variables *strings.Replacer
 	// process holds the plugin while it runs.
 	process chan *os.Process
 }
@@ -34,12 +35,22 @@ func newTrial(t *testing.T, w *workspace, s scenario) *trial {
 	namespace, err := newNamespace(w.box, "trial-")
 	must(t, err)
 	r := &trial{scenario: s, t: t, w: w, namespace: namespace, process: make(chan *os.Process, 1)}
-	variables := strings.NewReplacer(
+	var staging string
+	if s.staged != "" {
+		staging, err = newNamespace(w.box, "staging-")
+		must(t, err)
+	}
+	r.variables = strings.NewReplacer(
+		"$STAGING", staging,
+		"$NEW", w.pushedForTrials,
 		"$NS", namespace,
 		"$APP", w.registry.Host+"/app",
 		"$OLD", "sha256:"+strings.Repeat("0", 64),
 	)
-	must(t, w.box.Load(t.Context(), namespace, variables.Replace(s.objects)))
+	must(t, w.box.Load(t.Context(), namespace, r.variables.Replace(s.objects)))
+	if s.staged != "" {
+		must(t, w.box.Load(t.Context(), staging, r.variables.Replace(s.staged)))
+	}
 	w.proxy.Reset()
 	if s.prepare != "" {
 		if prepared := r.run(s.prepare); prepared.code != 0 {
@@ -77,7 +88,7 @@ func (r *trial) patch(object string, kind types.PatchType, patch string) {
 
 func (r *trial) run(args string, more ...string) result {
 	common := []string{"-n", r.namespace, "-o", "report", fmt.Sprint("--concurrency=", r.concurrency)}
-	command := r.w.plugin(slices.Concat(strings.Fields(args), common, more)...)
+	command := r.w.plugin(slices.Concat(strings.Fields(r.variables.Replace(args)), common, more)...)
 	var stdout, stderr bytes.Buffer
 	command.Stdout, command.Stderr = &stdout, &stderr
 	must(r.t, command.Start())
@@ -109,12 +120,16 @@ func (r *trial) requests() (patterns []string) {
 	return patterns
 }
 
-var podInPath = regexp.MustCompile(`/pods/[^/]+`)
+var (
+	podInPath     = regexp.MustCompile(`/pods/[^/]+`)
+	stagingInPath = regexp.MustCompile(`/staging-[^/]+`)
+)
 
 // pathPattern matches the method and path of a request, whatever names the cluster has made up.
 func (r *trial) pathPattern(request string) string {
 	path, _, _ := strings.Cut(request, "?")
 	pattern := podInPath.ReplaceAllString(regexp.QuoteMeta(path), "/pods/[^/]+")
-	pattern = strings.ReplaceAll(pattern, r.namespace, "[^/]+")
+	pattern = strings.ReplaceAll(pattern, r.namespace, "trial-[^/]+")
+	pattern = stagingInPath.ReplaceAllString(pattern, "/staging-[^/]+")
 	return "^" + uid.ReplaceAllString(pattern, "[^/]+")
 }

@@ -17,15 +17,19 @@ import (
 
 // workspace is one test's own part of a sandbox: a namespace, a proxy, a registry and a home directory.
 type workspace struct {
-	box        *sandbox.Sandbox
-	home       string
-	namespace  string
-	proxy      *proxy.Proxy
+	box       *sandbox.Sandbox
+	home      string
+	namespace string
+	proxy     *proxy.Proxy
+	// contexts holds the proxy of each further context.
+	contexts   map[string]*proxy.Proxy
 	registry   *registry.Registry
 	registries map[string]*registry.Registry
 	pushes     int
-	hold       *hold
-	daemons    map[string]*exec.Cmd
+	// pushedForTrials is the digest of app:1 in the fault suite.
+	pushedForTrials string
+	hold            *hold
+	daemons         map[string]*exec.Cmd
 }
 
 type workspaceKey struct{}
@@ -42,6 +46,7 @@ func newWorkspace(box *sandbox.Sandbox, home string) (*workspace, error) {
 		namespace:  namespace,
 		registry:   images,
 		registries: map[string]*registry.Registry{images.Host: images},
+		contexts:   map[string]*proxy.Proxy{},
 		daemons:    map[string]*exec.Cmd{},
 	}
 	w.proxy, err = box.NewProxy(filepath.Join(home, "kubeconfig"), namespace)
@@ -79,6 +84,9 @@ func (w *workspace) close() {
 		w.hold.release()
 	}
 	w.proxy.Close()
+	for _, other := range w.contexts {
+		other.Close()
+	}
 	for _, started := range w.registries {
 		started.Close()
 	}

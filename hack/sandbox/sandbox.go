@@ -146,9 +146,12 @@ func (s *Sandbox) Config() *rest.Config { return rest.CopyConfig(s.controlPlane.
 // NewRegistry starts a registry that the node can pull from. The caller closes it.
 func (s *Sandbox) NewRegistry(options registry.Options) *registry.Registry {
 	started := registry.Start(options)
-	s.registries.Store(started.Host, started)
+	s.PullFrom(started)
 	return started
 }
+
+// PullFrom lets the node pull from a registry, which may be another sandbox's.
+func (s *Sandbox) PullFrom(images *registry.Registry) { s.registries.Store(images.Host, images) }
 
 // pull serves the node. It knows only the sandbox's own registries, and so never reaches outside.
 func (s *Sandbox) pull(image string) (registry.Pulled, error) {

@@ -58,8 +58,8 @@ func installShim(out io.Writer, dir string) error {
 	return err
 }
 
-// liveNames lists what a selection finds. A failure only means that nothing is offered.
-func liveNames(ctx context.Context, env environment, selection cluster.Selection) (names []string) {
+// liveObjects lists what a selection finds. A failure only means that nothing is offered.
+func liveObjects(ctx context.Context, env environment, selection cluster.Selection) (objects []cluster.Object) {
 	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
 	env.IOStreams = genericiooptions.NewTestIOStreamsDiscard()
@@ -71,8 +71,15 @@ func liveNames(ctx context.Context, env environment, selection cluster.Selection
 	selected, _ := client.Select(ctx, selection)
 	for _, target := range selected.Targets {
 		if target.Err == nil {
-			names = append(names, target.GetName())
+			objects = append(objects, target.Object)
 		}
+	}
+	return objects
+}
+
+func liveNames(ctx context.Context, env environment, selection cluster.Selection) (names []string) {
+	for _, object := range liveObjects(ctx, env, selection) {
+		names = append(names, object.GetName())
 	}
 	return names
 }
@@ -130,9 +137,12 @@ func completeValues(command *cobra.Command, name string, values ...string) {
 
 func completeConnectionFlags(root *cobra.Command, env environment) {
 	completeFlag(root, "namespace", completeNames(env, cluster.Namespaces))
-	completeFlag(root, "context",
-		func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			kubeconfig, _ := env.config.ToRawKubeConfigLoader().RawConfig()
-			return offer(typed, "", slices.Sorted(maps.Keys(kubeconfig.Contexts))), cobra.ShellCompDirectiveNoFileComp
-		})
+	completeFlag(root, "context", completeContexts(env))
+}
+
+func completeContexts(env environment) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		kubeconfig, _ := env.config.ToRawKubeConfigLoader().RawConfig()
+		return offer(typed, "", slices.Sorted(maps.Keys(kubeconfig.Contexts))), cobra.ShellCompDirectiveNoFileComp
+	}
 }

@@ -49,15 +49,19 @@ func flagReference() string {
 	page.WriteString("`kubectl deploy options` lists the connection flags, which are kubectl's.\n")
 	root := newTestCommand()
 	for _, verb := range root.Commands() {
-		if own, _ := splitFlags(verb); own.HasFlags() {
+		if own, _, _ := splitFlags(verb); own.HasFlags() {
 			fmt.Fprintf(&page,
 				"\n## %s\n\n```text\n%s\n\n%s```\n", verb.Name(), verb.UseLine(), own.FlagUsagesWrapped(width))
 		}
 	}
 	scale, _, _ := root.Find([]string{"scale"})
-	_, shared := splitFlags(scale)
-	fmt.Fprintf(&page,
-		"\n## Shared flags\n\n`status` has no `--all`, `-f`, `-k`, `-R`, `--dry-run` or `--diff`.\n\n```text\n%s```\n",
+	_, _, shared := splitFlags(scale)
+	release, _, _ := root.Find([]string{"release"})
+	_, shipping, _ := splitFlags(release)
+	fmt.Fprintf(&page, "\n## Registry and rollout flags\n\n%s\n\n```text\n%s```\n",
+		"`rollout-latest`, `release`, `promote` and `undo` have these.", shipping.FlagUsagesWrapped(width))
+	fmt.Fprintf(&page, "\n## Shared flags\n\n%s\n\n```text\n%s```\n",
+		"`status` and `history` have none of those about writing, and `status` selects only by `-l` and `-A`.",
 		shared.FlagUsagesWrapped(width))
 	return page.String()
 }
@@ -110,17 +114,11 @@ func TestDocumentedExamplesParse(t *testing.T) {
 }
 
 func TestHelpFitsEightyColumns(t *testing.T) {
-	for _, verb := range []string{
-		"",
-		"status",
-		"rollout-latest",
-		"trigger-status",
-		"scale",
-		"expose-job",
-		"prune-plans",
-		"completion",
-		"completion install",
-	} {
+	verbs := []string{"", "completion install"}
+	for _, verb := range newTestCommand().Commands() {
+		verbs = append(verbs, verb.Name())
+	}
+	for _, verb := range verbs {
 		streams, _, out, _ := genericiooptions.NewTestIOStreams()
 		command := NewCommand(streams)
 		command.SetArgs(append(strings.Fields(verb), "--help"))

@@ -37,7 +37,7 @@ type commonFlags struct {
 func (f *commonFlags) addTo(command *cobra.Command) {
 	f.addToReadOnly(command)
 	flags := command.Flags()
-	markShared(flags, func() {
+	markAs(sharedMark, flags, func() {
 		f.addSelectionFlags(flags)
 		flags.StringVar(&f.dryRun, "dry-run", "none",
 			"Only preview. `MODE` client sends no write, and server has each checked but not stored")
@@ -51,7 +51,7 @@ func (f *commonFlags) addTo(command *cobra.Command) {
 
 // addToReadOnly binds the flags of a verb that takes no arguments and never writes.
 func (f *commonFlags) addToReadOnly(command *cobra.Command) {
-	markShared(command.Flags(), func() {
+	markAs(sharedMark, command.Flags(), func() {
 		f.addScopeFlags(command.Flags())
 		f.addOutputFlags(command)
 	})
@@ -86,8 +86,14 @@ func (f *commonFlags) selectAmong(types []cluster.Type, args []string) []string 
 	s.DefaultTypes = types
 	s.BareNameTypes = types
 	s.OnlyNames = true
-	s.All = s.All || len(args) == 0 && s.Selector == "" && !s.HasFiles()
+	f.selectAllByDefault(args)
 	return args
+}
+
+// selectAllByDefault is for a verb that takes the whole namespace when nothing is selected.
+func (f *commonFlags) selectAllByDefault(args []string) {
+	s := &f.selection
+	s.All = s.All || len(args) == 0 && s.Selector == "" && !s.HasFiles()
 }
 
 // refuseBlanks catches an unset shell variable, which would pass for no filter, no backup or every port.

@@ -34,8 +34,9 @@ func printUsage(command *cobra.Command, width int) error {
 		section("Usage", "  "+strings.TrimSuffix(command.UseLine(), " [flags]"))
 	}
 	section("Examples", command.Example)
-	own, shared := splitFlags(command)
+	own, shipping, shared := splitFlags(command)
 	section("Flags", own.FlagUsagesWrapped(width))
+	section("Registry and rollout flags", shipping.FlagUsagesWrapped(width))
 	section("Shared flags", shared.FlagUsagesWrapped(width))
 	fmt.Fprintf(&text,
 		"Use \"%s options\" for the connection flags, which are kubectl's.\n", command.Root().CommandPath())
@@ -43,27 +44,37 @@ func printUsage(command *cobra.Command, width int) error {
 	return err
 }
 
-// sharedMark annotates the flags that mean the same on every verb that has them.
-const sharedMark = "kubectl-deploy/shared"
+// The marks of the flags that mean the same on every verb that has them, and on every verb that writes images.
+const (
+	sharedMark   = "kubectl-deploy/shared"
+	shippingMark = "kubectl-deploy/shipping"
+)
 
-// markShared marks the flags that add brings.
-func markShared(flags *pflag.FlagSet, add func()) {
+// markAs marks the flags that add brings.
+func markAs(mark string, flags *pflag.FlagSet, add func()) {
 	before := map[string]bool{}
 	flags.VisitAll(func(flag *pflag.Flag) { before[flag.Name] = true })
 	add()
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if !before[flag.Name] {
-			_ = flags.SetAnnotation(flag.Name, sharedMark, nil) // The flag exists.
+			_ = flags.SetAnnotation(flag.Name, mark, nil) // The flag exists.
 		}
 	})
 }
 
-func splitFlags(command *cobra.Command) (own, shared *pflag.FlagSet) {
-	own, shared = pflag.NewFlagSet("own", pflag.ContinueOnError), pflag.NewFlagSet("shared", pflag.ContinueOnError)
+func splitFlags(command *cobra.Command) (own, shipping, shared *pflag.FlagSet) {
+	own = pflag.NewFlagSet("own", pflag.ContinueOnError)
+	shipping = pflag.NewFlagSet("shipping", pflag.ContinueOnError)
+	shared = pflag.NewFlagSet("shared", pflag.ContinueOnError)
 	command.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {
-		if _, isShared := flag.Annotations[sharedMark]; isShared {
+		_, isShared := flag.Annotations[sharedMark]
+		_, isShipping := flag.Annotations[shippingMark]
+		switch {
+		case isShared:
 			shared.AddFlag(flag)
-		} else if flag.Name != "help" {
+		case isShipping:
+			shipping.AddFlag(flag)
+		case flag.Name != "help":
 			own.AddFlag(flag)
 		}
 	})
@@ -72,7 +83,7 @@ func splitFlags(command *cobra.Command) (own, shared *pflag.FlagSet) {
 			shared.AddFlag(command.Flag(name))
 		}
 	}
-	return own, shared
+	return own, shipping, shared
 }
 
 func newOptionsCommand() *cobra.Command {

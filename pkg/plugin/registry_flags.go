@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 )
 
 // registryFlags say how registries are reached.
@@ -19,6 +19,8 @@ type registryFlags struct {
 	registry.Options
 	allowed []string
 	mirrors []string
+	// none is bound by the verbs that can do without registries.
+	none bool
 }
 
 func (f *registryFlags) addTo(flags *pflag.FlagSet, timeout time.Duration) {
@@ -34,7 +36,7 @@ func (f *registryFlags) addTo(flags *pflag.FlagSet, timeout time.Duration) {
 		"How long one registry look-up, page of tags or credential helper may take, retries included")
 }
 
-func (f *registryFlags) toAnswers() (*rollout.Answers, error) {
+func (f *registryFlags) toAnswers() (*lookup.Answers, error) {
 	for _, glob := range f.allowed {
 		if _, err := path.Match(glob, ""); err != nil || strings.Contains(glob, "/") {
 			return nil, fmt.Errorf("--allow-registry takes a host or a glob such as *.example.com, not %q", glob)
@@ -52,5 +54,5 @@ func (f *registryFlags) toAnswers() (*rollout.Answers, error) {
 	options.UserAgent = userAgent()
 	options.Keychain = registry.UserAuthFiles()
 	client, err := registry.NewClient(options)
-	return rollout.NewAnswers(client), err
+	return lookup.NewAnswers(client, lookup.Access{Mirrors: mirrors, Allowed: f.allowed, None: f.none}), err
 }

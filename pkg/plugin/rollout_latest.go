@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,15 +16,14 @@ import (
 const revisionFormat = "revision"
 
 type rolloutFlags struct {
-	commonFlags
-	registry registryFlags
-	request  rollout.Options
-	track    string
-	shipping ship.Options
+	shipFlags
+	request rollout.Options
+	track   string
 }
 
 func newRolloutLatestCommand(env environment) *cobra.Command {
-	f := &rolloutFlags{commonFlags: commonFlags{ownFormats: []string{revisionFormat}}}
+	f := &rolloutFlags{}
+	f.ownFormats = []string{revisionFormat}
 	command := &cobra.Command{
 		Use:   "rollout-latest (NAME | TYPE/NAME... | --all | -l LABELS)",
 		Short: "Roll workloads to the newest image, only if it changed",
@@ -50,18 +48,16 @@ track.kubectl-deploy/CONTAINER, or --track, gives it another policy.`,
 		},
 	}
 	f.addTo(command)
+	addContainerFlag(command, env, &f.request.Containers)
 	command.ValidArgsFunction = completeObjects(env, ship.Types...)
 	completeValues(command, "track", "digest", "patch", "minor", "major", "off")
 	return command
 }
 
 func (f *rolloutFlags) addTo(command *cobra.Command) {
-	f.commonFlags.addTo(command)
+	f.shipFlags.addTo(command)
 	f.watch.addTo(command)
 	flags := command.Flags()
-	f.registry.addTo(flags, 30*time.Second)
-	flags.StringSliceVarP(&f.request.Containers, "container", "c", nil,
-		"Look only at the container of this `NAME` (repeatable)")
 	flags.StringVar(&f.track, "track", "", "The `POLICY` for this run: "+image.PolicyForms)
 	flags.BoolVar(&f.request.AllowDowngrade, "allow-downgrade", false,
 		"Let a policy choose a tag below the current one")
@@ -69,18 +65,13 @@ func (f *rolloutFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.request.Force, "force", false,
 		"Roll out even if nothing changed, or the image was rolled back before")
 	flags.BoolVar(&f.request.Again, "again", false, "Roll out the current images again, without looking anything up")
-	addShipFlags(flags, &f.wait, &f.shipping)
 }
 
 func (f *rolloutFlags) run(env environment, command *cobra.Command, args []string) error {
-	if err := f.complete(command); err != nil {
+	if err := f.completeRequest(command); err != nil {
 		return err
 	}
-	answers, err := f.registry.toAnswers()
-	if err != nil {
-		return err
-	}
-	s, err := f.toSession(env, args)
+	s, answers, err := f.toShipping(env, command, args)
 	if err != nil {
 		return err
 	}
@@ -94,8 +85,8 @@ func (f *rolloutFlags) run(env environment, command *cobra.Command, args []strin
 	return execute(command.Context(), s, verb, ship.View)
 }
 
-// complete checks the flags, and fills in the options that follow from them.
-func (f *rolloutFlags) complete(command *cobra.Command) error {
+// completeRequest checks the flags, and fills in the options that follow from them.
+func (f *rolloutFlags) completeRequest(command *cobra.Command) error {
 	if err := f.watch.validate(command, "force", "again"); err != nil {
 		return err
 	}
@@ -112,10 +103,9 @@ func (f *rolloutFlags) complete(command *cobra.Command) error {
 	case f.format() == revisionFormat && f.watch.enabled:
 		return errors.New("-o revision cannot be combined with --watch")
 	}
-	f.request.AllowedRegistries = f.registry.allowed
 	f.request.HoldUndone = f.watch.enabled
 	f.shipping.OnlyOwn = f.watch.enabled
-	return completeShipping(command.Flags(), &f.wait, &f.shipping)
+	return nil
 }
 
 func requireRevisions(targets []cluster.Target) error {

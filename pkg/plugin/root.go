@@ -35,12 +35,29 @@ func (e environment) connect() (*cluster.Client, error) {
 	})
 }
 
+// inContext returns the environment of another context of the kubeconfig. It keeps the flags that
+// are not about one cluster, and so none of the credentials that were given for that.
+func (e environment) inContext(name string) environment {
+	given := e.config
+	e.config = newConfigFlags()
+	e.config.Context = &name
+	e.config.KubeConfig, e.config.CacheDir, e.config.Timeout = given.KubeConfig, given.CacheDir, given.Timeout
+	e.config.Namespace, e.config.DisableCompression = given.Namespace, given.DisableCompression
+	e.config.Impersonate, e.config.ImpersonateUID = given.Impersonate, given.ImpersonateUID
+	e.config.ImpersonateGroup, e.config.ImpersonateUserExtra = given.ImpersonateGroup, given.ImpersonateUserExtra
+	return e
+}
+
+func newConfigFlags() *genericclioptions.ConfigFlags {
+	return genericclioptions.NewConfigFlags(true).WithDiscoveryQPS(50)
+}
+
 // parserName is the part of a flag's error that speaks of Go rather than of the flag.
 var parserName = regexp.MustCompile(`strconv\.\w+: parsing ".*": `)
 
 // NewCommand returns the root command with every verb. Run it with [Execute].
 func NewCommand(streams genericiooptions.IOStreams) *cobra.Command {
-	env := environment{IOStreams: streams, config: genericclioptions.NewConfigFlags(true).WithDiscoveryQPS(50)}
+	env := environment{IOStreams: streams, config: newConfigFlags()}
 	var verbosity int
 	root := &cobra.Command{
 		Use:   "kubectl-deploy",
@@ -76,7 +93,8 @@ in the cluster.`,
 	// While cobra gathers the usage, a command's own output is a buffer, which has no width.
 	root.SetUsageFunc(func(command *cobra.Command) error { return printUsage(command, render.Width(streams.Out)) })
 	root.AddCommand(
-		newStatusCommand(env), newRolloutLatestCommand(env), newTriggerStatusCommand(env), newScaleCommand(env),
+		newStatusCommand(env), newRolloutLatestCommand(env), newReleaseCommand(env), newPromoteCommand(env),
+		newHistoryCommand(env), newUndoCommand(env), newTriggerStatusCommand(env), newScaleCommand(env),
 		newExposeJobCommand(env), newPrunePlansCommand(env), newCompletionCommand(env), newOptionsCommand(),
 		newVersionCommand(),
 	)

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"syscall"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
@@ -45,7 +43,7 @@ func execute[D any](ctx context.Context, s *session, verb run.Verb[D], view rend
 func executeOn[D any](
 	ctx context.Context, s *session, verb run.Verb[D], view render.View[D], selected run.Selected,
 ) error {
-	s.printer.Namespaces = s.printer.Namespaces || spansNamespaces(selected.Found)
+	s.printer.Namespaces = s.printer.Namespaces || cluster.SpanNamespaces(slices.Values(selected.Found))
 	s.printer.General(selected.Findings)
 	if s.watch.enabled {
 		return keepWatching(ctx, s, verb, view, selected.Found)
@@ -63,14 +61,6 @@ func executeOn[D any](
 		return cmp.Or(status, err) // What became of the targets matters more than that nobody read it.
 	}
 	return cmp.Or(err, status)
-}
-
-func spansNamespaces(targets []cluster.Target) bool {
-	namespaces := sets.New[string]()
-	for _, target := range targets {
-		namespaces.Insert(target.GetNamespace())
-	}
-	return namespaces.Delete("").Len() > 1
 }
 
 // sayNothingFound prefers the verb's own words, if it has any.

@@ -2,30 +2,69 @@ package plugin
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 )
 
-// addShipFlags binds the flags that say how a rollout is judged, and what happens if it fails.
-func addShipFlags(flags *pflag.FlagSet, wait *waitFlags, options *ship.Options) {
-	wait.addTo(flags, "each rollout has finished and stayed up, and fail early if its pods cannot")
-	flags.BoolVar(&options.Rollback, "rollback-on-failure", false,
-		"Wait, and restore the earlier images if the rollout fails")
-	flags.DurationVar(&options.Soak, "soak", 15*time.Second,
-		"Wait, and have the new pods stay ready with no restart for this long; 0 turns that off")
-	flags.Int32Var(&options.MaxRestarts, "max-restarts", 3,
-		"Fail a rollout when a changed container reaches this `COUNT` of restarts, or of failed pulls")
-	flags.DurationVar(&options.Grace, "failure-grace", 20*time.Second,
-		"How long a new pod may be unable to start; --max-restarts fails the rollout sooner")
-	flags.IntVar(&options.LogLines, "log-lines", 20,
-		"Show this `COUNT` of lines from the end of a failed container's log; 0 reads no log")
+// shipFlags are those of a verb that writes images: how registries are reached, how a rollout is judged,
+// what happens if it fails, and what is recorded of it.
+type shipFlags struct {
+	commonFlags
+	registry registryFlags
+	shipping ship.Options
 }
 
-// completeShipping checks those flags, and fills in the options that follow from them.
-func completeShipping(flags *pflag.FlagSet, wait *waitFlags, options *ship.Options) error {
+func (f *shipFlags) addTo(command *cobra.Command) {
+	f.commonFlags.addTo(command)
+	flags, options := command.Flags(), &f.shipping
+	options.Run.Verb = command.Name()
+	markAs(shippingMark, flags, func() {
+		f.registry.addTo(flags, 30*time.Second)
+		f.wait.addTo(flags, "each rollout has finished and stayed up, and fail early if its pods cannot")
+		flags.StringVar(&options.Run.Reason, "reason", "", "Record this `TEXT` in the history of each changed workload")
+		flags.BoolVar(&options.Rollback, "rollback-on-failure", false,
+			"Wait, and restore the earlier images if the rollout fails")
+		flags.DurationVar(&options.Soak, "soak", 15*time.Second,
+			"Wait, and have the new pods stay ready with no restart for this long; 0 turns that off")
+		flags.Int32Var(&options.MaxRestarts, "max-restarts", 3,
+			"Fail a rollout when a changed container reaches this `COUNT` of restarts, or of failed pulls")
+		flags.DurationVar(&options.Grace, "failure-grace", 20*time.Second,
+			"How long a new pod may be unable to start; --max-restarts fails the rollout sooner")
+		flags.IntVar(&options.LogLines, "log-lines", 20,
+			"Show this `COUNT` of lines from the end of a failed container's log; 0 reads no log")
+	})
+}
+
+func addContainerFlag(command *cobra.Command, env environment, names *ship.ContainerNames) {
+	command.Flags().StringSliceVarP((*[]string)(names), "container", "c", nil,
+		"Look only at the container of this `NAME` (repeatable)")
+	completeFlag(command, "container", completeContainers(env))
+}
+
+// toShipping checks the flags, fills in the options that follow from them, and connects.
+func (f *shipFlags) toShipping(
+	env environment, command *cobra.Command, args []string,
+) (*session, *lookup.Answers, error) {
+	if err := f.complete(env, command.Flags()); err != nil {
+		return nil, nil, err
+	}
+	answers, err := f.registry.toAnswers()
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := f.toSession(env, args)
+	return s, answers, err
+}
+
+func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {
+	options := &f.shipping
 	switch {
 	case options.Grace < 0:
 		return errors.New("--failure-grace cannot be negative")
@@ -36,8 +75,16 @@ func completeShipping(flags *pflag.FlagSet, wait *waitFlags, options *ship.Optio
 	case options.LogLines < 0:
 		return errors.New("--log-lines cannot be negative")
 	}
-	wait.wait = wait.wait || options.Rollback || flags.Changed("soak") && options.Soak > 0
-	options.Wait = wait.requested()
+	if len(options.Run.Reason) > record.MaxTextBytes {
+		_, _ = fmt.Fprintf(env.ErrOut, "warning: only the first %d bytes of --reason are kept\n", record.MaxTextBytes)
+		options.Run.Reason = record.Shorten(options.Run.Reason)
+	}
+	if !f.watch.enabled {
+		options.Run.ID = record.NewRunID()
+	}
+	f.wait.wait = f.wait.wait || options.Rollback || flags.Changed("soak") && options.Soak > 0
+	options.Wait = f.wait.requested()
+	options.DryRun = f.dryRun != "none"
 	options.Now = time.Now
 	return nil
 }

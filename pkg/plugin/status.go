@@ -10,14 +10,12 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/overview"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 )
 
 type statusFlags struct {
 	commonFlags
-	registry   registryFlags
-	noRegistry bool
+	registry registryFlags
 }
 
 func newStatusCommand(env environment) *cobra.Command {
@@ -42,7 +40,7 @@ namespace, and the commands that would act on them. It never writes.`,
 	}
 	f.addToReadOnly(command)
 	f.registry.addTo(command.Flags(), 4*time.Second)
-	command.Flags().BoolVar(&f.noRegistry, "no-registry", false, "Ask no registry")
+	command.Flags().BoolVar(&f.registry.none, "no-registry", false, "Ask no registry")
 	return command
 }
 
@@ -58,8 +56,7 @@ func (f *statusFlags) run(env environment, command *cobra.Command) error {
 		return err
 	}
 	ctx := command.Context()
-	images := rollout.Options{NoRegistry: f.noRegistry, AllowedRegistries: f.registry.allowed}
-	items, err := overview.Survey{Options: s.Options, Selection: s.selection, Answers: answers, Images: images}.Run(ctx)
+	items, err := overview.Survey{Options: s.Options, Selection: s.selection, Answers: answers}.Run(ctx)
 	if err != nil || ctx.Err() != nil {
 		return cmp.Or(ctx.Err(), err)
 	}

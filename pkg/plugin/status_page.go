@@ -81,7 +81,7 @@ func (p statusPage) flagsToRepeat(verb string) (words []string) {
 		"kubeconfig", "context", "cluster", "user", "as", "as-group", "as-uid",
 		"server", "tls-server-name", "certificate-authority", "insecure-skip-tls-verify",
 	}
-	if verb == "rollout-latest" {
+	if verb == "rollout-latest" || verb == "undo" {
 		names = append(names, "insecure-registry", "registry-ca", "allow-registry", "registry-mirror")
 	}
 	for _, name := range names {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
@@ -121,6 +122,6 @@ func (f *triggerFlags) showImageTriggers(ctx context.Context, s *session, select
 	}
 	s.DryRun = reconcile.ClientDryRun
 	inspect := ship.Options{Inspect: true, Now: time.Now}
-	verb := rollout.Verb(s.selection, rollout.NewAnswers(nil), rollout.Options{NoRegistry: true}, inspect)
+	verb := rollout.Verb(s.selection, lookup.NewAnswers(nil, lookup.Access{None: true}), rollout.Options{}, inspect)
 	return executeOn(ctx, s, verb, rollout.TriggerView, selected)
 }

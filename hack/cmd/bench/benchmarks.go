@@ -21,6 +21,7 @@ var benchmarks = []struct {
 	{"one", oneObject},
 	{"scale", scale},
 	{"rollout", rollout},
+	{"release", release},
 	{"trigger", triggers},
 	{"expose", expose},
 	{"prune", prune},
@@ -99,6 +100,21 @@ func rollout(b *bench) {
 		moved,
 		b.slowKubectlRow("kubectl set image", "set", "image", "deploy", "--all", "app=other"))
 	b.report("the same, nothing moved", unmoved, reading)
+}
+
+// release measures the plugin alone, as an earlier build may not have the verb.
+func release(b *bench) {
+	b.loadDeployments("default", 1000)
+	args := []string{"release"}
+	for i := range imageCount {
+		args = append(args, b.repository(i)+":1")
+	}
+	b.report("release 50 images to 1,000 Deployments",
+		peerRow("release", func() measurement {
+			b.pushAll()
+			return b.execute(b.plugin, args...)
+		}),
+		b.slowKubectlRow("kubectl set image", "set", "image", "deploy", "--all", "app=other"))
 }
 
 func triggers(b *bench) {

@@ -2,6 +2,10 @@
 resources:
 - namespace
 - rollout-latest
+- release
+- promote
+- history
+- undo
 - trigger-status
 - scale
 - expose-job

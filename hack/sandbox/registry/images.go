@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -77,6 +78,20 @@ func Push(reference string, image Image, options ...remote.Option) (string, erro
 		return "", err
 	}
 	return digest.String(), remote.Push(tag, built, options...)
+}
+
+// Copy stores an image under a tag of another repository or registry, with the same digest.
+func (r *Registry) Copy(from string, destination *Registry, to string) error {
+	source, sourceErr := name.ParseReference(from)
+	tag, tagErr := name.NewTag(to)
+	if err := cmp.Or(sourceErr, tagErr); err != nil {
+		return err
+	}
+	manifest, err := remote.Get(source, r.direct())
+	if err != nil {
+		return err
+	}
+	return remote.Push(tag, manifest, destination.direct())
 }
 
 type pushable interface {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -57,7 +58,7 @@ func (c *Client) searchedStubs(s Selection) (stubs []Object, err error) {
 			return nil, err
 		}
 	}
-	namespace := c.Namespace
+	namespace := cmp.Or(s.Namespace, c.Namespace)
 	if s.AllNamespaces {
 		namespace = ""
 	}

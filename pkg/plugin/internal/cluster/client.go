@@ -41,6 +41,7 @@ type Client struct {
 	// streaming has no request timeout, which would end a watch.
 	streaming dynamic.Interface
 	resources once.Map[schema.GroupVersion, []metav1.APIResource]
+	user      once.Map[struct{}, string]
 }
 
 // Connect prepares a client from the connection flags. It sends no request.

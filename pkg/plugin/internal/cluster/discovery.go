@@ -52,8 +52,11 @@ func (c *Client) discover(ctx context.Context, version schema.GroupVersion) ([]m
 	})
 }
 
-// ForgetDiscovery has the next question about a type go to the server, for a process that runs for long.
-func (c *Client) ForgetDiscovery() { c.resources.Clear() }
+// ForgetDiscovery has the next question about a type, or the user, go to the server, for a process that runs for long.
+func (c *Client) ForgetDiscovery() {
+	c.resources.Clear()
+	c.user.Clear()
+}
 
 func pathOf(version schema.GroupVersion) string {
 	if version.Group == "" {

@@ -89,8 +89,7 @@ func (c *Client) readManifest(ctx context.Context, s Selection, manifest Object)
 	if manifest.Resource.Empty() {
 		return nil
 	}
-	kind := Type{Resource: manifest.Resource, Kind: manifest.GetKind()}
-	stub := kind.Stub(manifest.GetNamespace(), manifest.GetName())
+	stub := manifest.Type().Stub(manifest.GetNamespace(), manifest.GetName())
 	if c.accepts(ctx, s, manifest) {
 		return []Target{c.readNamed(ctx, stub)}
 	}

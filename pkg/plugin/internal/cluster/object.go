@@ -34,6 +34,9 @@ func (o Object) Query() Query {
 	return Query{Resource: o.Resource, Namespace: o.GetNamespace(), Name: o.GetName()}
 }
 
+// Type returns the object's kind and resource.
+func (o Object) Type() Type { return Type{Resource: o.Resource, Kind: o.GetKind()} }
+
 // Is reports whether the object is of the given type, in any version.
 func (o Object) Is(t Type) bool { return o.GroupVersionKind().GroupKind() == t.GroupKind() }
 

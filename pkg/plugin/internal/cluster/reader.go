@@ -25,6 +25,7 @@ type Reader interface {
 
 	Serves(ctx context.Context, t Type) (bool, error)
 	HasSubresource(ctx context.Context, resource Resource, subresource string) (bool, error)
+	User(ctx context.Context) string
 
 	// Created is a moment after the targets were read, and before anything around them was.
 	Created() time.Time
@@ -127,6 +128,8 @@ func (r *reader) Serves(ctx context.Context, t Type) (bool, error) { return r.cl
 func (r *reader) HasSubresource(ctx context.Context, resource Resource, subresource string) (bool, error) {
 	return r.client.HasSubresource(ctx, resource, subresource)
 }
+
+func (r *reader) User(ctx context.Context) string { return r.client.User(ctx) }
 
 func (r *reader) Created() time.Time    { return r.created }
 func (r *reader) SpansNamespaces() bool { return r.scope != nil && r.scope.namespaces > 1 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"net/url"
 	"slices"
 
@@ -158,6 +159,19 @@ func (c *Client) search(ctx context.Context, stub Object, s Selection) []Target 
 		return []Target{{Object: stub, Err: err}}
 	}
 	return TargetsOf(objects)
+}
+
+// SpanNamespaces reports whether targets are in more than one namespace.
+func SpanNamespaces(targets iter.Seq[Target]) bool {
+	first := ""
+	for target := range targets {
+		namespace := target.GetNamespace()
+		first = cmp.Or(first, namespace)
+		if namespace != "" && namespace != first {
+			return true
+		}
+	}
+	return false
 }
 
 // TargetsOf returns objects that were read as targets.

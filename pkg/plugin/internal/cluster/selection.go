@@ -18,6 +18,8 @@ type Selection struct {
 	AllNamespaces bool
 	Files         resource.FilenameOptions
 
+	// Namespace, if set, is searched in place of the client's.
+	Namespace string
 	// DefaultTypes are searched by --all and -l when no type is given. Those not served are left out.
 	DefaultTypes []Type
 	// BareNameTypes are tried in turn for a lone NAME.
@@ -39,6 +41,9 @@ func (s Selection) HasFiles() bool { return len(s.Files.Filenames) > 0 || s.File
 
 // Searches reports whether objects are found by --all or -l rather than named.
 func (s Selection) Searches() bool { return s.All || s.Selector != "" }
+
+// Names reports whether the arguments name each object.
+func (s Selection) Names() bool { return len(s.Args) > 0 && !s.Searches() }
 
 // Lists reports whether objects are found by listing the cluster. With files, -l only filters those.
 func (s Selection) Lists() bool { return s.Searches() && !s.HasFiles() }

@@ -50,3 +50,23 @@ const (
 	HistoryUnreadable         Code = "HistoryUnreadable"
 	StuckPod                  Code = "StuckPod"
 )
+
+// Codes of release, promote, history and undo.
+const (
+	DigestMismatch    Code = "DigestMismatch"
+	Withheld          Code = "Withheld"
+	PolicyOff         Code = "PolicyOff"
+	AutomaticTrigger  Code = "AutomaticTrigger"
+	NotUsingImage     Code = "NotUsingImage"
+	NoNamesake        Code = "NoNamesake"
+	SourceUnhealthy   Code = "SourceUnhealthy"
+	SourceUntried     Code = "SourceUntried"
+	DigestMissing     Code = "DigestMissing"
+	NoSuchRun         Code = "NoSuchRun"
+	TakingBack        Code = "TakingBack"
+	AlreadyTakenBack  Code = "AlreadyTakenBack"
+	ChangedSince      Code = "ChangedSince"
+	WentFurtherBack   Code = "WentFurtherBack"
+	OtherNamespaces   Code = "OtherNamespaces"
+	HistoryIncomplete Code = "HistoryIncomplete"
+)

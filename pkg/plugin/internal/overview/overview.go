@@ -9,8 +9,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 )
 
@@ -20,8 +20,7 @@ type Survey struct {
 	run.Options
 	// Selection gives the namespaces and the selector.
 	Selection cluster.Selection
-	Answers   *rollout.Answers
-	Images    rollout.Options
+	Answers   *lookup.Answers
 }
 
 // Run surveys every section side by side, so that a slow one holds up no other.

@@ -50,7 +50,7 @@ func (s Survey) workloads(ctx context.Context) (items []Item, _ error) {
 	return append(items, unchecked...), err
 }
 
-// imageActions sends a failing workload back, unless a newer image may mend it.
+// imageActions sends a failing workload back, or on to a newer image that may mend it.
 // Pinning its tags would only add a revision, and hide the one to go back to.
 func imageActions(w workloadResult) []action {
 	images := w.Data.images
@@ -58,6 +58,12 @@ func imageActions(w workloadResult) []action {
 	switch {
 	case images.Refused:
 		return nil
+	case failing && images.CanUndo():
+		actions := []action{{verb: "undo", flags: "--wait"}}
+		if images.Has(ship.Behind) {
+			actions = append(actions, ifPlanned(w.Outcome, action{verb: "rollout-latest"})...)
+		}
+		return actions
 	case !failing || images.Has(ship.Behind):
 		return ifPlanned(w.Outcome, action{verb: "rollout-latest"})
 	case images.CanRollBack() && w.Outcome != reconcile.Planned:
@@ -87,7 +93,7 @@ func undoProgram(target cluster.Object) string {
 
 // workloadVerb inspects each workload's images and its count.
 func (s Survey) workloadVerb() run.Verb[workloadData] {
-	images := rollout.Verb(s.Selection, s.Answers, s.Images, ship.Options{
+	images := rollout.Verb(s.Selection, s.Answers, rollout.Options{}, ship.Options{
 		Inspect:      true,
 		ReportHealth: true,
 		Now:          time.Now,

@@ -64,7 +64,7 @@ type Engine struct {
 func Reconcile[D any](
 	ctx context.Context, e Engine, reads cluster.Reader, target cluster.Object, planner Planner[D],
 ) Result[D] {
-	result := Result[D]{Target: target.Ref()}
+	result := Result[D]{Target: target.Ref(), Previewed: e.DryRun != NoDryRun}
 	var reworded []Rewording
 	var conflicted Change
 	finishing, stop := withGrace(ctx)

@@ -29,6 +29,8 @@ type Result[D any] struct {
 	Message  string
 	Findings []Finding
 	Data     D
+	// Previewed says that the run was a dry one, which the Outcome of a failure does not show.
+	Previewed bool
 	// Evidence says why a wait went wrong.
 	Evidence []Evidence
 	// WillRepeat says that the changes were taken back, and that the next plan will make them again.

@@ -66,9 +66,6 @@ func NewClient(options Options) (*Client, error) {
 // Renewed returns a Client that shares c's connections, and none of its answers.
 func (c *Client) Renewed() *Client { return &Client{options: c.options, transports: c.transports} }
 
-// Mirrors returns the mirrors that c asks.
-func (c *Client) Mirrors() image.Mirrors { return c.options.Mirrors }
-
 // Session is a Client that acts for one workload.
 type Session struct {
 	client  *Client

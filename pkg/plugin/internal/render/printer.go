@@ -60,6 +60,10 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 	if err := printDiffs(p, results); err != nil {
 		return err
 	}
+	rows := results
+	if view.Regroup != nil {
+		rows = view.Regroup(results)
+	}
 	var err error
 	switch {
 	case p.Report:
@@ -69,16 +73,42 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 	case p.Objects != nil:
 		err = printObjects(p, results)
 	default:
-		err = Table(p, view, results)
+		err = Table(p, view, rows)
 	}
 	if err != nil {
 		return err
 	}
 	Findings(p, results)
-	if p.Tabular() && !p.NoHeaders && len(results) > 0 {
-		_, err = fmt.Fprintln(p.Out, summary(view, results, p.DryRun))
+	p.mentionRun(runID(view, results))
+	if !p.Tabular() || p.NoHeaders || len(rows) == 0 {
+		return nil
 	}
+	if view.Caption != nil && view.Caption(rows) != "" {
+		p.Line("%s", view.Caption(rows))
+	}
+	_, err = fmt.Fprintln(p.Out, summary(view, rows, p.DryRun))
 	return err
+}
+
+func runID[D any](view View[D], results []reconcile.Result[D]) string {
+	for _, result := range results {
+		if view.RunID != nil && view.RunID(result.Data) != "" {
+			return view.RunID(result.Data)
+		}
+	}
+	return ""
+}
+
+// mentionRun keeps out of the way of a program that reads stdout.
+func (p *Printer) mentionRun(id string) {
+	const message = "Recorded as run %s."
+	switch {
+	case id == "" || p.Report:
+	case p.Tabular() && !p.NoHeaders && !p.Streaming:
+		p.Line(message, id)
+	default:
+		p.Notice(message, id)
+	}
 }
 
 // Heading starts a part of a page on stdout.

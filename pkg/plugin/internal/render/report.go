@@ -15,9 +15,11 @@ import (
 
 // The report's fields are a promise to scripts: add to them, never rename or remove.
 type report struct {
-	APIVersion string       `json:"apiVersion"`
-	Kind       string       `json:"kind"`
-	Items      []reportItem `json:"items"`
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	// Run is the ID under which the changes were recorded.
+	Run   string       `json:"run,omitempty"`
+	Items []reportItem `json:"items"`
 	// Findings are about the run as a whole.
 	Findings []reconcile.Finding `json:"findings,omitempty"`
 }
@@ -40,6 +42,7 @@ type reportChange struct {
 
 func printReport[D any](out io.Writer, view View[D], results []reconcile.Result[D], general []reconcile.Finding) error {
 	document := report{APIVersion: "kubectl-deploy/v1", Kind: "Report", Items: make([]reportItem, len(results))}
+	document.Run = runID(view, results)
 	document.Findings = general
 	for i, result := range results {
 		document.Items[i] = itemFor(view, result)

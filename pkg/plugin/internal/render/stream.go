@@ -31,6 +31,7 @@ type Stream[D any] struct {
 	buffering bool
 	buffered  []reconcile.Result[D]
 	hidden    []string
+	lastRun   string
 	// widths only grow, as the rows already printed cannot be moved.
 	widths []int
 }
@@ -101,10 +102,21 @@ func (s *Stream[D]) printBuffered() {
 		results[i].Findings = s.newFindings(results[i])
 	}
 	Findings(p, results)
+	s.mentionRuns(results)
 	if errors.Is(err, syscall.EPIPE) && s.OnClosed != nil {
 		s.OnClosed(err)
 	} else if err != nil {
 		p.Notice("error: cannot print %s: %v", results[0].Target, err)
+	}
+}
+
+// mentionRuns names each run once, however many targets it has changed.
+func (s *Stream[D]) mentionRuns(results []reconcile.Result[D]) {
+	for i := range results {
+		if id := runID(s.view, results[i:i+1]); id != "" && id != s.lastRun {
+			s.lastRun = id
+			s.printer.mentionRun(id)
+		}
 	}
 }
 

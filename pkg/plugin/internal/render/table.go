@@ -67,6 +67,12 @@ type View[D any] struct {
 	Details func(data D) any
 	// Line, if set, is what the verb's own output format prints for a result.
 	Line func(result reconcile.Result[D]) string
+	// Regroup, if set, returns what the table and the summary show in place of one result per target.
+	Regroup func(results []reconcile.Result[D]) []reconcile.Result[D]
+	// RunID, if set, returns the ID under which a target's changes were recorded, if they were.
+	RunID func(data D) string
+	// Caption, if set, returns a line to go under the table, or nothing.
+	Caption func(results []reconcile.Result[D]) string
 	// Empty, if set, says that there are no results. It is told how many objects the verb left out,
 	// and may return nothing for the usual words.
 	Empty func(found int) string

@@ -11,9 +11,11 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/track"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -24,14 +26,14 @@ type observation struct {
 	workload workload.Workload
 	tracking
 	// lookups are keyed by container.
-	lookups map[string]lookup
-	streams map[streamName]streamLookup
+	lookups map[string]answer
+	streams map[track.StreamName]streamLookup
 	pods    []corev1.Pod
 	podsErr error
 }
 
-// lookup is a registry's answer for one container.
-type lookup struct {
+// answer is a registry's answer for one container.
+type answer struct {
 	image.Choice
 	digest string
 	// children are fetched only when pods run something other than the index itself.
@@ -46,15 +48,15 @@ type streamLookup struct {
 
 // resolver is the verb's ship.Source.
 type resolver struct {
-	answers *Answers
+	answers *lookup.Answers
 	options Options
 }
 
 // resolve starts from the answers that other workloads got, and asks again before it acts on one that is too old.
 func (r resolver) resolve(ctx context.Context, reads cluster.Reader, w workload.Workload) ship.Resolution {
-	shared := r.answers.notBefore(time.Time{})
+	shared := r.answers.NotBefore(time.Time{})
 	o := observe(ctx, reads, shared, w, r.options)
-	resolved, oldest := resolve(o, r.options), r.answers.unchangedSince(o, reads.Created())
+	resolved, oldest := resolve(o, r.options), r.answers.UnchangedSince(w.GetUID(), o.state(), reads.Created())
 	_, failed := reconcile.FirstError(resolved.Findings)
 	if len(resolved.Moves) == 0 && !resolved.Restart && !failed {
 		return resolved
@@ -62,28 +64,22 @@ func (r resolver) resolve(ctx context.Context, reads cluster.Reader, w workload.
 	if expiry := reads.Created().Add(-failureLife); o.lookupFailed() && oldest.Before(expiry) {
 		oldest = expiry
 	}
-	if newer := r.answers.notBefore(oldest); newer != shared {
+	if newer := r.answers.NotBefore(oldest); newer != shared {
 		return resolve(observe(ctx, reads, newer, w, r.options), r.options)
 	}
 	return resolved
 }
 
-// registries gives a rollback answers of its own, from no earlier than now.
-func (r resolver) registries(ctx context.Context, reads cluster.Reader, w workload.Workload) ship.Registry {
-	return allowedRegistries{Session: r.answers.unshared().For(readKeyring(ctx, reads, w)), options: r.options}
-}
-
-// allowedRegistries keeps a rollback to the hosts of --allow-registry. It asks for a manifest before anything else.
-type allowedRegistries struct {
-	registry.Session
-	options Options
-}
-
-func (a allowedRegistries) Manifest(ctx context.Context, ref image.Reference) (registry.Manifest, error) {
-	if located, _ := a.options.mirrors.Locate(ref); !a.options.allows(located.Host()) {
-		return registry.Manifest{}, fmt.Errorf("--allow-registry does not cover %s", located.Host())
+// state differs once the workload has another spec, or its pods run other images.
+func (o observation) state() string {
+	w := o.workload
+	state := fmt.Sprint(w.GetGeneration(), w.Holder.GetGeneration(), w.Containers)
+	for _, s := range o.sources {
+		if s.needsPods() {
+			state += fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(workload.RunningDigests(o.pods, s.Name)))))
+		}
 	}
-	return a.Session.Manifest(ctx, ref)
+	return state
 }
 
 // failureLife is how long a failed look-up answers for the retries of a watch.
@@ -96,14 +92,14 @@ func (o observation) lookupFailed() bool {
 func observe(
 	ctx context.Context, reads cluster.Reader, registries *registry.Client, w workload.Workload, options Options,
 ) observation {
-	o := observation{workload: w, tracking: track(w, options)}
+	o := observation{workload: w, tracking: trackingOf(w, options)}
 	var keyring registry.Keyring
 	var reading sync.WaitGroup
 	reading.Go(func() { o.streams = readStreams(ctx, reads, o.triggers) })
 	if slices.ContainsFunc(o.sources, source.followsRegistry) {
-		reading.Go(func() { keyring = readKeyring(ctx, reads, w) })
+		reading.Go(func() { keyring = lookup.ReadKeyring(ctx, reads, w) })
 	}
-	if slices.ContainsFunc(o.sources, source.needsPods) || slices.ContainsFunc(o.sources, source.assumesDockerHub) {
+	if slices.ContainsFunc(o.sources, func(s source) bool { return s.needsPods() || s.assumesDockerHub }) {
 		reading.Go(func() { o.pods, o.podsErr = ship.ReadPods(ctx, reads, w) })
 	}
 	reading.Wait()
@@ -115,22 +111,24 @@ func observe(
 // needsPods reports whether only the pods can tell what the container runs.
 func (s source) needsPods() bool { return s.state == "" && !s.Blank() && image.DigestOf(s.Image) == "" }
 
-func readStreams(ctx context.Context, reads cluster.Reader, triggers []trigger) map[streamName]streamLookup {
-	streams := map[streamName]streamLookup{}
+func readStreams(
+	ctx context.Context, reads cluster.Reader, triggers []track.Trigger,
+) map[track.StreamName]streamLookup {
+	streams := map[track.StreamName]streamLookup{}
 	for _, t := range triggers {
-		if t.fault != nil {
+		if t.Fault != nil {
 			continue
 		}
 		var found streamLookup
-		found.Stream, found.err = cluster.As[image.Stream](reads.Get(ctx, imageStreams.Resource, t.stream.namespace,
-			t.stream.name))
-		streams[t.stream] = found
+		found.Stream, found.err = cluster.As[image.Stream](reads.Get(ctx, imageStreams.Resource, t.Stream.Namespace,
+			t.Stream.Name))
+		streams[t.Stream] = found
 	}
 	return streams
 }
 
-func lookUpAll(ctx context.Context, registry ship.Registry, o observation, options Options) map[string]lookup {
-	found := make([]lookup, len(o.sources))
+func lookUpAll(ctx context.Context, registry lookup.Registry, o observation, options Options) map[string]answer {
+	found := make([]answer, len(o.sources))
 	var asking sync.WaitGroup
 	for i, s := range o.sources {
 		if s.followsRegistry() {
@@ -138,14 +136,15 @@ func lookUpAll(ctx context.Context, registry ship.Registry, o observation, optio
 		}
 	}
 	asking.Wait()
-	lookups := map[string]lookup{}
+	lookups := map[string]answer{}
 	for i, s := range o.sources {
 		lookups[s.Name] = found[i]
 	}
 	return lookups
 }
 
-func lookUp(ctx context.Context, registry ship.Registry, s source, running []string, options Options) (found lookup) {
+func lookUp(ctx context.Context, registry lookup.Registry, s source, running []string, options Options) answer {
+	var found answer
 	var tags []string
 	if s.policy.ChoosesTag() {
 		if tags, found.err = registry.Tags(ctx, s.ref); found.err != nil {

@@ -1,17 +1,16 @@
 package rollout
 
 import (
-	"errors"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -20,7 +19,7 @@ import (
 func (r *resolution) resolveContainer(o observation, s source, options Options) ship.Container {
 	c := ship.Container{Name: s.Name, Init: s.Init, Current: s.Image, State: s.state, Reason: s.reason}
 	if s.needsPods() {
-		c.Running = servingDigest(o.pods, s.Name)
+		c.Running = workload.ServingDigest(o.pods, s.Name)
 	}
 	switch {
 	case s.followsRegistry():
@@ -28,13 +27,17 @@ func (r *resolution) resolveContainer(o observation, s source, options Options) 
 	case len(s.triggers) > 0:
 		c = r.fromTriggers(o, s, c)
 	}
-	if c.Moves() && ship.IsRejected(o.workload, c.Name, c.Latest) && !options.Force {
-		r.add(reconcile.Note(code.ImageRejected, o.workload.Ref(),
+	if !c.Moves() {
+		return c
+	}
+	memory := record.Of(o.workload)
+	if memory.IsRejected(c.Name, c.Latest) && !options.Force {
+		r.Add(reconcile.Note(code.ImageRejected, o.workload.Ref(),
 			"container %s skips %s, which was rolled back", c.Name, c.Latest).
 			WithHint("push a newer image, or pass --force"))
 		c.State = ship.Rejected
 	}
-	if c.Moves() && ship.WasUndone(o.workload, c.Name, c.Latest) {
+	if c.Moves() && memory.WasUndone(c.Name, c.Latest) {
 		c.State = r.respectUndo(o.workload.Ref(), c, options)
 	}
 	return c
@@ -45,10 +48,10 @@ func (r *resolution) respectUndo(ref cluster.Ref, c ship.Container, options Opti
 	undone := reconcile.Warning(code.RolloutUndone, ref,
 		"container %s was given %s before, and someone has taken it back", c.Name, c.Latest)
 	if !options.HoldUndone {
-		r.add(undone)
+		r.Add(undone)
 		return c.State
 	}
-	r.add(undone.As(reconcile.SeverityNote).WithHint("push a newer image, or run rollout-latest without --watch"))
+	r.Add(undone.As(reconcile.SeverityNote).WithHint("push a newer image, or run rollout-latest without --watch"))
 	return ship.Undone
 }
 
@@ -56,13 +59,13 @@ func (r *resolution) fromRegistry(o observation, s source, c ship.Container, opt
 	found, ref := o.lookups[s.Name], o.workload.Ref()
 	c.Policy = s.policy.String()
 	if found.err != nil {
-		finding, reason := lookupFailure(ref, s.Name, found.err)
-		r.add(finding)
+		finding, reason := lookup.Failure(ref, s.Name, found.err)
+		r.Add(finding)
 		c.State, c.Reason = ship.Unresolved, reason
 		return c
 	}
 	if found.Lower != "" {
-		r.add(reconcile.Note(code.DowngradeRefused, ref,
+		r.Add(reconcile.Note(code.DowngradeRefused, ref,
 			"container %s stays on %s, as the best tag for %s is the lower %s",
 			s.Name, found.Tag, s.policy, found.Lower).
 			WithHint("pass --allow-downgrade to go down"))
@@ -76,11 +79,11 @@ func (r *resolution) fromRegistry(o observation, s source, c ship.Container, opt
 	default:
 		c.State = unpinnedState(workload.RunningDigests(o.pods, s.Name), found, options)
 		if apierrors.IsForbidden(o.podsErr) {
-			r.add(reconcile.NotChecked(ref, "what its pods run", o.podsErr).
+			r.Add(reconcile.NotChecked(ref, "what its pods run", o.podsErr).
 				WithHint("the tag is pinned, as it is when there are no pods"))
 		} else if o.podsErr != nil {
 			// Pinning on a passing failure would restart pods that may be up to date.
-			r.add(reconcile.Failure(ref, o.podsErr))
+			r.Add(reconcile.Failure(ref, o.podsErr))
 			c.State, c.Reason = ship.Unresolved, "pods unknown"
 		}
 	}
@@ -88,7 +91,7 @@ func (r *resolution) fromRegistry(o observation, s source, c ship.Container, opt
 }
 
 // unpinnedState judges a bare tag by what the pods run. An empty digest is a pod that does not say.
-func unpinnedState(running []string, found lookup, options Options) ship.State {
+func unpinnedState(running []string, found answer, options Options) ship.State {
 	outdated := func(digest string) bool {
 		return digest != "" && digest != found.digest && !slices.Contains(found.children, digest)
 	}
@@ -100,37 +103,4 @@ func unpinnedState(running []string, found lookup, options Options) ship.State {
 	default:
 		return ship.Current
 	}
-}
-
-var lookupReasons = map[code.Code]string{
-	code.UnknownTag: "unknown tag", code.RegistryDenied: "denied", code.RegistryRateLimited: "rate-limited",
-	code.RegistryUnreachable: "unreachable", code.RegistryReplyRefused: "refused",
-}
-
-func lookupFailure(ref cluster.Ref, container string, err error) (finding reconcile.Finding, reason string) {
-	finding = reconcile.Error(code.NoMatchingTag, ref, "container %s: %s", container, err)
-	var failure *registry.Error
-	if !errors.As(err, &failure) {
-		return finding, "no matching tag"
-	}
-	finding.Code, finding.Hint = failure.Code, failure.Hint
-	return finding, lookupReasons[failure.Code]
-}
-
-// servingDigest returns the digest that most pods run, with any ready pod outweighing all that are not.
-func servingDigest(pods []corev1.Pod, container string) (best string) {
-	weights := map[string]int{}
-	for i, digest := range workload.RunningDigests(pods, container) {
-		if digest == "" {
-			continue
-		}
-		weights[digest]++
-		if workload.PodReady(pods[i]) {
-			weights[digest] += len(pods)
-		}
-		if weights[digest] > weights[best] {
-			best = digest
-		}
-	}
-	return best
 }

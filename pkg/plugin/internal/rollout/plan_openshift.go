@@ -5,10 +5,12 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/track"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -16,42 +18,42 @@ import (
 func (r *resolution) resolveTriggers(o observation) map[int]string {
 	resolved := map[int]string{}
 	for _, t := range o.triggers {
-		if t.warning != nil {
-			r.add(*t.warning)
+		if t.Warning != nil {
+			r.Add(*t.Warning)
 		}
-		if t.fault != nil {
-			r.add(*t.fault)
+		if t.Fault != nil {
+			r.Add(*t.Fault)
 		} else if image := r.resolveTrigger(o, t); image != "" {
-			resolved[t.index] = image
+			resolved[t.Index] = image
 		}
 	}
 	return resolved
 }
 
-func (r *resolution) resolveTrigger(o observation, t trigger) string {
-	ref, stream := o.workload.Ref(), o.streams[t.stream]
+func (r *resolution) resolveTrigger(o observation, t track.Trigger) string {
+	ref, stream := o.workload.Ref(), o.streams[t.Stream]
 	if apierrors.IsNotFound(stream.err) {
-		r.add(reconcile.Error(code.NoSuchImageStream, ref,
-			"%s.from: there is no image stream %s in namespace %s", t.field, t.stream.name, t.stream.namespace))
+		r.Add(reconcile.Error(code.NoSuchImageStream, ref,
+			"%s.from: there is no image stream %s in namespace %s", t.Field, t.Stream.Name, t.Stream.Namespace))
 		return ""
 	}
 	if stream.err != nil {
 		failure := reconcile.Failure(ref, stream.err)
-		failure.Message = t.field + ".from: " + failure.Message
-		r.add(failure)
+		failure.Message = t.Field + ".from: " + failure.Message
+		r.Add(failure)
 		return ""
 	}
-	tag, streamRef := stream.Resolve(t.tag), imageStreams.Ref(t.stream.namespace, t.stream.name)
+	tag, streamRef := stream.Resolve(t.Tag), imageStreams.Ref(t.Stream.Namespace, t.Stream.Name)
 	if tag.ImportFailure != "" {
-		r.add(reconcile.Warning(code.ImportFailed, streamRef,
-			"the last import of tag %s failed: %s", t.tag, tag.ImportFailure))
+		r.Add(reconcile.Warning(code.ImportFailed, streamRef,
+			"the last import of tag %s failed: %s", t.Tag, tag.ImportFailure))
 	}
 	if tag.ImportPending {
-		r.add(reconcile.Warning(code.ImportPending, streamRef,
-			"an import of tag %s is pending, so a newer image may be on its way", t.tag))
+		r.Add(reconcile.Warning(code.ImportPending, streamRef,
+			"an import of tag %s is pending, so a newer image may be on its way", t.Tag))
 	}
 	if tag.Image == "" {
-		r.add(reconcile.Error(code.NoImageForTag, ref, "%s.from: %s has no image", t.field, t))
+		r.Add(reconcile.Error(code.NoImageForTag, ref, "%s.from: %s has no image", t.Field, t))
 	}
 	return tag.Image
 }
@@ -60,20 +62,20 @@ func (r *resolution) resolveTrigger(o observation, t trigger) string {
 func (r *resolution) fromTriggers(o observation, s source, c ship.Container) ship.Container {
 	first := s.triggers[0]
 	c.Stream = first.String()
-	c.Latest = r.TriggerImages[first.index]
+	c.Latest = r.TriggerImages[first.Index]
 	c.State = ship.Behind
 	if c.Latest == c.Current {
 		c.State = ship.Current
 	}
 	for _, t := range s.triggers {
-		c.Automatic = c.Automatic || t.automatic
-		image, works := r.TriggerImages[t.index]
+		c.Automatic = c.Automatic || t.Automatic
+		image, works := r.TriggerImages[t.Index]
 		if !works {
 			c.State, c.Reason = ship.Unresolved, "broken trigger"
 		} else if c.Latest != "" && image != c.Latest {
-			r.add(reconcile.Error(code.TriggersDisagree, o.workload.Ref(),
+			r.Add(reconcile.Error(code.TriggersDisagree, o.workload.Ref(),
 				"%s and %s disagree about container %s: %s has %s, and %s has %s",
-				first.field, t.field, s.Name, first, c.Latest, t, image))
+				first.Field, t.Field, s.Name, first, c.Latest, t, image))
 			c.State, c.Reason = ship.Unresolved, "triggers disagree"
 		}
 	}
@@ -89,11 +91,16 @@ func (r *resolution) causes(o observation) []ship.Cause {
 	var causes []ship.Cause
 	for _, t := range o.triggers {
 		moved := slices.ContainsFunc(r.Moves, func(move image.Move) bool {
-			return slices.Contains(t.containers, move.Container)
+			return slices.Contains(t.Containers, move.Container)
 		})
-		if _, works := r.TriggerImages[t.index]; works && (moved || firstVersion) {
-			causes = append(causes, t.cause())
+		if _, works := r.TriggerImages[t.Index]; works && (moved || firstVersion) {
+			causes = append(causes, causeOf(t))
 		}
 	}
 	return causes
+}
+
+func causeOf(t track.Trigger) ship.Cause {
+	from := cluster.Ref{Kind: "ImageStreamTag", Namespace: t.Stream.Namespace, Name: t.Stream.Name + ":" + t.Tag}
+	return ship.Cause{Type: "ImageChange", ImageTrigger: &ship.ImageTrigger{From: from}}
 }

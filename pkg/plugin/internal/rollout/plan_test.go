@@ -19,6 +19,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/track"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -63,7 +64,7 @@ func deployment(t fixture.T, annotations string, images ...string) workload.Work
 }
 
 func observed(w workload.Workload, tags everyTag, options Options, imageIDs ...string) observation {
-	o := observation{workload: w, tracking: track(w, options)}
+	o := observation{workload: w, tracking: trackingOf(w, options)}
 	for _, id := range imageIDs {
 		o.pods = append(o.pods, corev1.Pod{
 			Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "c0", ImageID: id}}},
@@ -76,7 +77,7 @@ func observed(w workload.Workload, tags everyTag, options Options, imageIDs ...s
 // plan resolves an observation, and has ship plan the write.
 func plan(o observation, options Options) ship.Plan {
 	source := func(context.Context, cluster.Reader, workload.Workload) ship.Resolution { return resolve(o, options) }
-	verb := ship.Verb(cluster.Selection{}, source, ship.Options{Now: time.Now})
+	verb := ship.Verb(cluster.Selection{}, source, ship.Options{DryRun: true, Now: time.Now})
 	return verb.Planner(slices.Values([]cluster.Target{}))(context.Background(), nil, o.workload.Object)
 }
 
@@ -144,7 +145,8 @@ func TestSecondPlanIsEmpty(t *testing.T) {
 		for i := range rapid.IntRange(1, 3).Draw(t, "containers") {
 			pin := rapid.SampledFrom([]string{"", "@" + digestFor("old")}).Draw(t, "pin")
 			images = append(images, "app:"+rapid.SampledFrom(tags).Draw(t, "tag")+pin)
-			annotations = append(annotations, fmt.Sprintf("%sc%d: '%s'", trackPrefix, i, policy.Draw(t, "policy")))
+			annotations = append(annotations,
+				fmt.Sprintf("%sc%d: '%s'", track.PolicyPrefix, i, policy.Draw(t, "policy")))
 		}
 		options := Options{Pin: rapid.Bool().Draw(t, "pin"), AllowDowngrade: rapid.Bool().Draw(t, "down")}
 		w := deployment(t, strings.Join(annotations, ", "), images...)
@@ -174,7 +176,7 @@ func TestAnnotationTriggerFaults(t *testing.T) {
 		`[{"from": {"kind": "DockerImage", "name": "registry.example/app:1"}, ` + path + `}]`: ".from.kind",
 	} {
 		w := deployment(t, "", "app:1")
-		w.Annotate(triggersAnnotation, text)
+		w.Annotate(track.TriggersAnnotation, text)
 		p := plan(observed(w, nil, Options{}), Options{})
 		if p.Declined != reconcile.Failed || !strings.Contains(p.Message, want) {
 			t.Errorf("%s: got %s: %s", text, p.Declined, p.Message)
@@ -188,10 +190,10 @@ func FuzzTriggerAnnotation(f *testing.F) {
 	f.Add(`[null, {"paused": ""}, {"fieldPath": "spec.template.spec.containers[99999999999999999999].image"}]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		w := deployment(t, "", "app:1")
-		w.Annotate(triggersAnnotation, text)
-		for _, parsed := range readTriggers(w) {
-			if parsed.fault == nil &&
-				(!slices.Equal(parsed.containers, []string{"c0"}) || parsed.stream.name == "" || parsed.tag == "") {
+		w.Annotate(track.TriggersAnnotation, text)
+		for _, parsed := range track.Triggers(w) {
+			if parsed.Fault == nil &&
+				(!slices.Equal(parsed.Containers, []string{"c0"}) || parsed.Stream.Name == "" || parsed.Tag == "") {
 				t.Errorf("accepted %+v", parsed)
 			}
 		}

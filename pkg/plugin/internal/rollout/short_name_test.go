@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 )
 
 func TestAShortNameIsFollowedUnlessItsPodsCameFromElsewhere(t *testing.T) {
@@ -27,7 +28,8 @@ func TestAShortNameIsFollowedUnlessItsPodsCameFromElsewhere(t *testing.T) {
 		{"docker.io/app:1", "docker.io/app:1", "quay.io/team/app" + at, nil, true},
 	} {
 		w := deployment(t, "", c.image)
-		o := observation{workload: w, tracking: track(w, Options{mirrors: c.mirrors}), pods: []corev1.Pod{{
+		options := Options{access: lookup.Access{Mirrors: c.mirrors}}
+		o := observation{workload: w, tracking: trackingOf(w, options), pods: []corev1.Pod{{
 			Spec:   corev1.PodSpec{Containers: []corev1.Container{{Name: "c0", Image: c.podImage}}},
 			Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "c0", ImageID: c.imageID}}},
 		}}}

@@ -1,20 +1,18 @@
 package rollout
 
 import (
-	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/track"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -22,7 +20,7 @@ import (
 type tracking struct {
 	sources []source
 	// triggers are those that bear on the selected containers.
-	triggers []trigger
+	triggers []track.Trigger
 	findings []reconcile.Finding
 }
 
@@ -31,9 +29,9 @@ type source struct {
 	workload.Container
 	policy   image.Policy
 	ref      image.Reference
-	triggers []trigger
-	// mirrored is whether ref is looked up at a mirror.
-	mirrored bool
+	triggers []track.Trigger
+	// assumesDockerHub says that ref is looked up there only for want of a host.
+	assumesDockerHub bool
 	// state and reason are set for a container that follows nothing.
 	state  ship.State
 	reason string
@@ -45,22 +43,11 @@ func (s source) untracked(reason string) source {
 	return source{Container: s.Container, state: ship.Untracked, reason: reason}
 }
 
-func (o Options) selects(container string) bool {
-	return len(o.Containers) == 0 || slices.Contains(o.Containers, container)
-}
-
-func (o Options) allows(host string) bool {
-	return len(o.AllowedRegistries) == 0 || slices.ContainsFunc(o.AllowedRegistries, func(glob string) bool {
-		matched, _ := path.Match(strings.ToLower(glob), host)
-		return matched
-	})
-}
-
-func track(w workload.Workload, options Options) tracking {
+func trackingOf(w workload.Workload, options Options) tracking {
 	var t tracking
-	all := readTriggers(w)
+	all := track.Triggers(w)
 	for _, container := range w.Containers {
-		if options.selects(container.Name) {
+		if options.Containers.Selects(container.Name) {
 			t.sources = append(t.sources, t.sourceFor(w, container, all, options))
 		}
 	}
@@ -69,10 +56,12 @@ func track(w workload.Workload, options Options) tracking {
 	}
 	for _, candidate := range all {
 		inUse := slices.ContainsFunc(t.sources, func(s source) bool {
-			return slices.ContainsFunc(s.triggers, func(used trigger) bool { return used.field == candidate.field })
+			return slices.ContainsFunc(s.triggers, func(used track.Trigger) bool {
+				return used.Field == candidate.Field
+			})
 		})
 		// A trigger that names no container may have been meant for any of them.
-		if inUse || len(candidate.containers) == 0 {
+		if inUse || len(candidate.Containers) == 0 {
 			t.triggers = append(t.triggers, candidate)
 		}
 	}
@@ -85,7 +74,7 @@ func track(w workload.Workload, options Options) tracking {
 }
 
 func (t *tracking) sourceFor(
-	w workload.Workload, container workload.Container, triggers []trigger, options Options,
+	w workload.Workload, container workload.Container, triggers []track.Trigger, options Options,
 ) source {
 	s := source{Container: container}
 	if options.Again {
@@ -95,10 +84,10 @@ func (t *tracking) sourceFor(
 	var err error
 	if s.policy, explicit, err = policyFor(w, container, options); err != nil {
 		return t.broken(s, "bad policy", reconcile.Error(code.InvalidPolicy, w.Ref(),
-			"annotation %s%s: %s", trackPrefix, s.Name, err))
+			"annotation %s%s: %s", track.PolicyPrefix, s.Name, err))
 	}
-	s.triggers = slices.DeleteFunc(slices.Clone(triggers), func(tr trigger) bool {
-		return !slices.Contains(tr.containers, s.Name)
+	s.triggers = slices.DeleteFunc(slices.Clone(triggers), func(tr track.Trigger) bool {
+		return !slices.Contains(tr.Containers, s.Name)
 	})
 	switch {
 	case s.policy.Kind == image.Off:
@@ -125,16 +114,14 @@ func (t *tracking) sourceFor(
 			"container %s is left alone: its image has a digest and no tag to follow", s.Name))
 		return s.untracked("digest only")
 	}
-	if options.NoRegistry {
+	if options.access.None {
 		return s.untracked("not looked up")
 	}
-	located, mirrored := options.mirrors.Locate(s.ref)
-	s.mirrored = mirrored
-	if !options.allows(located.Host()) {
-		t.add(reconcile.Note(code.RegistryNotAllowed, w.Ref(),
-			"container %s is left alone: --allow-registry does not cover %s", s.Name, located.Host()))
+	if err := options.access.Refusal(s.ref); err != nil {
+		t.add(reconcile.Note(code.RegistryNotAllowed, w.Ref(), "container %s is left alone: %s", s.Name, err))
 		return s.untracked("registry not allowed")
 	}
+	s.assumesDockerHub = options.access.AssumesDockerHub(s.ref)
 	return s
 }
 
@@ -144,11 +131,7 @@ func policyFor(
 	if options.Track != nil {
 		return *options.Track, true, nil
 	}
-	if text, annotated := w.Annotations()[trackPrefix+container.Name]; annotated {
-		policy, err = image.ParsePolicy(text)
-		return policy, true, err
-	}
-	return image.Policy{Kind: image.Digest}, false, nil
+	return track.Policy(w, container.Name)
 }
 
 func (t *tracking) add(finding reconcile.Finding) { t.findings = append(t.findings, finding) }
@@ -161,7 +144,7 @@ func (t *tracking) broken(s source, reason string, finding reconcile.Finding) so
 // checkPolicyNames catches a misspelt container, which would leave the real one on the default policy.
 func (t *tracking) checkPolicyNames(w workload.Workload) {
 	for _, key := range slices.Sorted(maps.Keys(w.Annotations())) {
-		name, isPolicy := strings.CutPrefix(key, trackPrefix)
+		name, isPolicy := strings.CutPrefix(key, track.PolicyPrefix)
 		if _, found := w.Container(name); isPolicy && !found {
 			t.add(reconcile.Warning(code.PolicyIgnored, w.Ref(), "annotation %s names no container", key))
 		}
@@ -199,25 +182,4 @@ func (t *tracking) checkOneRepository(w workload.Workload, options Options) {
 			t.sources[i] = source{Container: s.Container, state: ship.Unresolved, reason: "needs -c"}
 		}
 	}
-}
-
-// checkContainers refuses a name from -c that none of the targets has, which is most likely a typing mistake.
-func checkContainers(names []string, targets []cluster.Target) error {
-	known := sets.New[string]()
-	for _, target := range targets {
-		if _, elsewhere := workload.TemplateSource(target.Object); elsewhere || len(names) == 0 {
-			return nil
-		}
-		w, _ := workload.Read(target.Object, target.Object) // Planning reports what is not a workload.
-		for _, container := range w.Containers {
-			known.Insert(container.Name)
-		}
-	}
-	for _, name := range names {
-		if known.Len() > 0 && !known.Has(name) {
-			return fmt.Errorf("no selected workload has a container named %q; they have %s", name,
-				strings.Join(sets.List(known), ", "))
-		}
-	}
-	return nil
 }

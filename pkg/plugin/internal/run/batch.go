@@ -27,6 +27,7 @@ type Batch[D any] struct {
 func (r *Runner[D]) RunBatch(ctx context.Context, batch Batch[D]) []reconcile.Result[D] {
 	scope := cluster.NewScope(batch.Targets, r.Related)
 	reads, planner := batch.NewReader(scope), r.Planner(batch.Selected)
+	reviewed := r.review(ctx, reads, batch.Targets, planner)
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
 	waiter := r.newWaiter(watching, scope)
@@ -38,7 +39,7 @@ func (r *Runner[D]) RunBatch(ctx context.Context, batch Batch[D]) []reconcile.Re
 		r.slots <- struct{}{}
 		running.Go(func() {
 			result := &results[i]
-			*result = r.reconcile(ctx, reads, target, planner)
+			*result = r.reconcile(ctx, reads, target, reviewed.plannerFor(i))
 			<-r.slots
 			place := &ticket[D]{barrier: others}
 			r.followUp(ctx, waiter, place, result)

@@ -55,18 +55,11 @@ func (r *Runner[D]) Run(ctx context.Context, selected Selected, confirm Confirm[
 	}
 	results := r.Previewing().runPhases(ctx, selected.Phases)
 	pending := pendingOf(selected.Phases, results)
-	if len(pending.objects) == 0 || ctx.Err() != nil {
+	if len(pending.positions) == 0 || ctx.Err() != nil {
 		return results, nil
 	}
-	if c := r.Confirmation; c != nil {
-		if err := confirm(ctx, results, c.Question(len(pending.objects)), c.Refusal); err != nil {
-			return nil, err
-		}
-	}
-	if r.Backup != nil {
-		if err := r.Backup(pending.objects); err != nil {
-			return nil, err
-		}
+	if err := r.beforeWriting(ctx, results, pending.objects, confirm); err != nil {
+		return nil, err
 	}
 	for i, result := range r.runPhases(ctx, pending.phases) {
 		results[pending.positions[i]] = result
@@ -74,11 +67,29 @@ func (r *Runner[D]) Run(ctx context.Context, selected Selected, confirm Confirm[
 	return results, nil
 }
 
-// pendingTargets are the targets that a preview would change. Only they may be written after it.
+func (r *Runner[D]) beforeWriting(
+	ctx context.Context, preview []reconcile.Result[D], changing []cluster.Object, confirm Confirm[D],
+) error {
+	if len(changing) == 0 {
+		return nil
+	}
+	if c := r.Confirmation; c != nil {
+		if err := confirm(ctx, preview, c.Question(len(changing)), c.Refusal); err != nil {
+			return err
+		}
+	}
+	if r.Backup != nil {
+		return r.Backup(changing)
+	}
+	return nil
+}
+
+// pendingTargets are the targets that a preview would change or wait for. Only they are run after it.
 type pendingTargets struct {
-	phases  [][]cluster.Target
+	phases [][]cluster.Target
+	// objects are those that would change.
 	objects []cluster.Object
-	// positions says where each stands among the preview's results.
+	// positions says where each target stands among the preview's results.
 	positions []int
 }
 
@@ -87,9 +98,12 @@ func pendingOf[D any](phases [][]cluster.Target, preview []reconcile.Result[D]) 
 	position := 0
 	for phase, targets := range phases {
 		for _, target := range targets {
-			if preview[position].Outcome == reconcile.Planned {
-				pending.phases[phase] = append(pending.phases[phase], target)
+			changes := len(preview[position].Applied) > 0
+			if changes {
 				pending.objects = append(pending.objects, target.Object)
+			}
+			if changes || preview[position].Unfinished {
+				pending.phases[phase] = append(pending.phases[phase], target)
 				pending.positions = append(pending.positions, position)
 			}
 			position++

@@ -28,6 +28,14 @@ type MissingAddOnError struct{ Name string }
 
 func (e MissingAddOnError) Error() string { return "this cluster does not have " + e.Name }
 
+// NothingToDoError means that a cluster has none of what the user asked to change.
+type NothingToDoError struct{ error }
+
+// NothingToDo returns a NothingToDoError.
+func NothingToDo(format string, args ...any) error {
+	return NothingToDoError{fmt.Errorf(format, args...)}
+}
+
 // CheckAddOn returns a MissingAddOnError if the cluster lacks the verb's add-on.
 func (s Selector) CheckAddOn(ctx context.Context, client *cluster.Client) error {
 	if s.AddOn == nil {

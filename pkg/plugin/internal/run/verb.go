@@ -19,6 +19,8 @@ type Verb[D any] struct {
 	// Related says which label queries a target's plan and wait will make, so that many targets can share a request.
 	Related func(target cluster.Object) []cluster.Query
 
+	// Review has all of a batch planned before the first write, and may take changes out of the plans.
+	Review func(plans []reconcile.Plan[D])
 	// Confirmation has the changes previewed, and made only if the user agrees.
 	Confirmation *Confirmation
 	// Backup is given the targets that a preview would change, before any is. An error stops the run.

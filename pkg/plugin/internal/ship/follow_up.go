@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/evidence"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verdict"
@@ -33,6 +34,12 @@ func (o Options) followUp(result *Result) step {
 		result.Data.Revision = workload.LatestVersion(result.Objects[0])
 	}
 	result.Data.written = len(result.Applied) > 0
+	if result.Data.written && !result.Data.Restart && !result.Previewed {
+		result.Data.Run = result.Data.run.ID
+	}
+	if result.Data.undoing && !result.Data.written && result.Outcome == reconcile.Failed {
+		return nil
+	}
 	if !o.Wait || result.Outcome != reconcile.Changed && !result.Unfinished {
 		return nil
 	}
@@ -46,7 +53,7 @@ func (o Options) followUp(result *Result) step {
 		Workload:    started,
 		JustWritten: data.written,
 		Own:         data.written || data.open,
-		Back:        data.rollingBack,
+		Back:        data.goingBack,
 		Changed:     sets.New[string](),
 	}
 	for _, move := range data.moves {
@@ -154,7 +161,7 @@ func (f followUp) proven(ctx context.Context, reads cluster.Reader, suspect work
 		if err == nil {
 			_, err = f.Registry(ctx, reads, f.judge.Workload).Manifest(ctx, ref.Pinned(ref.Digest))
 		}
-		return isUnknown(err)
+		return lookup.IsUnknown(err)
 	default:
 		return true
 	}

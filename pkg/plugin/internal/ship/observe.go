@@ -2,7 +2,6 @@ package ship
 
 import (
 	"context"
-	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -10,9 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -21,6 +19,9 @@ type observation struct {
 	workload workload.Workload
 	Resolution
 	now time.Time
+	run record.Run
+	// memory is read only when there is something to write or to judge.
+	memory record.Memory
 	// pods are read only when it matters what ran before.
 	pods []corev1.Pod
 	// version is the ReplicationController of a DeploymentConfig's newest rollout.
@@ -32,18 +33,9 @@ type observation struct {
 type planner struct {
 	source  Source
 	options Options
+	run     record.Run
 	// referrers maps each object that holds a selected Argo Rollout's template to that Rollout.
 	referrers map[cluster.Ref]cluster.Ref
-}
-
-func templateReferrers(selected iter.Seq[cluster.Target]) map[cluster.Ref]cluster.Ref {
-	referrers := map[cluster.Ref]cluster.Ref{}
-	for target := range selected {
-		if holder, refers := workload.TemplateSource(target.Object); refers {
-			referrers[holder.Ref()] = target.Ref()
-		}
-	}
-	return referrers
 }
 
 func (p planner) plan(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
@@ -66,7 +58,7 @@ func (p planner) planImages(
 		}
 		return declined, workload.Progress{}
 	}
-	w, failure := readWorkload(ctx, reads, target)
+	w, failure := ReadWorkload(ctx, reads, target)
 	if failure != nil {
 		return Plan{}.Fail(*failure), workload.Progress{}
 	}
@@ -75,7 +67,7 @@ func (p planner) planImages(
 }
 
 func (p planner) observe(ctx context.Context, reads cluster.Reader, w workload.Workload) observation {
-	o := observation{workload: w, now: p.options.Now()}
+	o := observation{workload: w, now: p.options.Now(), run: p.run}
 	var reading sync.WaitGroup
 	if w.Is(cluster.DeploymentConfigs) && workload.LatestVersion(w.Object) > 0 {
 		reading.Go(func() {
@@ -85,16 +77,22 @@ func (p planner) observe(ctx context.Context, reads cluster.Reader, w workload.W
 	}
 	o.Resolution = p.source(ctx, reads, w)
 	reading.Wait()
+	if len(o.Moves) > 0 || p.options.judges() {
+		o.memory = record.Read(ctx, reads, w)
+	}
+	if len(o.Moves) > 0 && !p.options.Inspect && !p.options.DryRun {
+		o.run = signed(ctx, reads, o.run)
+	}
 	if len(o.Moves) > 0 && !o.templateSaysWhatRuns() || p.options.judges() && o.mayBeUnrecordedRollout() {
 		o.pods, _ = ReadPods(ctx, reads, w) // Without them, a rollback goes by the template.
 	}
 	return o
 }
 
-// mayBeUnrecordedRollout picks an unfinished rollout that only the change-cause ties to the plugin.
-func (o observation) mayBeUnrecordedRollout() bool {
-	_, recorded := lastWrite(o.workload)
-	return !recorded && o.neverCompleted() && len(unrecordedMoves(o.workload)) > 0
+// signed returns a run with its user, whom each cluster knows by a name of its own.
+func signed(ctx context.Context, reads cluster.Reader, run record.Run) record.Run {
+	run.User = record.Shorten(reads.User(ctx))
+	return run
 }
 
 // templateSaysWhatRuns picks a workload that has settled on images which all have a digest.
@@ -102,25 +100,6 @@ func (o observation) templateSaysWhatRuns() bool {
 	_, open := o.openWrite()
 	bare := func(c workload.Container) bool { return image.DigestOf(c.Image) == "" }
 	return !open && o.lastRollout().State == workload.Done && !slices.ContainsFunc(o.workload.Containers, bare)
-}
-
-func readWorkload(
-	ctx context.Context, reads cluster.Reader, target cluster.Object,
-) (workload.Workload, *reconcile.Finding) {
-	holder := target
-	if source, refers := workload.TemplateSource(target); refers {
-		var err error
-		if holder, err = reads.Get(ctx, source.Resource, source.GetNamespace(), source.GetName()); err != nil {
-			failure := reconcile.Failure(target.Ref(), err)
-			failure.Message = "spec.workloadRef: " + failure.Message
-			return workload.Workload{}, &failure
-		}
-	}
-	w, err := workload.Read(target, holder)
-	if err != nil {
-		return w, new(reconcile.Error(code.NotAWorkload, target.Ref(), "%s", err))
-	}
-	return w, nil
 }
 
 // ReadPods returns the workload's pods that are not being deleted.

@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -37,22 +38,39 @@ func decline(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, optio
 // plan decides what to write to one workload.
 func plan(o observation, options Options) Plan {
 	w := o.workload
-	p := Plan{Shown: []cluster.Object{w.Holder}, DependsOn: o.dependencies(), Data: Data{workload: w}}
+	p := Plan{Shown: []cluster.Object{w.Holder}, DependsOn: o.dependencies(), Data: Data{workload: w, run: o.run}}
 	p.Data.Revision = workload.LatestVersion(w.Object)
 	if !options.Inspect {
 		p.Maintains = []cluster.Object{w.Holder}
 	}
 	if len(o.Containers) == 0 {
-		return p.Skip(o.Findings[0])
+		p.Data.Skipped = o.Skipped
+		return planNoContainers(p, o.Findings[0])
 	}
 	p.Data.Containers = o.Containers
 	p.Add(o.Findings...)
 	if _, broken := reconcile.FirstError(p.Findings); broken {
 		// A registry that is down, or a tag that was deleted, must not keep a rollback from being finished.
 		p.Data.takeUp(o, options)
+		p.Data.unresolved = true
 		p.Unfinished = options.Rollback && p.Data.open
 		return p.Fail()
 	}
+	if o.Undo != nil {
+		return planUndo(p, o, options)
+	}
+	return planMoves(p, o, options)
+}
+
+func planNoContainers(p Plan, reason reconcile.Finding) Plan {
+	if reason.Severity == reconcile.SeverityError {
+		return p.Fail(reason)
+	}
+	return p.Skip(reason)
+}
+
+func planMoves(p Plan, o observation, options Options) Plan {
+	w := o.workload
 	if len(o.Moves) == 0 && !o.Restart && !workload.AwaitsFirstVersion(w.Object) {
 		return planNoWrite(p, o, options)
 	}
@@ -69,19 +87,19 @@ func plan(o observation, options Options) Plan {
 	if len(o.Moves) > 0 {
 		p.Data.moves = recordMoves(o)
 	}
-	if _, err := readHistory(w.Holder); err != nil && len(o.Moves) > 0 {
-		p.Add(reconcile.Warning(code.HistoryUnreadable, w.Holder.Ref(), "%s; a new history takes its place", err))
+	if o.memory.Err != nil && len(o.Moves) > 0 {
+		p.Add(reconcile.Warning(code.HistoryUnreadable, w.Holder.Ref(),
+			"%s; a new history takes its place", o.memory.Err))
 	}
 	p.Message = describeMoves(o.Moves)
 	p.Add(sideEffects(w)...)
 	write := rewrite{
-		moves:         o.Moves,
-		record:        record{Moves: p.Data.moves},
+		record:        record.Write{Run: o.run, Time: o.now, Moves: p.Data.moves},
+		memory:        o.memory,
 		cause:         p.Message,
 		causes:        o.Causes,
 		triggerImages: o.TriggerImages,
 		forced:        o.Restart,
-		now:           o.now,
 	}
 	return write.into(p, w)
 }
@@ -94,7 +112,9 @@ func planNoWrite(p Plan, o observation, options Options) Plan {
 	case p.Data.Has(Undone):
 		p.Declined, p.Message = reconcile.Skipped, "someone has undone the rollout of the newest image"
 	case !p.Data.Has(Current):
-		p.Declined, p.Message = reconcile.Skipped, "no container is tracked"
+		p.Declined, p.Message = reconcile.Skipped, "every container is left alone"
+	case p.Data.undoing:
+		p.Message = "already taken back"
 	default:
 		p.Message = "up to date"
 	}
@@ -105,18 +125,6 @@ func planNoWrite(p Plan, o observation, options Options) Plan {
 			"nothing to change, but its last rollout is not complete: %s", last.Message))
 	}
 	return p
-}
-
-// takeUp notes an earlier write that may still need a verdict.
-func (d *Data) takeUp(o observation, options Options) {
-	if !options.judges() {
-		return
-	}
-	write, open := o.openWrite()
-	d.open, d.rollingBack = open, open && write.Rollback
-	if open && !write.Rollback {
-		d.moves = write.Moves
-	}
 }
 
 func (o observation) dependencies() []cluster.Query {

@@ -10,20 +10,24 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
 // recordMoves returns what a write stores of its moves, so that this run or a later one can take them back.
-func recordMoves(o observation) (recorded []recordedMove) {
+func recordMoves(o observation) (recorded []record.Move) {
 	unproven := o.unprovenMoves()
 	for _, move := range o.Moves {
-		entry := recordedMove{Container: move.Container, From: strings.TrimSpace(move.From), To: move.To}
+		entry := record.Move{Container: move.Container, From: strings.TrimSpace(move.From), To: move.To}
 		entry.Pin = containerNamed(o.Containers, move.Container).State == Unpinned
 		if earlier, found := unproven[move.Container]; found {
 			entry.Back = earlier.Back
 		} else {
 			container, _ := o.workload.Container(move.Container)
 			entry.Back = servedImage(container, o.pods)
+		}
+		if o.Undo != nil {
+			entry.Undoes, entry.Rejected = o.Undo.Run, o.Undo.Rejects.Has(move.Container)
 		}
 		delete(unproven, move.Container)
 		recorded = append(recorded, entry)
@@ -37,12 +41,12 @@ func recordMoves(o observation) (recorded []recordedMove) {
 }
 
 // unprovenMoves returns the moves of the open write, by container, if pods have tried them and none is stable.
-func (o observation) unprovenMoves() map[string]recordedMove {
+func (o observation) unprovenMoves() map[string]record.Move {
 	write, open := o.openWrite()
-	if !open || write.Rollback || len(o.pods) == 0 && !o.neverCompleted() {
+	if !open || write.TakesBack() || len(o.pods) == 0 && !o.neverCompleted() {
 		return nil
 	}
-	unproven := map[string]recordedMove{}
+	unproven := map[string]record.Move{}
 	for _, move := range write.Moves {
 		proven := slices.ContainsFunc(o.pods, func(pod corev1.Pod) bool {
 			container, _ := workload.ContainerOf(pod, move.Container)
@@ -57,7 +61,7 @@ func (o observation) unprovenMoves() map[string]recordedMove {
 
 // servedImage returns the template's image, unless only pods with another are ready,
 // as after a rollout that never came up.
-func servedImage(container workload.Container, pods []corev1.Pod) earlierImage {
+func servedImage(container workload.Container, pods []corev1.Pod) record.Earlier {
 	spelt := strings.TrimSpace(container.Image)
 	ready := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return !workload.PodReady(pod) })
 	spelling := func(pod corev1.Pod) string {
@@ -68,13 +72,13 @@ func servedImage(container workload.Container, pods []corev1.Pod) earlierImage {
 		spelt = cmp.Or(spelling(ready[0]), spelt)
 	}
 	if image.DigestOf(spelt) != "" {
-		return earlierImage{Image: spelt}
+		return record.Earlier{Image: spelt}
 	}
 	if len(ready) > 0 {
 		pods = ready
 	}
 	pods = slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return spelling(pod) != spelt })
-	return earlierImage{Image: spelt, Ran: imageIDs(pods, container.Name)}
+	return record.Earlier{Image: spelt, Ran: imageIDs(pods, container.Name)}
 }
 
 // inTemplatesSpelling returns a pod's image as a template would have it. A webhook
@@ -104,15 +108,7 @@ const maxImageIDs = 3
 func imageIDs(pods []corev1.Pod, container string) []string {
 	counts := map[string]int{}
 	for _, pod := range pods {
-		// A digest in the pod's own spec is the index's, whatever the runtime reports.
-		own, _ := workload.ContainerOf(pod, container)
-		id := own.Image
-		for _, status := range workload.ContainerStatuses(pod) {
-			if status.Name == container && image.DigestOf(id) == "" {
-				id = strings.TrimPrefix(status.ImageID, "docker-pullable://")
-			}
-		}
-		if image.DigestOf(id) != "" {
+		if id := workload.ImageID(pod, container); id != "" {
 			counts[id]++
 		}
 	}

@@ -8,7 +8,9 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -16,11 +18,12 @@ import (
 type rollback struct {
 	// failed is the workload as the rollout left it, and live as it is now.
 	failed, live workload.Workload
-	moves        []recordedMove
+	moves        []record.Move
 	// restored is keyed by container.
-	restored map[string]restored
+	restored map[string]lookup.Restored
 	// containers says where each image came from, and which are blamed.
 	containers []Container
+	run        record.Run
 	now        time.Time
 }
 
@@ -28,11 +31,12 @@ type rollback struct {
 func planRollback(r rollback) Plan {
 	ref := r.live.Ref()
 	p := Plan{Data: Data{workload: r.live}}
-	write := rewrite{record: record{Rollback: true}, rejected: map[string]string{}, now: r.now}
+	write := rewrite{record: record.Write{Run: r.run, Time: r.now, Rollback: true}, memory: record.Of(r.live)}
+	blamed := false
 	var described []string
 	for _, failed := range r.moves {
 		back := r.restored[failed.Container]
-		if back.image == "" || back.digest != "" && back.digest == image.DigestOf(failed.To) {
+		if back.Image == "" || back.Digest != "" && back.Digest == image.DigestOf(failed.To) {
 			continue
 		}
 		now, _ := r.live.Container(failed.Container)
@@ -45,27 +49,27 @@ func planRollback(r rollback) Plan {
 			Workload:  ref,
 			Container: failed.Container,
 			From:      failed.To,
-			To:        back.image,
+			To:        back.Image,
 			Why:       container.Origin,
 		}
-		if container.Blamed {
-			write.rejected[move.Container] = failed.To
-		}
-		write.moves = append(write.moves, move)
-		write.record.Moves = append(write.record.Moves, recordedMove{
+		blamed = blamed || container.Blamed
+		_, made, _ := write.memory.LastMove(move.Container)
+		write.record.Moves = append(write.record.Moves, record.Move{
 			Container: move.Container,
 			From:      move.From,
 			To:        move.To,
+			Undoes:    made.ID,
+			Rejected:  container.Blamed,
 		})
 		described = append(described, move.String())
-		p.Add(rollbackWarnings(move, back.caveat)...)
+		p.Add(RestoreWarnings(move, back.Caveat)...)
 	}
-	if len(write.moves) == 0 {
+	if len(write.record.Moves) == 0 {
 		return Plan{}.Skip(reconcile.Warning(code.NotRolledBack, ref, "there is no earlier image to go back to"))
 	}
 	write.cause = "rolled back " + strings.Join(described, "; ")
 	p.Add(reconcile.Note(code.RolledBack, ref, "%s", write.cause))
-	if len(write.rejected) == 0 {
+	if !blamed {
 		p.Add(reconcile.Note(code.ImageNotBlamed, ref,
 			"nothing shows that the image is at fault, so it is not rejected, and the next run tries it again"))
 	}
@@ -80,7 +84,8 @@ func containerNamed(containers []Container, name string) Container {
 	return Container{}
 }
 
-func rollbackWarnings(move image.Move, caveat code.Code) (findings []reconcile.Finding) {
+// RestoreWarnings says what is inexact about a move back to an earlier image, or will undo it.
+func RestoreWarnings(move image.Move, caveat code.Code) (findings []reconcile.Finding) {
 	switch caveat {
 	case code.RestoredMovingTag:
 		findings = append(findings, reconcile.Warning(caveat, move.Workload,

@@ -4,34 +4,26 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
-const (
-	changeCause = "kubernetes.io/change-cause"
-	restartedAt = "kubectl.kubernetes.io/restartedAt"
-	// ownCause starts the change-cause of every write.
-	ownCause = "kubectl deploy rollout-latest: "
-)
+const restartedAt = "kubectl.kubernetes.io/restartedAt"
 
 // rewrite is the one write that starts a rollout, forwards or back.
 type rewrite struct {
-	moves []image.Move
-	// record goes into the history, and rejected holds the images not to come back to, by container.
-	record        record
-	rejected      map[string]string
+	// record has the moves to make. If there are any, it is added to memory.
+	record        record.Write
+	memory        record.Memory
 	triggerImages map[int]string
 	cause         string
 	causes        []Cause
 	forced        bool
-	now           time.Time
 }
 
 // into adds the write to p.
@@ -52,33 +44,29 @@ func (r rewrite) into(p Plan, w workload.Workload) Plan {
 }
 
 func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
-	holder.Annotate(changeCause, ownCause+r.cause)
-	for _, move := range r.moves {
+	record.SetChangeCause(holder, r.record.Verb, r.cause)
+	for _, move := range r.record.Moves {
 		container, _ := w.Container(move.Container)
 		if err := workload.SetImage(holder, container, move.To); err != nil {
 			return err
 		}
-		rememberRejection(holder, container.Name, r.rejected[move.Container])
 	}
 	metadata := slices.Clip(append(workload.TemplatePath(holder), "metadata"))
 	if w.Is(cluster.KnativeServices) {
 		// Knative refuses a changed template under a revision name that is taken.
 		unstructured.RemoveNestedField(holder.Object, append(metadata, "name")...)
 	}
-	if len(r.moves) > 0 {
-		r.record.Time = metav1.NewTime(r.now)
-		r.record.Template = workload.TemplateHash(holder)
-		rememberWrite(holder, r.record)
-		if err := addToHistory(holder, r.record); err != nil {
+	if len(r.record.Moves) > 0 {
+		if err := r.memory.Store(holder, r.record); err != nil {
 			return err
 		}
 	}
 	switch {
 	case w.Is(cluster.DeploymentConfigs):
 		return r.newVersion(holder)
-	case len(r.moves) == 0:
+	case len(r.record.Moves) == 0:
 		// Fractions keep two restarts within a second apart.
-		stamp := r.now.UTC().Format(time.RFC3339Nano)
+		stamp := r.record.Time.UTC().Format(time.RFC3339Nano)
 		return unstructured.SetNestedField(holder.Object, stamp, append(metadata, "annotations", restartedAt)...)
 	default:
 		return nil

@@ -15,7 +15,9 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verdict"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
@@ -189,7 +191,7 @@ type judged struct {
 }
 
 // run follows up, on a fake clock, a write that changed every container but the sidecar.
-func (r *replay) run(t *testing.T, limits verdict.Limits, images Registry) (got judged, result Result) {
+func (r *replay) run(t *testing.T, limits verdict.Limits, images lookup.Registry) (got judged, result Result) {
 	synctest.Test(t, func(t *testing.T) {
 		r.t, r.started = t, time.Now()
 		written := r.deployment()
@@ -202,10 +204,10 @@ func (r *replay) run(t *testing.T, limits verdict.Limits, images Registry) (got 
 		for _, name := range []string{"migrate", "app"} {
 			result.Data.Containers = append(result.Data.Containers,
 				Container{Name: name, Latest: newImage, State: Behind})
-			result.Data.moves = append(result.Data.moves, recordedMove{Container: name, To: newImage})
+			result.Data.moves = append(result.Data.moves, record.Move{Container: name, To: newImage})
 		}
 		options := Options{Wait: true, Limits: limits, LogLines: 20, Now: time.Now}
-		options.Registry = func(context.Context, cluster.Reader, workload.Workload) Registry { return images }
+		options.Registry = func(context.Context, cluster.Reader, workload.Workload) lookup.Registry { return images }
 		watched := stalling{replay: r}
 		waiter := wait.Waiter{Source: watched, ListNow: r.List, Timeout: replayTimeout, Reporter: r}
 		waiter.NewSource = func(context.Context) wait.Source { return r }

@@ -11,6 +11,8 @@ import (
 // Details is one workload's part of a report.
 type Details struct {
 	Containers []Container `json:"containers,omitempty"`
+	// Run is the ID under which the workload's history has what was written.
+	Run string `json:"run,omitempty"`
 	// Causes has one entry per image trigger that moved.
 	Causes []Cause `json:"causes,omitempty"`
 	// Revision is a DeploymentConfig's latestVersion afterwards.
@@ -46,6 +48,8 @@ const (
 	// Undone containers have lost an image that the plugin gave them, and wait for a newer one.
 	Undone     State = "undone"
 	Unresolved State = "unresolved"
+	// Replaced containers no longer have the image of the run that is to be taken back.
+	Replaced State = "replaced"
 )
 
 // Container is what was found for one container.
@@ -58,7 +62,7 @@ type Container struct {
 	Latest  string `json:"latest,omitempty"`
 	image.Origin
 	State State `json:"state"`
-	// Reason says in a few words why the container is untracked or unresolved.
+	// Reason says in a few words why the container is left alone or has failed.
 	Reason string `json:"reason,omitempty"`
 	// Blamed says that a pod failed for a reason that could be Latest's.
 	Blamed bool `json:"blamed,omitempty"`

@@ -8,7 +8,9 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verdict"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
@@ -18,7 +20,7 @@ import (
 func (f followUp) rollBack() step {
 	failed, data := f.judge.Workload, &f.result.Data
 	planner := func(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
-		live, failure := readWorkload(ctx, reads, target)
+		live, failure := ReadWorkload(ctx, reads, target)
 		if failure != nil {
 			return Plan{}.Fail(*failure)
 		}
@@ -26,13 +28,14 @@ func (f followUp) rollBack() step {
 			failed:     failed,
 			live:       live,
 			moves:      data.moves,
-			restored:   map[string]restored{},
+			restored:   map[string]lookup.Restored{},
 			containers: data.Containers,
+			run:        signed(ctx, reads, data.run),
 			now:        f.Now(),
 		}
 		images := f.Registry(ctx, reads, live)
 		for _, move := range data.moves {
-			r.restored[move.Container] = restore(ctx, images, move.Back)
+			r.restored[move.Container] = lookup.Restore(ctx, images, move.Back)
 		}
 		return planRollback(r)
 	}
@@ -53,6 +56,7 @@ func (f followUp) afterRollback(outcome Result) step {
 		return nil
 	}
 	result.Data.RolledBack = true
+	result.Data.Run = result.Data.run.ID
 	result.WillRepeat = !slices.ContainsFunc(result.Data.Containers, func(c Container) bool { return c.Blamed })
 	result.Data.Revision = outcome.Data.Revision
 	result.Message += "; rolled back"
@@ -111,10 +115,10 @@ func (f followUp) followOthersBack(others []Result) step {
 }
 
 // noteMissingVerdict warns if the workloads that could have shown an image to be bad were not seen through.
-func (f followUp) noteMissingVerdict(move recordedMove, others []Result) {
+func (f followUp) noteMissingVerdict(move record.Move, others []Result) {
 	for _, other := range others {
 		undecided := other.Data.Rollout == workload.Interrupted || other.Data.Rollout == workload.Unknown
-		sameImage := func(theirs recordedMove) bool { return image.Same(theirs.To, move.To) }
+		sameImage := func(theirs record.Move) bool { return image.Same(theirs.To, move.To) }
 		if undecided && slices.ContainsFunc(other.Data.moves, sameImage) {
 			f.result.Add(reconcile.Warning(code.RollbackOwed, f.result.Target,
 				"a rollback is still owed if its image fails in %s", other.Target).WithHint(runAgain))

@@ -1,6 +1,7 @@
 package ship
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,12 +22,35 @@ var View = render.View[Data]{
 	Rows:    rows,
 	Line:    func(result Result) string { return strconv.FormatInt(result.Data.Revision, 10) },
 	Details: func(data Data) any { return data.Details },
+	RunID:   func(data Data) string { return data.Run },
+}
+
+// MoveView is View for a verb that is told its images, and so has no source to show.
+var MoveView = render.View[Data]{
+	Noun: View.Noun,
+	Columns: []render.Column{
+		{Header: "WORKLOAD"}, {Header: "CONTAINER", HideOrder: 2}, {Header: "FROM", HideOrder: 1}, {Header: "TO"},
+		{Header: "RESULT"},
+	},
+	Rows: func(result Result, wide bool) []render.Row {
+		const sourceColumn = 4
+		rows := rows(result, wide)
+		for i, row := range rows {
+			rows[i] = slices.Delete(row, sourceColumn, sourceColumn+1)
+		}
+		return rows
+	},
+	Details: View.Details,
+	RunID:   View.RunID,
 }
 
 func rows(result Result, wide bool) (rows []render.Row) {
 	name := result.Target.String()
 	if len(result.Data.Containers) == 0 {
 		outcome := render.OutcomeCell(result.Outcome, string(result.Outcome))
+		if result.Data.Skipped != "" {
+			outcome.Text += ": " + result.Data.Skipped
+		}
 		return []render.Row{append(render.Texts(name, "", "", "", ""), outcome)}
 	}
 	for _, c := range result.Data.Containers {
@@ -78,7 +102,7 @@ func resultCell(result Result, c Container) render.Cell {
 	switch {
 	case c.Restored != "":
 		return render.OutcomeCell(reconcile.Failed, "rolled back")
-	case c.State == Unresolved:
+	case c.State == Unresolved, c.State == Replaced, c.State == Rejected && c.Reason != "":
 		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
 	case !written && result.Outcome == reconcile.Failed && details.Rollout != "":
 		return render.OutcomeCell(result.Outcome, "unchanged"+wait.Ending(details.Rollout))
@@ -88,21 +112,27 @@ func resultCell(result Result, c Container) render.Cell {
 		return render.OutcomeCell(reconcile.Skipped, "skipped: undone by someone")
 	case !c.Moves() && !details.Restart && c.State == Untracked:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: "+c.Reason)
+	case !c.Moves() && result.Data.undoing:
+		return render.Cell{Text: "already " + c.Reason}
 	case !c.Moves() && !details.Restart:
 		return render.Cell{Text: "up to date"}
 	case !written:
 		return render.UnwrittenCell(result.Findings)
+	case details.Rollout == workload.Done && result.Data.undoing:
+		return render.OutcomeCell(result.Outcome, "undone, rolled out")
 	case details.Rollout == workload.Done:
 		return render.OutcomeCell(result.Outcome, "rolled out")
 	}
 	planned, done := "would restart", "restarted"
-	switch c.State {
-	case Behind:
+	switch {
+	case result.Data.undoing:
+		planned, done = "would undo", "undone"
+	case c.State == Behind:
 		planned, done = "would update", "updated"
-	case Unpinned:
+	case c.State == Unpinned:
 		planned, done = "would pin", "pinned"
 	}
-	if result.Outcome == reconcile.Planned {
+	if result.Previewed {
 		return render.OutcomeCell(result.Outcome, planned)
 	}
 	return render.OutcomeCell(result.Outcome, done+wait.Ending(details.Rollout))

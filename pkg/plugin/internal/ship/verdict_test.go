@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture/images"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -47,11 +48,11 @@ func TestKubeletRecordings(t *testing.T) {
 	}
 	for _, file := range files {
 		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
-		images := repository{"1": digest("1")}
+		pushed := images.Repository{"1": digest("1")}
 		if name == "unknown-tag" {
-			images = nil
+			pushed = nil
 		}
-		got, result := (&replay{recording: readRecording(t, file)}).run(t, defaultLimits, images)
+		got, result := (&replay{recording: readRecording(t, file)}).run(t, defaultLimits, pushed)
 		evidence, _ := json.Marshal(result.Evidence)
 		if got != cases[name].want || len(result.Evidence) != min(len(cases[name].evidence), 1) {
 			t.Errorf("%s: got %+v, want %+v: %s\n%s", name, got, cases[name].want, result.Message, evidence)
@@ -189,7 +190,7 @@ func TestVerdicts(t *testing.T) {
 	} {
 		limits := defaultLimits
 		limits.Grace = max(limits.Grace, c.grace)
-		if got, result := c.run(t, limits, repository{"1": digest("1")}); got != c.want {
+		if got, result := c.run(t, limits, images.Repository{"1": digest("1")}); got != c.want {
 			t.Errorf("%s: got %+v, want %+v: %s", name, got, c.want, result.Message)
 		}
 	}

@@ -103,6 +103,11 @@ func (j *Judge) Condition(started time.Time) wait.Condition {
 	return wait.Condition{Object: w.Object, Related: related, Judge: j.judge, Started: started, Soak: j.limits.Soak}
 }
 
+// AtOneLook judges a workload that is not waited for, as strictly as a rollout of the plugin's own.
+func AtOneLook(w workload.Workload, limits Limits, now wait.Snapshot) workload.Progress {
+	return New(Rollout{Workload: w, Own: true}, limits).judge(now)
+}
+
 // Last returns what the Judge saw last.
 func (j *Judge) Last() Observation { return j.last }
 

@@ -121,3 +121,35 @@ func RunningDigests(pods []corev1.Pod, container string) []string {
 	}
 	return digests
 }
+
+// ServingDigest returns the digest that most pods run, with any ready pod outweighing all that are not.
+func ServingDigest(pods []corev1.Pod, container string) (best string) {
+	weights := map[string]int{}
+	for i, digest := range RunningDigests(pods, container) {
+		if digest == "" {
+			continue
+		}
+		weights[digest]++
+		if PodReady(pods[i]) {
+			weights[digest] += len(pods)
+		}
+		if weights[digest] > weights[best] {
+			best = digest
+		}
+	}
+	return best
+}
+
+// ImageID returns what a pod runs in a container, with a digest, or nothing if it does not say.
+// A digest in the pod's own spec is the index's, whatever the runtime reports.
+func ImageID(pod corev1.Pod, container string) string {
+	if own, _ := ContainerOf(pod, container); image.DigestOf(own.Image) != "" {
+		return own.Image
+	}
+	for _, status := range ContainerStatuses(pod) {
+		if status.Name == container && image.DigestOf(status.ImageID) != "" {
+			return strings.TrimPrefix(status.ImageID, "docker-pullable://")
+		}
+	}
+	return ""
+}

@@ -1,51 +1,43 @@
-package ship
+package lookup
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
 )
 
-// Registry is what a rollback asks of the registries. Its answers must be fresh.
-type Registry interface {
-	// Manifest looks up ref's digest if it has one, and otherwise its tag.
-	Manifest(ctx context.Context, ref image.Reference) (registry.Manifest, error)
-	Children(ctx context.Context, ref image.Reference) ([]string, error)
-	Tags(ctx context.Context, ref image.Reference) ([]string, error)
-}
-
-// restored is the image that a rollback writes to one container.
-type restored struct {
-	image string
-	// digest is that of the image, where it is known.
-	digest string
-	// caveat, if set, is the code of a way in which the image may not be exactly what ran.
-	caveat code.Code
+// Restored is the image that a rollback or an undo writes to one container.
+type Restored struct {
+	Image string
+	// Digest is that of the image, where it is known.
+	Digest string
+	// Caveat, if set, is the code of a way in which the image may not be exactly what ran.
+	Caveat code.Code
 }
 
 // maxTagsSearched bounds the search for the index that an image of one platform belongs to.
 const maxTagsSearched = 25
 
-// restore works out how to name what ran before. The earlier spelling is kept if it still names that,
+// Restore works out how to name what ran before. The earlier spelling is kept if it still names that,
 // so that the pods which run it stay. Otherwise it gets a digest that its repository is known to have.
-func restore(ctx context.Context, images Registry, back earlierImage) restored {
+func Restore(ctx context.Context, images Registry, back record.Earlier) Restored {
 	ref, err := image.Parse(back.Image)
 	if err != nil || ref.Digest != "" {
-		return restored{image: back.Image, digest: ref.Digest}
+		return Restored{Image: back.Image, Digest: ref.Digest}
 	}
 	if len(back.Ran) == 0 {
-		return restored{image: back.Image, caveat: code.RestoredMovingTag}
+		return Restored{Image: back.Image, Caveat: code.RestoredMovingTag}
 	}
-	pinned := func(digest string, caveat code.Code) restored {
-		return restored{image: ref.Pinned(digest).String(), digest: digest, caveat: caveat}
+	pinned := func(digest string, caveat code.Code) Restored {
+		return Restored{Image: ref.Pinned(digest).String(), Digest: digest, Caveat: caveat}
 	}
 	tag, tagErr := images.Manifest(ctx, ref.Pinned(""))
-	if tagErr == nil && covers(ctx, images, ref, tag, image.DigestOf(back.Ran[0])) {
-		return restored{image: back.Image, digest: tag.Digest}
+	if tagErr == nil && Covers(ctx, images, ref, tag, image.DigestOf(back.Ran[0])) {
+		return Restored{Image: back.Image, Digest: tag.Digest}
 	}
 	for _, id := range back.Ran {
 		digest := image.DigestOf(id)
@@ -56,15 +48,15 @@ func restore(ctx context.Context, images Registry, back earlierImage) restored {
 				return pinned(index, "")
 			}
 			return pinned(digest, code.RestoredOnePlatform)
-		case err == nil, !isUnknown(err) && pulledFrom(id, ref):
+		case err == nil, !IsUnknown(err) && pulledFrom(id, ref):
 			return pinned(digest, "")
 		}
 	}
-	return restored{image: back.Image, caveat: code.RestoredMovingTag}
+	return Restored{Image: back.Image, Caveat: code.RestoredMovingTag}
 }
 
-// covers reports whether a manifest is the one with a digest, or an index that holds it.
-func covers(ctx context.Context, images Registry, ref image.Reference, manifest registry.Manifest, digest string) bool {
+// Covers reports whether a manifest is the one with a digest, or an index that holds it.
+func Covers(ctx context.Context, images Registry, ref image.Reference, manifest registry.Manifest, digest string) bool {
 	if manifest.Digest == digest || !manifest.Index {
 		return manifest.Digest == digest
 	}
@@ -85,7 +77,7 @@ func findIndex(ctx context.Context, images Registry, ref image.Reference, digest
 	}
 	for _, candidate := range candidates {
 		manifest, err := images.Manifest(ctx, candidate)
-		if err == nil && manifest.Index && covers(ctx, images, ref, manifest, digest) {
+		if err == nil && manifest.Index && Covers(ctx, images, ref, manifest, digest) {
 			return manifest.Digest, true
 		}
 	}
@@ -96,10 +88,4 @@ func findIndex(ctx context.Context, images Registry, ref image.Reference, digest
 func pulledFrom(imageID string, ref image.Reference) bool {
 	pulled, err := image.Parse(imageID)
 	return err == nil && pulled.SameRepository(ref)
-}
-
-// isUnknown tells a registry that says it lacks an image from one that could not say.
-func isUnknown(err error) bool {
-	failure, answered := errors.AsType[*registry.Error](err)
-	return answered && failure.Code == code.UnknownTag
 }

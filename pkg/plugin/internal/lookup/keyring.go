@@ -1,4 +1,4 @@
-package rollout
+package lookup
 
 import (
 	"cmp"
@@ -12,9 +12,9 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
-// readKeyring gathers the pod's pull secrets, or else its service account's. What cannot
+// ReadKeyring gathers the pod's pull secrets, or else its service account's. What cannot
 // be read is no failure: the image may be public, or the user may have credentials of their own.
-func readKeyring(ctx context.Context, reads cluster.Reader, w workload.Workload) registry.Keyring {
+func ReadKeyring(ctx context.Context, reads cluster.Reader, w workload.Workload) registry.Keyring {
 	var keyring registry.Keyring
 	names := w.Template.Spec.ImagePullSecrets
 	if len(names) == 0 {

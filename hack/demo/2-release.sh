@@ -1,0 +1,23 @@
+api=$REGISTRY/shop/api
+quietly sandbox push "$api:1.4.0"
+quietly kubectl create namespace staging
+for namespace in staging release; do
+	quietly kubectl create deployment api --image="$api:1.4.0" -n "$namespace"
+	quietly kubectl create cronjob report --image="$api:1.4.0" --schedule='0 3 * * *' -n "$namespace"
+	quietly kubectl rollout status deploy/api -n "$namespace"
+done
+
+say "CI has built 1.4.1. It goes to everything in staging that runs the repository."
+show sandbox push "$api:1.4.1"
+show kubectl deploy release "$api:1.4.1" -n staging --soak=2s
+
+say "This namespace is production. It gets the very same bytes, although the tag has been pushed again."
+show sandbox push "$api:1.4.1"
+show kubectl deploy promote --from staging --soak=2s --reason=CHANGE-42
+
+say "At night, someone wants to know what changed, and to go back."
+show kubectl deploy history
+show kubectl deploy undo --yes --soak=2s
+
+say "A retried job cannot ship it again."
+show_failing kubectl deploy promote --from staging --soak=2s

@@ -1,0 +1,31 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: promote}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: kubectl-deploy-promote}
+rules:
+- {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch, patch]}
+- {apiGroups: [batch], resources: [cronjobs], verbs: [get, list, watch, patch]}
+- {apiGroups: [apps.openshift.io], resources: [deploymentconfigs], verbs: [get, list, watch, patch]}
+- {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get, list, watch, patch]}
+- {apiGroups: [serving.knative.dev], resources: [services], verbs: [get, list, watch, patch]}
+- {apiGroups: [apps], resources: [replicasets, controllerrevisions], verbs: [list, watch]}
+- {apiGroups: [""], resources: [pods, events, replicationcontrollers], verbs: [get, list, watch]}
+- {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: kubectl-deploy-promote}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubectl-deploy-promote}
+subjects: [{kind: ServiceAccount, name: promote}]
+---
+# Bind this with a RoleBinding in each namespace whose pull secrets or logs are needed,
+# or whose StatefulSets are to be freed of a broken pod.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: kubectl-deploy-promote-trusted}
+rules:
+- {apiGroups: [""], resources: [secrets, pods/log], verbs: [get]}
+- {apiGroups: [""], resources: [pods], verbs: [delete]}

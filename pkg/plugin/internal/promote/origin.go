@@ -1,0 +1,107 @@
+package promote
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/once"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verdict"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
+)
+
+// parallelReads bounds the namesakes that are looked at side by side.
+const parallelReads = 32
+
+// Origin is where images are promoted from. It looks at each workload once, however many clusters ask.
+type Origin struct {
+	Client *cluster.Client
+	// Context names the Client's context, if it is not that of the targets.
+	Context string
+	// Namespace is where the namesakes are. If it is empty, each is in the namespace of its target.
+	Namespace string
+	Limits    verdict.Limits
+	Now       func() time.Time
+
+	namesakes once.Map[cluster.Ref, namesake]
+}
+
+// describe names the place that the workloads of a namespace are promoted from.
+func (o *Origin) describe(namespace string) string {
+	var parts []string
+	if namespace = cmp.Or(o.Namespace, namespace); namespace != "" {
+		parts = append(parts, "namespace "+namespace)
+	}
+	if o.Context != "" {
+		parts = append(parts, "context "+o.Context)
+	}
+	return strings.Join(parts, " of ")
+}
+
+// lookAt returns the namesake of each target.
+func (o *Origin) lookAt(ctx context.Context, targets []cluster.Target) []namesake {
+	found := make([]cluster.Target, len(targets))
+	for i, target := range targets {
+		found[i].Object = target.Type().Stub(cmp.Or(o.Namespace, target.GetNamespace()), target.GetName())
+	}
+	reads := o.Client.NewReader(cluster.NewScope(found, nil))
+	sideBySide(len(found), func(i int) {
+		stub := found[i]
+		if object, err := reads.Get(ctx, stub.Resource, stub.GetNamespace(), stub.GetName()); err == nil {
+			found[i].Object = object
+		} else {
+			found[i].Err = err
+		}
+	})
+	// Only now are the selectors known, by which the namesakes can share their lists of pods.
+	reads = o.Client.NewReader(cluster.NewScope(found, ship.RelatedQueries))
+	namesakes := make([]namesake, len(found))
+	sideBySide(len(found), func(i int) {
+		namesakes[i], _ = o.namesakes.Do(found[i].Ref(), func() (namesake, error) {
+			return o.observe(ctx, reads, found[i]), nil
+		})
+	})
+	return namesakes
+}
+
+func sideBySide(count int, work func(i int)) {
+	var working errgroup.Group
+	working.SetLimit(parallelReads)
+	for i := range count {
+		working.Go(func() error {
+			work(i)
+			return nil
+		})
+	}
+	_ = working.Wait() // No work returns an error.
+}
+
+func (o *Origin) observe(ctx context.Context, reads cluster.Reader, found cluster.Target) namesake {
+	if apierrors.IsNotFound(found.Err) {
+		return namesake{}
+	}
+	if found.Err != nil {
+		return namesake{unread: new(reconcile.Failure(found.Ref(), found.Err))}
+	}
+	w, failure := ship.ReadWorkload(ctx, reads, found.Object)
+	if failure != nil {
+		return namesake{unread: failure}
+	}
+	pods, err := ship.ReadPods(ctx, reads, w)
+	if err != nil {
+		return namesake{unread: new(reconcile.Failure(found.Ref(), err))}
+	}
+	now := wait.Snapshot{
+		Object: w.Object,
+		Now:    o.Now(),
+		List:   func(query cluster.Query) ([]cluster.Object, error) { return reads.List(ctx, query) },
+	}
+	return judge(w, pods, verdict.AtOneLook(w, o.Limits, now), o.Limits.Soak, now.Now)
+}

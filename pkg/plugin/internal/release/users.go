@@ -1,0 +1,94 @@
+package release
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// users finds the workloads that run the images' repositories, and refuses an image that none runs.
+type users struct {
+	Options
+	found []cluster.Target
+	// repositories maps the full name of each one in use to a container's spelling of it.
+	repositories map[string]string
+}
+
+func (u *users) narrow(ctx context.Context, reads cluster.Reader, found, _ []cluster.Target) []cluster.Target {
+	u.found, u.repositories = found, map[string]string{}
+	using := ship.Keep(ctx, reads, found, func(w workload.Workload) (uses bool) {
+		for _, c := range w.Containers {
+			if ref, err := image.Parse(c.Image); err == nil && u.Containers.Selects(c.Name) {
+				u.repositories[ref.FullName()] = ref.Repository
+				_, released := u.Images.from(ref)
+				uses = uses || released
+			}
+		}
+		return uses
+	})
+	if u.Named {
+		return found
+	}
+	return using
+}
+
+func (u *users) check([]cluster.Target) error {
+	if err := u.Containers.Check(u.found); err != nil {
+		return err
+	}
+	var problems []string
+	for _, ref := range u.Images {
+		if _, used := u.repositories[ref.FullName()]; !used {
+			problems = append(problems, "no selected container uses "+ref.Repository+u.explain(ref))
+		}
+	}
+	message := strings.Join(problems, "\n")
+	switch unread := ship.Unread(u.found); {
+	case len(problems) == 0:
+		return nil
+	case unread != nil && len(u.repositories) == 0:
+		return unread
+	case unread != nil:
+		return fmt.Errorf("%s\nnot everything could be read: %s", message, cluster.Explain(unread))
+	case len(problems) == len(u.Images):
+		return run.NothingToDo("%s", message)
+	default:
+		return errors.New(message)
+	}
+}
+
+// explain names a user of ref's repository that cannot be written to, or else the nearest repository in use.
+func (u *users) explain(ref image.Reference) string {
+	for _, target := range u.found {
+		owner, controlled := target.Controller()
+		w, _ := workload.Read(target.Object, target.Object)
+		if controlled && len(Options{Order: u.Order, Images: Images{ref}}.matches(w)) > 0 {
+			return fmt.Sprintf(", except in %s, which is controlled by %s", target.Ref(), owner)
+		}
+	}
+	if len(u.repositories) == 0 {
+		return ""
+	}
+	wanted := ref.FullName()
+	// A wrong host or path is as likely as a slip in the name, so the name counts first.
+	nearest := slices.MinFunc(slices.Sorted(maps.Keys(u.repositories)), func(a, b string) int {
+		return cmp.Or(distance(path.Base(a), path.Base(wanted))-distance(path.Base(b), path.Base(wanted)),
+			distance(a, wanted)-distance(b, wanted))
+	})
+	return "; the nearest in use is " + u.repositories[nearest]
+}
+
+func distance(a, b string) int { return levenshtein.ComputeDistance(a, b) }

@@ -1,0 +1,94 @@
+package undo
+
+import (
+	"context"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// source is the verb's ship.Source.
+type source struct {
+	*choice
+	answers *lookup.Answers
+}
+
+// observation is everything that a resolution is made from.
+type observation struct {
+	workload workload.Workload
+	// entry is the run to take back. last is the newest of the workload's runs.
+	entry, last record.Entry
+	// restored is keyed by container.
+	restored map[string]lookup.Restored
+}
+
+func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Workload) ship.Resolution {
+	memory := record.Read(ctx, reads, w)
+	o := observation{workload: w, restored: map[string]lookup.Restored{}}
+	id := s.run
+	if entries := memory.Entries(); len(entries) > 0 {
+		o.last = entries[0]
+		if id == "" && !memory.Incomplete() {
+			id = runToUndo(o.last)
+		}
+	}
+	var changed bool
+	if o.entry, changed = memory.Entry(id); !changed {
+		return s.withoutEntry(w, memory, o.last)
+	}
+	images := s.answers.Settled(ctx, reads, w)
+	for _, move := range o.entry.Moves {
+		if move.State == record.Current {
+			o.restored[move.Container] = lookup.Restore(ctx, images, s.earlier(o.entry, move.Move))
+		}
+	}
+	r := resolve(o)
+	if o.entry.SpansNamespaces && s.selection.All && !s.selection.AllNamespaces {
+		r.Add(reconcile.Warning(code.OtherNamespaces, cluster.Ref{},
+			"run %s may have changed other namespaces too", id).WithHint("add -A to take all of it back"))
+	}
+	if s.run == "" && len(r.Moves) == 0 && o.last.ID != id && !o.last.Rollback {
+		r.Add(reconcile.Note(code.AlreadyTakenBack, w.Ref(), "its last change is an undo, which stands").
+			WithHint("to reverse that, pass --run %s", o.last.ID))
+	}
+	return r
+}
+
+// earlier returns what a move goes back to. For one that itself went back, that is the very image that it left.
+func (s source) earlier(entry record.Entry, move record.Move) record.Earlier {
+	if _, takesBack := entry.TakesBack(); takesBack {
+		return record.Earlier{Image: move.From}
+	}
+	if len(move.Back.Ran) == 0 {
+		move.Back.Ran = s.ran[earlierTag{run: entry.ID, image: move.Back.Image}]
+	}
+	return move.Back
+}
+
+// withoutEntry is a failure only for a workload that was named to have its own last change taken back.
+func (s source) withoutEntry(w workload.Workload, memory record.Memory, last record.Entry) (r ship.Resolution) {
+	finding, inDoubt := memory.Doubt()
+	switch {
+	case inDoubt:
+		r.Skipped = "history unknown"
+	case s.run != "":
+		r.Skipped = "not in that run"
+		finding = reconcile.Warning(code.NoSuchRun, w.Ref(), "it has no record of run %s", s.run)
+	case last.ID != "":
+		finding = reconcile.Warning(code.NoSuchRun, w.Ref(), "its last change has already taken back another").
+			WithHint("to reverse that, pass --run %s", last.ID)
+	default:
+		finding = reconcile.Warning(code.NoSuchRun, w.Ref(), "it has no recorded run to take back").
+			WithHint("for a change that another tool made, there is kubectl rollout undo")
+	}
+	if s.run == "" {
+		finding = finding.As(reconcile.SeverityError)
+	}
+	r.Add(finding)
+	return r
+}

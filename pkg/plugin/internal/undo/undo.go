@@ -1,0 +1,40 @@
+// Package undo takes back what a recorded run did to the images of workloads.
+package undo
+
+import (
+	"fmt"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+)
+
+// Options is what the user asked for.
+type Options struct {
+	// Run is the ID of the run to take back. Without one, it is the last change of each named workload,
+	// or else the last run among the selected ones.
+	Run string
+	// Ask has the user agree before the last run is taken back.
+	Ask bool
+}
+
+// Verb returns the verb that gives the selected workloads the images that they had before a run.
+func Verb(
+	selection cluster.Selection, answers *lookup.Answers, options Options, shipping ship.Options,
+) run.Verb[ship.Data] {
+	shipping.Registry = answers.Fresh
+	chosen := &choice{selection: selection, run: options.Run}
+	verb := ship.Verb(selection, source{choice: chosen, answers: answers}.resolve, shipping)
+	verb.Phases[0].Narrow, verb.Check = chosen.narrow, chosen.check
+	if options.Ask && options.Run == "" && !selection.Names() {
+		verb.Confirmation = &run.Confirmation{
+			Question: func(pending int) string {
+				return fmt.Sprintf("Undo it on %s?", render.Count(pending, "workload"))
+			},
+			Refusal: "nothing was undone",
+		}
+	}
+	return verb
+}

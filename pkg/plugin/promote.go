@@ -1,0 +1,108 @@
+package plugin
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/promote"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+)
+
+type promoteFlags struct {
+	shipFlags
+	request           promote.Options
+	from, fromContext string
+}
+
+func newPromoteCommand(env environment) *cobra.Command {
+	f := &promoteFlags{}
+	command := &cobra.Command{
+		Use:   "promote --from NAMESPACE [TYPE/NAME... | -l LABELS]",
+		Short: "Ship what another namespace or cluster runs",
+		Long: `Give each workload the tag and digest that the pods of its namesake run in the
+source. The namesake must have finished its rollout, and been up for --soak.
+
+Give --from, --from-context or both.`,
+		Example: `  # Give production the very images that staging runs
+  kubectl deploy promote --from staging -n prod --rollback-on-failure
+
+  # Preview one workload's promotion from another cluster
+  kubectl deploy promote deploy/api --from-context staging --dry-run`,
+		RunE: func(command *cobra.Command, args []string) error {
+			return f.run(env, command, args)
+		},
+		ValidArgsFunction: completeObjects(env, ship.Types...),
+	}
+	f.addTo(command)
+	addContainerFlag(command, env, &f.request.Containers)
+	flags := command.Flags()
+	flags.StringVar(&f.from, "from", "", "The `NAMESPACE` to take the images from")
+	flags.StringVar(&f.fromContext, "from-context", "", "The kubeconfig `CONTEXT` to take the images from")
+	flags.BoolVar(&f.request.Force, "force", false, "Ship an image that was rolled back or undone here before")
+	flags.BoolVar(&f.registry.none, "no-registry", false,
+		"Ask no registry; a container then needs the same repository as its namesake")
+	completeFlag(command, "from-context", completeContexts(env))
+	completeFlag(command, "from",
+		func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return completeNames(f.sourceEnvironment(env), cluster.Namespaces)(command, args, typed)
+		})
+	return command
+}
+
+func (f *promoteFlags) sourceEnvironment(env environment) environment {
+	if f.fromContext == "" {
+		return env
+	}
+	return env.inContext(f.fromContext)
+}
+
+func (f *promoteFlags) run(env environment, command *cobra.Command, args []string) error {
+	if f.from == "" && f.fromContext == "" {
+		return errors.New("give --from, --from-context or both")
+	}
+	if f.from != "" && len(validation.IsDNS1123Label(f.from)) > 0 {
+		return fmt.Errorf("--from: %q is not a namespace's name", f.from)
+	}
+	f.selectAllByDefault(args)
+	s, answers, err := f.toShipping(env, command, args)
+	if err != nil {
+		return err
+	}
+	if f.request.From, err = f.toOrigin(env, s.Client); err != nil {
+		return err
+	}
+	if !f.selection.AllNamespaces {
+		f.request.Namespace = s.Client.Namespace
+	}
+	return execute(command.Context(), s, promote.Verb(s.selection, answers, f.request, f.shipping), ship.MoveView)
+}
+
+// toOrigin takes the namespace from --from, or else from -n or -A, or else from the source's context.
+// If none of them has one, each namesake is in the namespace of its target.
+func (f *promoteFlags) toOrigin(env environment, target *cluster.Client) (*promote.Origin, error) {
+	origin := &promote.Origin{
+		Client:    target,
+		Context:   f.fromContext,
+		Namespace: f.from,
+		Limits:    f.shipping.Limits,
+		Now:       time.Now,
+	}
+	if f.fromContext == "" {
+		return origin, nil
+	}
+	var err error
+	if origin.Client, err = f.sourceEnvironment(env).connect(); err != nil {
+		return nil, fmt.Errorf("--from-context: %w", err)
+	}
+	kubeconfig, err := env.config.ToRawKubeConfigLoader().RawConfig()
+	source := kubeconfig.Contexts[f.fromContext]
+	if source != nil && f.from == "" && *env.config.Namespace == "" && !f.selection.AllNamespaces {
+		origin.Namespace = source.Namespace
+	}
+	return origin, err
+}
