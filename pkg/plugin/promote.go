@@ -73,7 +73,7 @@ func (f *promoteFlags) run(env environment, command *cobra.Command, args []strin
 	if err != nil {
 		return err
 	}
-	if f.request.From, err = f.toOrigin(env, s.Client); err != nil {
+	if f.request.From, err = f.toUpstream(env, s.Client); err != nil {
 		return err
 	}
 	if !f.selection.AllNamespaces {
@@ -82,10 +82,10 @@ func (f *promoteFlags) run(env environment, command *cobra.Command, args []strin
 	return execute(command.Context(), s, promote.Verb(s.selection, answers, f.request, f.shipping), ship.MoveView)
 }
 
-// toOrigin takes the namespace from --from, or else from -n or -A, or else from the source's context.
+// toUpstream takes the namespace from --from, or else from -n or -A, or else from the source's context.
 // If none of them has one, each namesake is in the namespace of its target.
-func (f *promoteFlags) toOrigin(env environment, target *cluster.Client) (*promote.Origin, error) {
-	origin := &promote.Origin{
+func (f *promoteFlags) toUpstream(env environment, target *cluster.Client) (*promote.Upstream, error) {
+	upstream := &promote.Upstream{
 		Client:    target,
 		Context:   f.fromContext,
 		Namespace: f.from,
@@ -93,16 +93,16 @@ func (f *promoteFlags) toOrigin(env environment, target *cluster.Client) (*promo
 		Now:       time.Now,
 	}
 	if f.fromContext == "" {
-		return origin, nil
+		return upstream, nil
 	}
 	var err error
-	if origin.Client, err = f.sourceEnvironment(env).connect(); err != nil {
+	if upstream.Client, err = f.sourceEnvironment(env).connect(); err != nil {
 		return nil, fmt.Errorf("--from-context: %w", err)
 	}
 	kubeconfig, err := env.config.ToRawKubeConfigLoader().RawConfig()
 	source := kubeconfig.Contexts[f.fromContext]
 	if source != nil && f.from == "" && *env.config.Namespace == "" && !f.selection.AllNamespaces {
-		origin.Namespace = source.Namespace
+		upstream.Namespace = source.Namespace
 	}
-	return origin, err
+	return upstream, err
 }

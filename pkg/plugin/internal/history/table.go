@@ -83,13 +83,13 @@ func byRun(results []Result) (runs []Result) {
 			}
 			whole := &runs[i].Data.Runs[0]
 			whole.add(part.Moves...)
-			if part.entry.Order.After(whole.entry.Order) {
+			if part.entry.SortTime.After(whole.entry.SortTime) {
 				whole.entry = part.entry
 			}
 		}
 	}
 	slices.SortStableFunc(runs, func(a, b Result) int {
-		return b.Data.Runs[0].entry.Order.Compare(a.Data.Runs[0].entry.Order)
+		return b.Data.Runs[0].entry.SortTime.Compare(a.Data.Runs[0].entry.SortTime)
 	})
 	return runs
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -26,6 +27,13 @@ type namesake struct {
 func (n namesake) exists() bool { return n.workload.Exists() || n.unread != nil }
 
 func (n namesake) podless() bool { return n.workload.Exists() && n.workload.PodSelector() == nil }
+
+func (n namesake) sharesContainerWith(w workload.Workload, selected ship.ContainerNames) bool {
+	return slices.ContainsFunc(w.Containers, func(c workload.Container) bool {
+		_, shared := n.workload.Container(c.Name)
+		return shared && selected.Selects(c.Name)
+	})
+}
 
 // running is what the pods run in one container.
 type running struct {
@@ -48,16 +56,23 @@ func judge(
 	}
 	for _, c := range w.Containers {
 		ref, _ := image.Parse(c.Image) // Its pods could not run otherwise.
-		byDigest := map[string]string{}
+		var ids []string
 		for _, pod := range pods {
-			id := workload.ImageID(pod, c.Name)
-			byDigest[image.DigestOf(id)] = id
+			ids = append(ids, workload.ImageID(pod, c.Name))
 		}
-		if _, silent := byDigest[""]; !silent {
-			n.running[c.Name] = running{Reference: ref, imageIDs: slices.Sorted(maps.Values(byDigest))}
+		if !slices.Contains(ids, "") {
+			n.running[c.Name] = running{Reference: ref, imageIDs: onePerDigest(ids)}
 		}
 	}
 	return n
+}
+
+func onePerDigest(imageIDs []string) []string {
+	byDigest := map[string]string{}
+	for _, id := range imageIDs {
+		byDigest[image.DigestOf(id)] = id
+	}
+	return slices.Sorted(maps.Values(byDigest))
 }
 
 func whyUnhealthy(
@@ -112,6 +127,7 @@ func (n namesake) vouchedFor(others []namesake) namesake {
 			}
 			theirs, known := other.running[other.workload.Containers[i].Name]
 			if known && image.DigestOf(c.Image) == "" {
+				theirs.imageIDs = onePerDigest(slices.Concat(n.running[c.Name].imageIDs, theirs.imageIDs))
 				n.running[c.Name] = theirs
 			}
 		}

@@ -3,7 +3,7 @@ package promote
 import (
 	"cmp"
 	"context"
-	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -24,8 +24,10 @@ type pairs struct {
 	selection cluster.Selection
 	// namesakes are keyed by target.
 	namesakes map[cluster.Ref]namesake
-	// ownSources counts the targets that are their own namesakes.
-	ownSources int
+	// onlyUpstream holds the targets that do not exist, and stand for a workload that only the source has.
+	onlyUpstream sets.Set[cluster.Ref]
+	// paired says that some target may have something to be promoted, and ownSource that one is its own namesake.
+	paired, ownSource bool
 }
 
 // narrow looks at the source before anything is planned. It adds a stub for each workload that only the source has.
@@ -33,26 +35,41 @@ func (p *pairs) narrow(ctx context.Context, reads cluster.Reader, found, _ []clu
 	var missing []cluster.Target
 	var listing sync.WaitGroup
 	listing.Go(func() { missing = p.missing(ctx, reads, found) })
-	workloads := ship.Keep(ctx, reads, found, func(workload.Workload) bool { return true })
-	readable := slices.DeleteFunc(slices.Clone(workloads), func(t cluster.Target) bool { return t.Err != nil })
-	namesakes := p.From.lookAt(ctx, readable)
+	var workloads []workload.Workload
+	kept := ship.Keep(ctx, reads, found, func(w workload.Workload) bool {
+		workloads = append(workloads, w)
+		return true
+	})
+	ownSources := p.pair(workloads, p.From.lookAt(ctx, workloads))
+	listing.Wait()
+	p.onlyUpstream = sets.New[cluster.Ref]()
+	for _, stub := range missing {
+		p.onlyUpstream.Insert(stub.Ref())
+	}
+	if p.Named {
+		kept = slices.Clone(found)
+	}
+	return append(slices.DeleteFunc(kept, func(t cluster.Target) bool { return ownSources.Has(t.Ref()) }), missing...)
+}
+
+// pair returns the workloads that are their own namesakes, as those of the source's namespace are with -A.
+func (p *pairs) pair(workloads []workload.Workload, namesakes []namesake) sets.Set[cluster.Ref] {
+	ownSources := sets.New[cluster.Ref]()
 	p.namesakes = map[cluster.Ref]namesake{}
 	for i, n := range namesakes {
+		w := workloads[i]
+		if n.workload.Exists() && n.workload.GetUID() == w.GetUID() {
+			ownSources.Insert(w.Ref())
+			p.ownSource = true
+			continue
+		}
 		if n.podless() {
 			n = n.vouchedFor(namesakes)
 		}
-		// With -A, the source's own namespace is among the targets.
-		if n.workload.Exists() && n.workload.GetUID() == readable[i].GetUID() {
-			p.ownSources++
-			continue
-		}
-		p.namesakes[readable[i].Ref()] = n
+		p.namesakes[w.Ref()] = n
+		p.paired = p.paired || n.unread != nil || n.sharesContainerWith(w, p.Containers)
 	}
-	listing.Wait()
-	if p.Named {
-		return found
-	}
-	return append(workloads, missing...)
+	return ownSources
 }
 
 func (p *pairs) missing(ctx context.Context, reads cluster.Reader, found []cluster.Target) (stubs []cluster.Target) {
@@ -90,16 +107,18 @@ func (p *pairs) check(targets []cluster.Target) error {
 	if err := p.Containers.Check(targets); err != nil {
 		return err
 	}
-	for _, n := range p.namesakes {
-		if n.exists() {
-			return nil
-		}
+	if p.paired {
+		return nil
 	}
 	if err := ship.Unread(targets); err != nil {
 		return err
 	}
-	if p.ownSources > 0 {
-		return errors.New("the source and the target are the same")
+	if p.ownSource {
+		return run.NothingToDo("the source and the target are the same")
 	}
-	return run.NothingToDo("no selected workload has a namesake in %s", p.From.describe(p.Namespace))
+	what := "workload"
+	if slices.ContainsFunc(slices.Collect(maps.Values(p.namesakes)), namesake.exists) {
+		what = "container"
+	}
+	return run.NothingToDo("no selected %s has a namesake in %s", what, p.From.describe(p.Namespace))
 }

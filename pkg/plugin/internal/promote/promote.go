@@ -15,7 +15,7 @@ import (
 // Options is what the user asked for.
 type Options struct {
 	ship.Order
-	From *Origin
+	From *Upstream
 	// Namespace is that of the selection, unless it spans all.
 	Namespace string
 }
@@ -33,7 +33,7 @@ func Verb(
 	verb.Planner = func(selected iter.Seq[cluster.Target]) reconcile.Planner[ship.Data] {
 		plan := shipPlanner(selected)
 		return func(ctx context.Context, reads cluster.Reader, target cluster.Object) ship.Plan {
-			if target.GetUID() == "" {
+			if pairs.onlyUpstream.Has(target.Ref()) {
 				return pairs.planMissing(target.Ref())
 			}
 			return plan(ctx, reads, target)

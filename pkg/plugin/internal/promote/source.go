@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -42,16 +41,21 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 		r.Add(s.Containers.NoneIn(w.Ref()))
 		return r
 	}
-	var pods []corev1.Pod
+	if !n.sharesContainerWith(w, s.Containers) {
+		r.Add(reconcile.Warning(code.NoNamesake, w.Ref(), "it has no container in common with its namesake in %s", from))
+	}
+	present := ship.Present{Workload: w, Memory: record.Read(ctx, reads, w)}
 	if slices.ContainsFunc(selected, func(c workload.Container) bool { return image.DigestOf(c.Image) == "" }) {
-		pods = r.ReadPods(ctx, reads, w)
+		var err error
+		present.Pods, err = ship.ReadPods(ctx, reads, w)
+		r.AddPodsError(w, err)
 	}
 	p := promotion{Resolution: &r, namesake: n, target: w.Ref(), from: from, images: s.answers.Settled(ctx, reads, w)}
 	for _, c := range selected {
 		if _, shared := n.workload.Container(c.Name); !shared {
 			r.LeaveAlone(c, "not in the source")
 		} else if !s.Exempt(&r, w, c) {
-			s.Assign(&r, w, c, p.want(ctx, c), pods)
+			s.Assign(&r, present, c, p.want(ctx, c))
 		}
 	}
 	for _, c := range n.workload.Containers {

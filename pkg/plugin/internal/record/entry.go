@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
@@ -23,8 +24,8 @@ const (
 type Entry struct {
 	Run
 	Time time.Time
-	// Order is Time, moved past that of the entry before where their machines' clocks disagree.
-	Order time.Time
+	// SortTime is Time, moved past that of the entry before where their machines' clocks disagree.
+	SortTime time.Time
 	// Rollback marks a run that only finished the rollback which an earlier one owed.
 	Rollback bool
 	Moves    []JudgedMove
@@ -55,7 +56,7 @@ func (m Memory) Entries() []Entry {
 	var entries []Entry
 	trails := map[string]*trail{}
 	for i, write := range m.writes {
-		entry := Entry{Run: write.Run, Time: write.Time, Order: write.Time, Rollback: write.Rollback}
+		entry := Entry{Run: write.Run, Time: write.Time, SortTime: write.Time, Rollback: write.Rollback}
 		for _, move := range write.Moves {
 			if move.Inherited {
 				continue
@@ -66,14 +67,16 @@ func (m Memory) Entries() []Entry {
 			}
 			entry.Moves = append(entry.Moves, JudgedMove{Move: move, State: trails[move.Container].judge(move, write)})
 		}
-		ownRollback := write.Rollback && i+1 < len(m.writes) && m.writes[i+1].ID == write.ID
+		ownRollback := write.Rollback && slices.ContainsFunc(m.writes[i+1:], func(older Write) bool {
+			return older.ID == write.ID && !older.Rollback
+		})
 		if !ownRollback && len(entry.Moves) > 0 {
 			entries = append(entries, entry)
 		}
 	}
 	for i := len(entries) - 2; i >= 0; i-- {
-		if earlier := entries[i+1].Order; !entries[i].Order.After(earlier) {
-			entries[i].Order = earlier.Add(time.Nanosecond)
+		if earlier := entries[i+1].SortTime; !entries[i].SortTime.After(earlier) {
+			entries[i].SortTime = earlier.Add(time.Nanosecond)
 		}
 	}
 	return entries
@@ -89,6 +92,18 @@ func (m Memory) Entry(run string) (Entry, bool) {
 	return Entry{}, false
 }
 
+// RolledBackMoves returns the moves that rollbacks have taken back, the newest first.
+func (m Memory) RolledBackMoves() (moves []Move) {
+	for _, entry := range m.Entries() {
+		for _, move := range entry.Moves {
+			if move.State == RolledBack {
+				moves = append(moves, move.Move)
+			}
+		}
+	}
+	return moves
+}
+
 // trail follows one container from its newest move to its oldest.
 type trail struct {
 	// image is what the container has now.
@@ -97,12 +112,18 @@ type trail struct {
 	takenBack map[string]State
 	// replaced says that a later move forwards still stands.
 	replaced bool
+	// accountedFor says that a later move explains the image, or has been replaced by one that is not on record.
+	accountedFor bool
 }
 
 func (t *trail) judge(move Move, write Write) State {
 	// A move that was taken back has no effect on those before it, so undoing an undo brings its run back.
 	if state, taken := t.takenBack[write.ID]; taken {
 		delete(t.takenBack, write.ID)
+		// A person or another tool may have put its image back since.
+		if t.image == move.To && !t.accountedFor {
+			state, t.accountedFor, t.replaced = Current, true, true
+		}
 		return state
 	}
 	state := Replaced
@@ -110,9 +131,10 @@ func (t *trail) judge(move Move, write Write) State {
 	case t.replaced:
 	case t.image == move.To:
 		state = Current
-	case move.leftAsBefore(t.image):
+	case write.TakesBack() && t.image == move.From, move.leftAsBefore(t.image):
 		state = Undone
 	}
+	t.accountedFor = t.accountedFor || state != Undone
 	switch {
 	case write.Rollback:
 		t.takenBack[move.Undoes] = RolledBack

@@ -38,6 +38,8 @@ type Run struct {
 	Reason string `json:"reason,omitempty"`
 	// SpansNamespaces says that the run may have changed workloads in other namespaces too.
 	SpansNamespaces bool `json:"spansNamespaces,omitempty"`
+	// OtherKinds are those among its workloads that a search passes over.
+	OtherKinds []string `json:"otherKinds,omitempty"`
 }
 
 // NewRunID returns an ID that is short enough to type. It has no vowels, so it spells no word.

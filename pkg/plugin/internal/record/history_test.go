@@ -135,6 +135,8 @@ func TestWhatBecameOfEachRun(t *testing.T) {
 		"a v1, b v2, u v1 undoes b, w v0 undoes a": "w current, u replaced, b undone, a undone",
 		"a v1, u v0 undoes a, r v1 undoes u":       "r current, u undone, a current",
 		"a v1, u v0 undoes a, u v1 rolls-back u":   "u rolledBack, a current",
+		"a v1, u v0 undoes a, by-hand v1":          "u undone, a current",
+		"a v1, u v0 undoes a, b v1":                "b current, u replaced, a undone",
 		"a v1, by-hand v9":                         "a replaced",
 		"a app:1, b app:2, by-hand app:1":          "b undone, a current",
 	} {
@@ -169,7 +171,7 @@ func TestEntriesKeepTheirOrderWhateverTheClocksSay(t *testing.T) {
 		}
 		entries := Of(w).Entries()
 		for i, earlier := range entries[1:] {
-			if !entries[i].Order.After(earlier.Order) {
+			if !entries[i].SortTime.After(earlier.SortTime) {
 				t.Fatalf("run %s does not follow %s", entries[i].ID, earlier.ID)
 			}
 		}

@@ -4,13 +4,10 @@ import (
 	"context"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -26,6 +23,9 @@ type match struct {
 	workload.Container
 	// own is the container's image, and given the one to release.
 	own, given image.Reference
+	// digest is what the registry says of given, unless it fails with err.
+	digest string
+	err    error
 }
 
 func (o Options) matches(w workload.Workload) (matches []match) {
@@ -38,56 +38,36 @@ func (o Options) matches(w workload.Workload) (matches []match) {
 	return matches
 }
 
-func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Workload) (r ship.Resolution) {
-	matches := s.matches(w)
-	if len(matches) == 0 {
-		r.Skipped = "not its image"
-		r.Add(reconcile.Warning(code.NotUsingImage, w.Ref(), "none of its containers is from a released repository"))
-		return r
-	}
-	var pods []corev1.Pod
-	if slices.ContainsFunc(matches, func(m match) bool { return m.own.Digest == "" || m.own.IsShort() }) {
-		pods = r.ReadPods(ctx, reads, w)
-	}
-	images := s.answers.Settled(ctx, reads, w)
-	for _, m := range matches {
-		if s.Exempt(&r, w, m.Container) {
-			continue
-		}
-		warning, elsewhere := lookup.PulledElsewhere(w.Ref(), pods, m.Name, m.own)
-		if elsewhere && s.answers.AssumesDockerHub(m.own) {
-			r.Add(warning)
-			r.LeaveAlone(m.Container, "not from Docker Hub")
-			continue
-		}
-		s.Assign(&r, w, m.Container, s.pin(ctx, images, m), pods)
-	}
-	return r
+// observation is everything that a resolution is made from.
+type observation struct {
+	ship.Present
+	matches []match
+	podsErr error
 }
 
-// pin returns the given image with its digest, as the container spells the repository.
-// A failure names no workload, so that it is said once however many it affects.
-func (s source) pin(ctx context.Context, images lookup.Registry, m match) ship.Wanted {
-	wanted := image.Reference{Repository: m.own.Repository, Tag: m.given.Tag, Digest: m.given.Digest}
+func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Workload) ship.Resolution {
+	o := observation{Present: ship.Present{Workload: w}, matches: s.matches(w)}
+	images := s.answers.Settled(ctx, reads, w)
+	for i, m := range o.matches {
+		o.matches[i].digest, o.matches[i].err = s.lookUp(ctx, images, m.given)
+	}
+	if slices.ContainsFunc(o.matches, func(m match) bool { return m.own.Digest == "" || m.own.IsShort() }) {
+		o.Pods, o.podsErr = ship.ReadPods(ctx, reads, w)
+	}
+	if slices.ContainsFunc(o.matches, func(m match) bool { return !ship.HasImage(m.Container, m.wanted().Image) }) {
+		o.Memory = record.Read(ctx, reads, w)
+	}
+	return resolve(o, s.Order, s.answers.Access)
+}
+
+// lookUp asks for the tag if there is one, so that a digest beside it can be compared.
+func (s source) lookUp(ctx context.Context, images lookup.Registry, given image.Reference) (digest string, _ error) {
 	if s.answers.None {
-		return ship.Wanted{Image: wanted}
+		return given.Digest, nil
 	}
-	asked := m.given
-	if asked.Tag != "" {
-		asked.Digest = ""
+	if given.Tag != "" {
+		given.Digest = ""
 	}
-	manifest, err := images.Manifest(ctx, asked)
-	if err != nil {
-		failure, reason := lookup.Failure(cluster.Ref{}, m.Name, err)
-		failure.Message = err.Error()
-		return ship.Wanted{Failure: &failure, Reason: reason}
-	}
-	if wanted.Digest != "" && wanted.Digest != manifest.Digest {
-		failure := reconcile.Error(code.DigestMismatch, cluster.Ref{},
-			"the registry has %s as %s, not as %s", asked, manifest.Digest, wanted.Digest).
-			WithHint("if the tag has moved on, give the digest without it")
-		return ship.Wanted{Failure: &failure, Reason: "tag and digest differ"}
-	}
-	wanted.Digest = manifest.Digest
-	return ship.Wanted{Image: wanted}
+	manifest, err := images.Manifest(ctx, given)
+	return manifest.Digest, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/track"
@@ -30,6 +31,8 @@ type observation struct {
 	streams map[track.StreamName]streamLookup
 	pods    []corev1.Pod
 	podsErr error
+	// memory is read only if a container may move.
+	memory record.Memory
 }
 
 // answer is a registry's answer for one container.
@@ -105,7 +108,15 @@ func observe(
 	reading.Wait()
 	o.checkShortNames()
 	o.lookups = lookUpAll(ctx, registries.For(keyring), o, options)
+	if slices.ContainsFunc(o.sources, o.mayMove) {
+		o.memory = record.Read(ctx, reads, w)
+	}
 	return o
+}
+
+func (o observation) mayMove(s source) bool {
+	found := o.lookups[s.Name]
+	return len(s.triggers) > 0 || found.digest != "" && (found.digest != s.ref.Digest || found.Tag != s.ref.Tag)
 }
 
 // needsPods reports whether only the pods can tell what the container runs.

@@ -10,7 +10,6 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
@@ -27,17 +26,13 @@ func (r *resolution) resolveContainer(o observation, s source, options Options) 
 	case len(s.triggers) > 0:
 		c = r.fromTriggers(o, s, c)
 	}
-	if !c.Moves() {
-		return c
-	}
-	memory := record.Of(o.workload)
-	if memory.IsRejected(c.Name, c.Latest) && !options.Force {
+	if c.Moves() && o.memory.IsRejected(c.Name, c.Latest) && !options.Force {
 		r.Add(reconcile.Note(code.ImageRejected, o.workload.Ref(),
 			"container %s skips %s, which was rolled back", c.Name, c.Latest).
 			WithHint("push a newer image, or pass --force"))
 		c.State = ship.Rejected
 	}
-	if c.Moves() && memory.WasUndone(c.Name, c.Latest) {
+	if c.Moves() && o.memory.WasUndone(c.Name, c.Latest) {
 		c.State = r.respectUndo(o.workload.Ref(), c, options)
 	}
 	return c

@@ -17,6 +17,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/track"
@@ -64,7 +65,7 @@ func deployment(t fixture.T, annotations string, images ...string) workload.Work
 }
 
 func observed(w workload.Workload, tags everyTag, options Options, imageIDs ...string) observation {
-	o := observation{workload: w, tracking: trackingOf(w, options)}
+	o := observation{workload: w, tracking: trackingOf(w, options), memory: record.Of(w)}
 	for _, id := range imageIDs {
 		o.pods = append(o.pods, corev1.Pod{
 			Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "c0", ImageID: id}}},

@@ -37,7 +37,8 @@ func (o Options) followUp(result *Result) step {
 	if result.Data.written && !result.Data.Restart && !result.Previewed {
 		result.Data.Run = result.Data.run.ID
 	}
-	if result.Data.undoing && !result.Data.written && result.Outcome == reconcile.Failed {
+	// An undo that has left a workload alone has no rollout of its own to judge.
+	if result.Data.undoing && !result.Data.goingBack && result.Outcome == reconcile.Failed {
 		return nil
 	}
 	if !o.Wait || result.Outcome != reconcile.Changed && !result.Unfinished {

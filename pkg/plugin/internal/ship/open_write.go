@@ -49,6 +49,10 @@ func (d *Data) takeUp(o observation, options Options) {
 		return
 	}
 	write, open := o.openWrite()
+	d.undone = write.TakesBack() && !write.Rollback
+	if write.Rollback {
+		d.takenBack = o.memory.RolledBackMoves()
+	}
 	if !open {
 		return
 	}

@@ -66,8 +66,17 @@ func (o Order) exemption(w workload.Workload, c workload.Container) (reason stri
 	}
 }
 
-// Assign adds a container that is to have an image, and its move if it has not. pods matter for a bare tag.
-func (o Order) Assign(r *Resolution, w workload.Workload, c workload.Container, wanted Wanted, pods []corev1.Pod) {
+// Present is what is known of a workload before it is given images.
+type Present struct {
+	Workload workload.Workload
+	Memory   record.Memory
+	// Pods matter only for a bare tag.
+	Pods []corev1.Pod
+}
+
+// Assign adds a container that is to have an image, and its move if it has not.
+func (o Order) Assign(r *Resolution, present Present, c workload.Container, wanted Wanted) {
+	w, pods := present.Workload, present.Pods
 	assigned := Container{Name: c.Name, Init: c.Init, Current: c.Image}
 	if image.DigestOf(c.Image) == "" {
 		assigned.Running = workload.ServingDigest(pods, c.Name)
@@ -83,7 +92,7 @@ func (o Order) Assign(r *Resolution, w workload.Workload, c workload.Container, 
 	switch {
 	case assigned.State == Current:
 		assigned.Latest = c.Image
-	case !o.Force && record.Of(w).IsRejected(c.Name, assigned.Latest):
+	case !o.Force && present.Memory.IsRejected(c.Name, assigned.Latest):
 		assigned.State, assigned.Reason = Rejected, "rejected before"
 		r.Add(reconcile.Error(code.ImageRejected, w.Ref(),
 			"container %s has had %s before, and it was taken back", c.Name, assigned.Latest).

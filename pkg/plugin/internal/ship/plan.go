@@ -87,9 +87,11 @@ func planMoves(p Plan, o observation, options Options) Plan {
 	if len(o.Moves) > 0 {
 		p.Data.moves = recordMoves(o)
 	}
-	if o.memory.Err != nil && len(o.Moves) > 0 {
-		p.Add(reconcile.Warning(code.HistoryUnreadable, w.Holder.Ref(),
-			"%s; a new history takes its place", o.memory.Err))
+	if doubt, found := o.memory.Doubt(); found && len(o.Moves) > 0 {
+		if doubt.Code == code.HistoryUnreadable {
+			doubt.Message += "; a new history takes its place"
+		}
+		p.Add(doubt)
 	}
 	p.Message = describeMoves(o.Moves)
 	p.Add(sideEffects(w)...)

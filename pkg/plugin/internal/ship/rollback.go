@@ -87,18 +87,13 @@ func (f followUp) followOthersBack(others []Result) step {
 	data := &f.result.Data
 	takenBack := false
 	for i, move := range data.moves {
-		other, theirs, found := rejecterOf(move.To, others)
+		other, found := rejecterOf(move.To, others)
 		if !found {
 			f.noteMissingVerdict(move, others)
 			continue
 		}
 		takenBack = true
-		// Without pods it has only a tag to go back to. The other knows what that tag named.
-		for _, known := range other.Data.moves {
-			if known.Container == theirs.Name && known.Back.Image == move.Back.Image && len(move.Back.Ran) == 0 {
-				data.moves[i].Back = known.Back
-			}
-		}
+		data.moves[i] = WithWhatRan(move, slices.Concat(other.Data.moves, other.Data.takenBack))
 		for j := range data.Containers {
 			data.Containers[j].Blamed = data.Containers[j].Blamed || data.Containers[j].Name == move.Container
 		}
@@ -112,6 +107,17 @@ func (f followUp) followOthersBack(others []Result) step {
 		return f.Code == code.NotWaiting
 	})
 	return f.rollBack()
+}
+
+// WithWhatRan completes the move of a workload that had no pods, and so has only a tag to go back to.
+// Another workload that made the same move knows what that tag named.
+func WithWhatRan(move record.Move, others []record.Move) record.Move {
+	for _, known := range others {
+		if len(move.Back.Ran) == 0 && known.Back.Image == move.Back.Image && image.Same(known.To, move.To) {
+			move.Back = known.Back
+		}
+	}
+	return move
 }
 
 // noteMissingVerdict warns if the workloads that could have shown an image to be bad were not seen through.
@@ -128,14 +134,16 @@ func (f followUp) noteMissingVerdict(move record.Move, others []Result) {
 }
 
 // rejecterOf finds a workload in which an image has been blamed, in this run or in an earlier one.
-func rejecterOf(candidate string, results []Result) (Result, Container, bool) {
+func rejecterOf(candidate string, results []Result) (Result, bool) {
 	for _, result := range results {
 		for _, c := range result.Data.Containers {
+			// An undo rejects an image too, but is no evidence against it.
+			failed := c.Blamed || c.State == Rejected && !result.Data.undone
 			// A container whose look-up failed has no Latest, and was judged on the image that it has.
-			if (c.Blamed || c.State == Rejected) && image.Same(cmp.Or(c.Latest, c.Current), candidate) {
-				return result, c, true
+			if failed && image.Same(cmp.Or(c.Latest, c.Current), candidate) {
+				return result, true
 			}
 		}
 	}
-	return Result{}, Container{}, false
+	return Result{}, false
 }

@@ -60,6 +60,9 @@ type Data struct {
 	written, open bool
 	// goingBack says that the rollout is a rollback or an undo, and undoable that undo would take the open one back.
 	goingBack, undoable bool
+	// takenBack are the moves that the last rollback took back, and undone says that the last write was an undo.
+	takenBack []record.Move
+	undone    bool
 	// undoing says that the verb takes back a run, and unresolved that its source has failed.
 	undoing, unresolved bool
 	run                 record.Run
@@ -87,6 +90,7 @@ func Verb(selection cluster.Selection, source Source, options Options) run.Verb[
 			p := planner{source: source, options: options, run: options.Run, referrers: templateReferrers(selected)}
 			p.run.ID = cmp.Or(p.run.ID, record.NewRunID())
 			p.run.SpansNamespaces = cluster.SpanNamespaces(selected)
+			p.run.OtherKinds = otherKinds(selected)
 			return p.plan
 		},
 		Related:       RelatedQueries,

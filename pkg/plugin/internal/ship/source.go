@@ -3,7 +3,6 @@ package ship
 import (
 	"context"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -56,14 +55,12 @@ func (r *Resolution) LeaveAlone(c workload.Container, reason string) {
 		Container{Name: c.Name, Init: c.Init, Current: c.Image, State: Untracked, Reason: reason})
 }
 
-// ReadPods is for a write that must record what a bare tag ran. A failure that may pass keeps it from being made.
-func (r *Resolution) ReadPods(ctx context.Context, reads cluster.Reader, w workload.Workload) []corev1.Pod {
-	pods, err := ReadPods(ctx, reads, w)
+// AddPodsError is for a write that must record what a bare tag ran. A failure that may pass keeps it from being made.
+func (r *Resolution) AddPodsError(w workload.Workload, err error) {
 	if apierrors.IsForbidden(err) {
 		r.Add(reconcile.NotChecked(w.Ref(), "what its pods run", err).
 			WithHint("a rollback or an undo can then restore only the tag"))
 	} else if err != nil {
 		r.Add(reconcile.Failure(w.Ref(), err))
 	}
-	return pods
 }

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
@@ -68,6 +70,17 @@ func templateReferrers(selected iter.Seq[cluster.Target]) map[cluster.Ref]cluste
 		}
 	}
 	return referrers
+}
+
+// otherKinds lists the kinds that are not among Types, as the arguments of a command would name them.
+func otherKinds(selected iter.Seq[cluster.Target]) []string {
+	kinds := sets.New[string]()
+	for target := range selected {
+		if !slices.ContainsFunc(Types, target.Is) {
+			kinds.Insert(target.Resource.GroupResource().String())
+		}
+	}
+	return sets.List(kinds)
 }
 
 // Keep returns the workloads that keep picks, and the targets that cannot be read, which are to fail.

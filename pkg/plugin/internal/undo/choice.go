@@ -1,10 +1,12 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
@@ -17,28 +19,28 @@ type choice struct {
 	run string
 	// found says that some workload has a record of it.
 	found bool
-	// ran holds what an earlier bare tag named, for the workloads that had no pods to tell them.
-	ran map[earlierTag][]string
+	// moves holds those of every run, by its ID.
+	moves map[string][]record.Move
+	// unsure says why the last run cannot be told.
+	unsure error
 }
-
-type earlierTag struct{ run, image string }
 
 func (c *choice) narrow(ctx context.Context, reads cluster.Reader, found, _ []cluster.Target) []cluster.Target {
 	memories := map[cluster.Ref]record.Memory{}
-	var last record.Entry
-	c.ran = map[earlierTag][]string{}
+	var latest Latest
+	c.moves = map[string][]record.Move{}
 	workloads := ship.Keep(ctx, reads, found, func(w workload.Workload) bool {
-		memories[w.Ref()] = record.Read(ctx, reads, w)
-		for _, entry := range memories[w.Ref()].Entries() {
-			c.noteWhatRan(entry)
-			if entry.Order.After(last.Order) {
-				last = entry
-			}
+		memory := record.Read(ctx, reads, w)
+		memories[w.Ref()] = memory
+		latest.note(w.Ref(), memory)
+		for _, entry := range memory.Entries() {
+			c.noteMoves(entry)
 		}
 		return true
 	})
-	if c.run == "" && !c.selection.Names() && len(last.Moves) > 0 {
-		c.run = runToUndo(last)
+	if c.run == "" && !c.selection.Names() {
+		latest.noteUnread(found)
+		c.run, c.unsure = latest.Run()
 	}
 	workloads = slices.DeleteFunc(workloads, func(target cluster.Target) bool {
 		memory, read := memories[target.Ref()]
@@ -47,8 +49,9 @@ func (c *choice) narrow(ctx context.Context, reads cluster.Reader, found, _ []cl
 		}
 		_, changed := memory.Entry(c.run)
 		_, inDoubt := memory.Doubt()
+		_, hasSameImage := c.sameImageFrom(memory)
 		c.found = c.found || changed
-		return !changed && !inDoubt
+		return !changed && !inDoubt && !hasSameImage
 	})
 	if c.selection.Names() {
 		return found
@@ -56,12 +59,30 @@ func (c *choice) narrow(ctx context.Context, reads cluster.Reader, found, _ []cl
 	return workloads
 }
 
-func (c *choice) noteWhatRan(entry record.Entry) {
+// noteMoves keeps each distinct move once, as a run makes the same one on many workloads.
+func (c *choice) noteMoves(entry record.Entry) {
 	for _, move := range entry.Moves {
-		if len(move.Back.Ran) > 0 {
-			c.ran[earlierTag{run: entry.ID, image: move.Back.Image}] = move.Back.Ran
+		known := slices.ContainsFunc(c.moves[entry.ID], func(other record.Move) bool {
+			return other.To == move.To && other.Back.Image == move.Back.Image && len(other.Back.Ran) >= len(move.Back.Ran)
+		})
+		if !known {
+			c.moves[entry.ID] = append(c.moves[entry.ID], move.Move)
 		}
 	}
+}
+
+// sameImageFrom returns another run by which a workload has an image that is being taken back,
+// as when a release was interrupted and then run again.
+func (c *choice) sameImageFrom(memory record.Memory) (run string, found bool) {
+	for _, entry := range memory.Entries() {
+		for _, move := range entry.Moves {
+			same := func(undone record.Move) bool { return undone.Undoes == "" && image.Same(undone.To, move.To) }
+			if move.State == record.Current && move.Undoes == "" && slices.ContainsFunc(c.moves[c.run], same) {
+				return entry.ID, true
+			}
+		}
+	}
+	return "", false
 }
 
 // runToUndo returns the run that a workload's last entry stands for. After an undo that is still the run
@@ -74,11 +95,8 @@ func runToUndo(last record.Entry) string {
 }
 
 func (c *choice) check(targets []cluster.Target) error {
-	if c.found || c.run == "" && c.selection.Names() {
-		return nil
+	if c.unsure != nil || c.found || c.run == "" && c.selection.Names() {
+		return c.unsure
 	}
-	if err := ship.Unread(targets); err != nil {
-		return err
-	}
-	return ship.NoSuchRun(c.run, targets)
+	return cmp.Or(ship.Unread(targets), ship.NoSuchRun(c.run, targets))
 }

@@ -35,14 +35,21 @@ func resolveMove(r *ship.Resolution, o observation, move record.JudgedMove) ship
 	c := ship.Container{Name: move.Container, Init: now.Init, Current: now.Image}
 	_, unusable := image.Parse(back.Image)
 	switch {
+	case move.State == record.Replaced, move.State != record.Current && now.Image == move.To:
+		c.State, c.Reason = ship.Replaced, "changed since"
+		r.Undo.Refusals = append(r.Undo.Refusals, changedSince(o, move.Container))
 	case move.State == record.RolledBack:
 		c.State, c.Reason = ship.Current, "rolled back"
 	case move.State == record.Undone:
 		c.State, c.Reason = ship.Current, "undone"
-	case move.State == record.Replaced:
-		c.State, c.Reason = ship.Replaced, "changed since"
-		r.Undo.Refusals = append(r.Undo.Refusals, changedSince(o, move.Container))
-	case unusable != nil || back.Image == now.Image:
+	case back.Image == now.Image:
+		c.State, c.Reason = ship.Current, "on the earlier image"
+	case o.failedBefore.Has(c.Name):
+		c.State, c.Reason = ship.Unresolved, "earlier image fails"
+		r.Undo.Refusals = append(r.Undo.Refusals, reconcile.Error(code.ImageRejected, ref,
+			"container %s has gone back to %s before, and failed", c.Name, back.Image).
+			WithHint("to go back all the same, leave out --rollback-on-failure"))
+	case unusable != nil:
 		c.State, c.Reason = ship.Unresolved, "no earlier image"
 		r.Undo.Refusals = append(r.Undo.Refusals, reconcile.Error(code.NotRolledBack, ref,
 			"container %s has no earlier image to go back to", c.Name))
@@ -52,7 +59,7 @@ func resolveMove(r *ship.Resolution, o observation, move record.JudgedMove) ship
 			c.Origin = image.Origin{Stream: trigger.String(), Automatic: true}
 		}
 		// Taking back a pin, or a new tag for the same bytes, says nothing against them.
-		if back.Digest != image.DigestOf(move.To) {
+		if back.Digest != image.DigestOf(move.To) && (back.Digest != "" || !move.Pin) {
 			r.Undo.Rejects.Insert(c.Name)
 		}
 		if _, takesBack := o.entry.TakesBack(); !takesBack && move.From != "" && skipsFrom(move.Move) {

@@ -2,6 +2,9 @@ package undo
 
 import (
 	"context"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
@@ -16,6 +19,8 @@ import (
 type source struct {
 	*choice
 	answers *lookup.Answers
+	// rollsBack says that an undo which fails is itself taken back.
+	rollsBack bool
 }
 
 // observation is everything that a resolution is made from.
@@ -25,11 +30,13 @@ type observation struct {
 	entry, last record.Entry
 	// restored is keyed by container.
 	restored map[string]lookup.Restored
+	// failedBefore holds the containers whose earlier image an undo has tried, and that are not to try it again.
+	failedBefore sets.Set[string]
 }
 
 func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Workload) ship.Resolution {
 	memory := record.Read(ctx, reads, w)
-	o := observation{workload: w, restored: map[string]lookup.Restored{}}
+	o := observation{workload: w, restored: map[string]lookup.Restored{}, failedBefore: sets.New[string]()}
 	id := s.run
 	if entries := memory.Entries(); len(entries) > 0 {
 		o.last = entries[0]
@@ -46,8 +53,17 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 		if move.State == record.Current {
 			o.restored[move.Container] = lookup.Restore(ctx, images, s.earlier(o.entry, move.Move))
 		}
+		if last, write, _ := memory.LastMove(move.Container); s.rollsBack && write.Rollback && last.Rejected {
+			if last.From == o.restored[move.Container].Image {
+				o.failedBefore.Insert(move.Container)
+			}
+		}
 	}
 	r := resolve(o)
+	if kinds := strings.Join(o.entry.OtherKinds, ","); kinds != "" && s.selection.Lists() && len(s.selection.Args) == 0 {
+		r.Add(reconcile.Warning(code.OtherKinds, cluster.Ref{}, "run %s may have changed kinds that are not searched", id).
+			WithHint("run the command again with the arguments %s --all", kinds))
+	}
 	if o.entry.SpansNamespaces && s.selection.All && !s.selection.AllNamespaces {
 		r.Add(reconcile.Warning(code.OtherNamespaces, cluster.Ref{},
 			"run %s may have changed other namespaces too", id).WithHint("add -A to take all of it back"))
@@ -64,18 +80,20 @@ func (s source) earlier(entry record.Entry, move record.Move) record.Earlier {
 	if _, takesBack := entry.TakesBack(); takesBack {
 		return record.Earlier{Image: move.From}
 	}
-	if len(move.Back.Ran) == 0 {
-		move.Back.Ran = s.ran[earlierTag{run: entry.ID, image: move.Back.Image}]
-	}
-	return move.Back
+	return ship.WithWhatRan(move, s.moves[entry.ID]).Back
 }
 
 // withoutEntry is a failure only for a workload that was named to have its own last change taken back.
 func (s source) withoutEntry(w workload.Workload, memory record.Memory, last record.Entry) (r ship.Resolution) {
 	finding, inDoubt := memory.Doubt()
+	other, hasSameImage := s.sameImageFrom(memory)
 	switch {
 	case inDoubt:
 		r.Skipped = "history unknown"
+	case s.run != "" && hasSameImage:
+		r.Skipped = "not in that run"
+		finding = reconcile.Warning(code.NoSuchRun, w.Ref(), "it keeps the same image, which it got from run %s", other).
+			WithHint("to take that back too, pass --run %s", other)
 	case s.run != "":
 		r.Skipped = "not in that run"
 		finding = reconcile.Warning(code.NoSuchRun, w.Ref(), "it has no record of run %s", s.run)

@@ -26,7 +26,8 @@ func Verb(
 ) run.Verb[ship.Data] {
 	shipping.Registry = answers.Fresh
 	chosen := &choice{selection: selection, run: options.Run}
-	verb := ship.Verb(selection, source{choice: chosen, answers: answers}.resolve, shipping)
+	moves := source{choice: chosen, answers: answers, rollsBack: shipping.Rollback}
+	verb := ship.Verb(selection, moves.resolve, shipping)
 	verb.Phases[0].Narrow, verb.Check = chosen.narrow, chosen.check
 	if options.Ask && options.Run == "" && !selection.Names() {
 		verb.Confirmation = &run.Confirmation{

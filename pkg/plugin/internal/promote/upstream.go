@@ -15,13 +15,14 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verdict"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
 // parallelReads bounds the namesakes that are looked at side by side.
 const parallelReads = 32
 
-// Origin is where images are promoted from. It looks at each workload once, however many clusters ask.
-type Origin struct {
+// Upstream is where images are promoted from. It looks at each workload once, however many clusters ask.
+type Upstream struct {
 	Client *cluster.Client
 	// Context names the Client's context, if it is not that of the targets.
 	Context string
@@ -34,24 +35,24 @@ type Origin struct {
 }
 
 // describe names the place that the workloads of a namespace are promoted from.
-func (o *Origin) describe(namespace string) string {
+func (u *Upstream) describe(namespace string) string {
 	var parts []string
-	if namespace = cmp.Or(o.Namespace, namespace); namespace != "" {
+	if namespace = cmp.Or(u.Namespace, namespace); namespace != "" {
 		parts = append(parts, "namespace "+namespace)
 	}
-	if o.Context != "" {
-		parts = append(parts, "context "+o.Context)
+	if u.Context != "" {
+		parts = append(parts, "context "+u.Context)
 	}
 	return strings.Join(parts, " of ")
 }
 
 // lookAt returns the namesake of each target.
-func (o *Origin) lookAt(ctx context.Context, targets []cluster.Target) []namesake {
+func (u *Upstream) lookAt(ctx context.Context, targets []workload.Workload) []namesake {
 	found := make([]cluster.Target, len(targets))
 	for i, target := range targets {
-		found[i].Object = target.Type().Stub(cmp.Or(o.Namespace, target.GetNamespace()), target.GetName())
+		found[i].Object = target.Type().Stub(cmp.Or(u.Namespace, target.GetNamespace()), target.GetName())
 	}
-	reads := o.Client.NewReader(cluster.NewScope(found, nil))
+	reads := u.Client.NewReader(cluster.NewScope(found, nil))
 	sideBySide(len(found), func(i int) {
 		stub := found[i]
 		if object, err := reads.Get(ctx, stub.Resource, stub.GetNamespace(), stub.GetName()); err == nil {
@@ -61,11 +62,11 @@ func (o *Origin) lookAt(ctx context.Context, targets []cluster.Target) []namesak
 		}
 	})
 	// Only now are the selectors known, by which the namesakes can share their lists of pods.
-	reads = o.Client.NewReader(cluster.NewScope(found, ship.RelatedQueries))
+	reads = u.Client.NewReader(cluster.NewScope(found, ship.RelatedQueries))
 	namesakes := make([]namesake, len(found))
 	sideBySide(len(found), func(i int) {
-		namesakes[i], _ = o.namesakes.Do(found[i].Ref(), func() (namesake, error) {
-			return o.observe(ctx, reads, found[i]), nil
+		namesakes[i], _ = u.namesakes.Do(found[i].Ref(), func() (namesake, error) {
+			return u.observe(ctx, reads, found[i]), nil
 		})
 	})
 	return namesakes
@@ -83,7 +84,7 @@ func sideBySide(count int, work func(i int)) {
 	_ = working.Wait() // No work returns an error.
 }
 
-func (o *Origin) observe(ctx context.Context, reads cluster.Reader, found cluster.Target) namesake {
+func (u *Upstream) observe(ctx context.Context, reads cluster.Reader, found cluster.Target) namesake {
 	if apierrors.IsNotFound(found.Err) {
 		return namesake{}
 	}
@@ -100,8 +101,8 @@ func (o *Origin) observe(ctx context.Context, reads cluster.Reader, found cluste
 	}
 	now := wait.Snapshot{
 		Object: w.Object,
-		Now:    o.Now(),
+		Now:    u.Now(),
 		List:   func(query cluster.Query) ([]cluster.Object, error) { return reads.List(ctx, query) },
 	}
-	return judge(w, pods, verdict.AtOneLook(w, o.Limits, now), o.Limits.Soak, now.Now)
+	return judge(w, pods, verdict.AtOneLook(w, u.Limits, now), u.Limits.Soak, now.Now)
 }
