@@ -28,6 +28,8 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"apply":              apply,
 	"flux-reconcile":     fluxReconcile,
 	"context":            addContext,
+	"in":                 inContexts,
+	"runs":               runs,
 	"load":               load,
 	"capture":            capture,
 	"expand":             expand,

@@ -33,3 +33,17 @@ func addContext(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	ts.Check(sandbox.AddContext(ts.Getenv("KUBECONFIG"), name, own))
 }
+
+// in CONTEXT,... ARGS... runs kubectl in each of the contexts.
+func inContexts(ts *testscript.TestScript, _ bool, args []string) {
+	for name := range strings.SplitSeq(args[0], ",") {
+		mustKubectl(ts, append([]string{"--context=" + name}, args[1:]...)...)
+	}
+}
+
+// runs CONTEXT,... WORKLOAD IMAGE checks a workload's image in each of the contexts.
+func runs(ts *testscript.TestScript, _ bool, args []string) {
+	for name := range strings.SplitSeq(args[0], ",") {
+		ts.Check(fieldIs(ts, []string{args[1] + " --context=" + name, "{..image}", args[2]}))
+	}
+}

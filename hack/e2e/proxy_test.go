@@ -25,7 +25,7 @@ type hold struct {
 //	proxy reset                               forgets the requests and the faults
 //	proxy requests N PATTERN                  counts requests
 //	proxy writes N                            counts those that could store something
-//	proxy await PATTERN                       waits for a request
+//	proxy await PATTERN [N]                   waits for a request, or for N
 //	proxy fault FAULT PATTERN [TIMES [SKIP]]  FAULT is a status code, hang, cut or ignore,
 //	                                          or lost:FAULT once the request has taken effect
 //	proxy hold PATTERN [SKIP]                 keeps the next such request waiting
@@ -48,8 +48,10 @@ func proxyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	case "await":
 		await(ts, func() error {
 			requests := requestsOfPlugin(through, proxy.Request.FromPlugin)
-			if !slices.ContainsFunc(requests, regexp.MustCompile(args[1]).MatchString) {
-				return fmt.Errorf("no request matches %q", args[1])
+			matcher := regexp.MustCompile(args[1])
+			requests = slices.DeleteFunc(requests, func(request string) bool { return !matcher.MatchString(request) })
+			if len(requests) < optionalNumber(ts, args, 2, 1) {
+				return fmt.Errorf("only %d requests match %q", len(requests), args[1])
 			}
 			return nil
 		})

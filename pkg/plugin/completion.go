@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -138,11 +136,19 @@ func completeValues(command *cobra.Command, name string, values ...string) {
 func completeConnectionFlags(root *cobra.Command, env environment) {
 	completeFlag(root, "namespace", completeNames(env, cluster.Namespaces))
 	completeFlag(root, "context", completeContexts(env))
+	for _, verb := range root.Commands() {
+		for _, name := range []string{"contexts", "wave"} {
+			if verb.Flags().Lookup(name) != nil {
+				completeFlag(verb, name, completeContexts(env))
+			}
+		}
+	}
 }
 
 func completeContexts(env environment) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		kubeconfig, _ := env.config.ToRawKubeConfigLoader().RawConfig()
-		return offer(typed, "", slices.Sorted(maps.Keys(kubeconfig.Contexts))), cobra.ShellCompDirectiveNoFileComp
+		names, _ := env.contexts()
+		// --contexts and --wave take lists, of which the last name is being typed.
+		return offer(typed, typed[:strings.LastIndex(typed, ",")+1], names), cobra.ShellCompDirectiveNoFileComp
 	}
 }

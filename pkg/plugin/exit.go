@@ -54,6 +54,9 @@ func statusOf[D any](
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
+	if _, broken := reconcile.FirstError(general); broken {
+		return exitFailed
+	}
 	pending := namespaceMissing(general)
 	for _, result := range results {
 		if result.Outcome == reconcile.Failed {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/expose"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 )
 
 type exposeFlags struct {
@@ -90,7 +92,8 @@ func (f *exposeFlags) run(env environment, command *cobra.Command, args []string
 	if err != nil {
 		return err
 	}
-	return execute(command.Context(), s, expose.Verb(s.selection, request), expose.View)
+	newVerb := func(fleet.Member) run.Verb[expose.Data] { return expose.Verb(s.selection, request) }
+	return execute(command.Context(), s, newVerb, expose.View)
 }
 
 func (f *exposeFlags) toRequest(stdin io.Reader, command *cobra.Command) (expose.Options, error) {

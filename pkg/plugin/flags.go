@@ -20,6 +20,7 @@ import (
 // commonFlags are the flags that mean the same on every verb.
 type commonFlags struct {
 	selection    cluster.Selection
+	contexts     contextFlags
 	print        *genericclioptions.PrintFlags
 	noHeaders    bool
 	dryRun       string
@@ -53,6 +54,7 @@ func (f *commonFlags) addTo(command *cobra.Command) {
 func (f *commonFlags) addToReadOnly(command *cobra.Command) {
 	markAs(sharedMark, command.Flags(), func() {
 		f.addScopeFlags(command.Flags())
+		f.contexts.addTo(command.Flags())
 		f.addOutputFlags(command)
 	})
 }
@@ -121,7 +123,7 @@ func valuesOf(flag *pflag.Flag) []string {
 
 // toSession checks the flags and connects. It sends no request.
 func (f *commonFlags) toSession(env environment, args []string) (*session, error) {
-	selection := f.selection
+	selection := f.selection.ReadingFilesOnce()
 	selection.Args = args
 	if err := selection.Validate(); err != nil {
 		return nil, err
@@ -141,20 +143,21 @@ func (f *commonFlags) toSession(env environment, args []string) (*session, error
 	if err != nil {
 		return nil, err
 	}
-	client, err := env.connect()
+	groups, err := f.contexts.toGroups(env, f.watch.enabled)
 	if err != nil {
 		return nil, err
 	}
-	client.KeepManagedFields = f.print.JSONYamlPrintFlags.ShowManagedFields
+	output.Contexts = len(groups) > 0
 	printer := render.NewPrinter(env.IOStreams, output)
-	options := run.Options{
-		Client:       client,
+	s := &session{selection: selection, printer: printer, progress: printer.NewProgress()}
+	s.exitCode, s.watch = f.exitCode, f.watch
+	s.Options = run.Options{
 		DryRun:       output.DryRun,
 		FieldManager: f.fieldManager,
 		Concurrency:  f.concurrency,
 		Timeout:      timeout,
-		Progress:     printer.NewProgress(),
+		Progress:     s.progress,
 		KeepObjects:  printer.ShowsObjects(),
 	}
-	return &session{Options: options, selection: selection, printer: printer, exitCode: f.exitCode, watch: f.watch}, nil
+	return s, s.connect(env, groups, f.print.JSONYamlPrintFlags.ShowManagedFields)
 }

@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/history"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 )
 
@@ -50,5 +52,6 @@ func (f *historyFlags) run(env environment, command *cobra.Command, args []strin
 	if f.id == "" {
 		view = history.RunsView(time.Now())
 	}
-	return execute(command.Context(), s, history.Verb(s.selection, f.id), view)
+	newVerb := func(fleet.Member) run.Verb[history.Details] { return history.Verb(s.selection, f.id) }
+	return execute(command.Context(), s, newVerb, view)
 }

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -9,7 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/promote"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 )
 
@@ -73,32 +76,43 @@ func (f *promoteFlags) run(env environment, command *cobra.Command, args []strin
 	if err != nil {
 		return err
 	}
-	if f.request.From, err = f.toUpstream(env, s.Client); err != nil {
+	shared, err := f.toSharedUpstream(env)
+	if err != nil {
 		return err
 	}
-	if !f.selection.AllNamespaces {
-		f.request.Namespace = s.Client.Namespace
+	newVerb := func(member fleet.Member) run.Verb[ship.Data] {
+		request := f.request
+		request.From = cmp.Or(shared, f.newUpstream(member.Client))
+		if !f.selection.AllNamespaces {
+			request.Namespace = member.Client.Namespace
+		}
+		return promote.Verb(s.selection, answers, request, f.shipping)
 	}
-	return execute(command.Context(), s, promote.Verb(s.selection, answers, f.request, f.shipping), ship.MoveView)
+	return f.execute(command.Context(), s, newVerb, ship.MoveView)
 }
 
-// toUpstream takes the namespace from --from, or else from -n or -A, or else from the source's context.
-// If none of them has one, each namesake is in the namespace of its target.
-func (f *promoteFlags) toUpstream(env environment, target *cluster.Client) (*promote.Upstream, error) {
-	upstream := &promote.Upstream{
-		Client:    target,
+func (f *promoteFlags) newUpstream(client *cluster.Client) *promote.Upstream {
+	return &promote.Upstream{
+		Client:    client,
 		Context:   f.fromContext,
 		Namespace: f.from,
 		Limits:    f.shipping.Limits,
 		Now:       time.Now,
 	}
+}
+
+// toSharedUpstream returns the source that --from-context gives all targets, and nil without that flag.
+// It takes the namespace from --from, or else from -n or -A, or else from the source's context.
+// If none of them has one, each namesake is in the namespace of its target.
+func (f *promoteFlags) toSharedUpstream(env environment) (*promote.Upstream, error) {
 	if f.fromContext == "" {
-		return upstream, nil
+		return nil, nil
 	}
-	var err error
-	if upstream.Client, err = f.sourceEnvironment(env).connect(); err != nil {
+	client, err := f.sourceEnvironment(env).connect()
+	if err != nil {
 		return nil, fmt.Errorf("--from-context: %w", err)
 	}
+	upstream := f.newUpstream(client)
 	kubeconfig, err := env.config.ToRawKubeConfigLoader().RawConfig()
 	source := kubeconfig.Contexts[f.fromContext]
 	if source != nil && f.from == "" && *env.config.Namespace == "" && !f.selection.AllNamespaces {

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/catalog"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 )
 
 type pruneFlags struct {
@@ -65,8 +67,8 @@ func (f *pruneFlags) run(env environment, command *cobra.Command, args []string)
 	if f.watch.enabled && f.request.Classes && (len(args) > 0 || f.selection.HasFiles()) {
 		return errors.New("--watch --classes cannot be combined with names")
 	}
-	if _, err := os.Lstat(f.request.Backup); f.request.Backup != "" && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("--backup: %s exists, and a backup is never overwritten", f.request.Backup)
+	if err := f.checkBackups(env); err != nil {
+		return err
 	}
 	s, err := f.toSession(env, f.selectAmong(catalog.PlanTypes, args))
 	if err != nil {
@@ -74,5 +76,28 @@ func (f *pruneFlags) run(env environment, command *cobra.Command, args []string)
 	}
 	f.request.Ask = !f.yes
 	f.request.ShowOffered = !s.selection.Searches() && !f.watch.enabled
-	return execute(command.Context(), s, catalog.Verb(s.selection, f.request), catalog.View)
+	newVerb := func(member fleet.Member) run.Verb[catalog.Details] {
+		request := f.request
+		request.Backup = catalog.BackupIn(member.Context, request.Backup)
+		return catalog.Verb(s.selection, request)
+	}
+	return execute(command.Context(), s, newVerb, catalog.View)
+}
+
+func (f *pruneFlags) checkBackups(env environment) error {
+	groups, err := f.contexts.toGroups(env, f.watch.enabled)
+	if err != nil || f.request.Backup == "" {
+		return err
+	}
+	contexts := []string{""}
+	if len(groups) > 0 {
+		contexts = groups[0]
+	}
+	for _, context := range contexts {
+		name := catalog.BackupIn(context, f.request.Backup)
+		if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("--backup: %s exists, and a backup is never overwritten", name)
+		}
+	}
+	return nil
 }

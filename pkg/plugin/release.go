@@ -3,7 +3,9 @@ package plugin
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/release"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 )
 
@@ -57,5 +59,8 @@ func (f *releaseFlags) run(env environment, command *cobra.Command, args []strin
 	if err != nil {
 		return err
 	}
-	return execute(command.Context(), s, release.Verb(s.selection, answers, f.request, f.shipping), ship.MoveView)
+	newVerb := func(fleet.Member) run.Verb[ship.Data] {
+		return release.Verb(s.selection, answers, f.request, f.shipping)
+	}
+	return f.execute(command.Context(), s, newVerb, ship.MoveView)
 }

@@ -8,8 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 )
 
@@ -75,14 +77,18 @@ func (f *rolloutFlags) run(env environment, command *cobra.Command, args []strin
 	if err != nil {
 		return err
 	}
-	verb := rollout.Verb(s.selection, answers, f.request, f.shipping)
-	if f.format() == revisionFormat {
-		checkContainers := verb.Check
-		verb.Check = func(targets []cluster.Target) error {
-			return cmp.Or(requireRevisions(targets), checkContainers(targets))
+	f.request.Settled = f.waves.enabled
+	newVerb := func(fleet.Member) run.Verb[ship.Data] {
+		verb := rollout.Verb(s.selection, answers, f.request, f.shipping)
+		if f.format() == revisionFormat {
+			checkContainers := verb.Check
+			verb.Check = func(targets []cluster.Target) error {
+				return cmp.Or(requireRevisions(targets), checkContainers(targets))
+			}
 		}
+		return verb
 	}
-	return execute(command.Context(), s, verb, ship.View)
+	return f.execute(command.Context(), s, newVerb, ship.View)
 }
 
 // completeRequest checks the flags, and fills in the options that follow from them.

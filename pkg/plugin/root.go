@@ -7,50 +7,10 @@ import (
 	"regexp"
 
 	"github.com/spf13/cobra"
-	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
-	"k8s.io/cli-runtime/pkg/printers"
-	"k8s.io/client-go/rest"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kuberc"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 )
-
-// environment is what every verb shares: the streams and the way to the cluster.
-type environment struct {
-	genericiooptions.IOStreams
-	config *genericclioptions.ConfigFlags
-	// root holds the context of the run.
-	root *cobra.Command
-}
-
-func (e environment) connect() (*cluster.Client, error) {
-	options := rest.WarningWriterOptions{Deduplicate: true, Color: printers.AllowsColorOutput(e.ErrOut)}
-	return cluster.ConnectWith(e.config, userAgent(), rest.NewWarningWriter(e.ErrOut, options), cluster.LoginOptions{
-		Policy:      func() (clientcmdapi.PluginPolicy, error) { return kuberc.PluginPolicy(e.ErrOut) },
-		Terminal:    printers.IsTerminal(e.In),
-		Interrupted: e.root.Context().Done(),
-	})
-}
-
-// inContext returns the environment of another context of the kubeconfig. It keeps the flags that
-// are not about one cluster, and so none of the credentials that were given for that.
-func (e environment) inContext(name string) environment {
-	given := e.config
-	e.config = newConfigFlags()
-	e.config.Context = &name
-	e.config.KubeConfig, e.config.CacheDir, e.config.Timeout = given.KubeConfig, given.CacheDir, given.Timeout
-	e.config.Namespace, e.config.DisableCompression = given.Namespace, given.DisableCompression
-	e.config.Impersonate, e.config.ImpersonateUID = given.Impersonate, given.ImpersonateUID
-	e.config.ImpersonateGroup, e.config.ImpersonateUserExtra = given.ImpersonateGroup, given.ImpersonateUserExtra
-	return e
-}
-
-func newConfigFlags() *genericclioptions.ConfigFlags {
-	return genericclioptions.NewConfigFlags(true).WithDiscoveryQPS(50)
-}
 
 // parserName is the part of a flag's error that speaks of Go rather than of the flag.
 var parserName = regexp.MustCompile(`strconv\.\w+: parsing ".*": `)
@@ -89,7 +49,6 @@ in the cluster.`,
 	})
 	env.config.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().IntVarP(&verbosity, "v", "v", 0, "Log level; 6 shows each request")
-	completeConnectionFlags(root, env)
 	// While cobra gathers the usage, a command's own output is a buffer, which has no width.
 	root.SetUsageFunc(func(command *cobra.Command) error { return printUsage(command, render.Width(streams.Out)) })
 	root.AddCommand(
@@ -98,5 +57,6 @@ in the cluster.`,
 		newExposeJobCommand(env), newPrunePlansCommand(env), newCompletionCommand(env), newOptionsCommand(),
 		newVersionCommand(),
 	)
+	completeConnectionFlags(root, env)
 	return root
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/scale"
 )
 
@@ -78,7 +80,8 @@ func (f *scaleFlags) run(env environment, command *cobra.Command, args []string)
 		return err
 	}
 	request.ShowObjects = s.KeepObjects
-	return execute(command.Context(), s, scale.Verb(s.selection, request), scale.View(request.Mode))
+	newVerb := func(fleet.Member) run.Verb[scale.Data] { return scale.Verb(s.selection, request) }
+	return execute(command.Context(), s, newVerb, scale.View(request.Mode))
 }
 
 func (f *scaleFlags) toRequest(flags *pflag.FlagSet) (scale.Options, error) {

@@ -1,13 +1,8 @@
 package plugin
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"slices"
-	"syscall"
-
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
@@ -15,67 +10,53 @@ import (
 
 // session is one call of a verb, with the common flags resolved.
 type session struct {
+	// Options has no Client if there are groups.
 	run.Options
+	// groups holds the contexts of each wave, or those of --contexts as one.
+	groups    [][]fleet.Member
+	progress  render.Progress
 	selection cluster.Selection
 	printer   *render.Printer
 	exitCode  bool
 	watch     watchFlags
 }
 
-// execute runs a verb, once or for as long as --watch lasts, prints its results, and returns the command's error.
-func execute[D any](ctx context.Context, s *session, verb run.Verb[D], view render.View[D]) error {
-	if s.watch.enabled && s.selection.Lists() {
-		return keepWatching(ctx, s, verb, view, nil)
+// connect takes one context after another, as their logins may prompt. Among several, one that fails does so alone.
+func (s *session) connect(env environment, groups [][]string, keepManagedFields bool) (err error) {
+	connect := func(env environment) (*cluster.Client, error) {
+		client, err := env.connect()
+		if err == nil {
+			client.KeepManagedFields = keepManagedFields
+		}
+		return client, err
 	}
-	selected, err := verb.Select(ctx, s.Client)
-	// A search for what the cluster does not have finds nothing. Only naming such an object is an error.
-	if missing, isMissing := errors.AsType[run.MissingAddOnError](err); isMissing && s.selection.Searches() {
-		s.printer.Notice("This cluster does not have %s.", missing.Name)
-		return render.Results(s.printer, view, nil)
-	}
-	if err != nil {
+	if len(groups) == 0 {
+		s.Client, err = connect(env)
 		return err
 	}
-	return executeOn(ctx, s, verb, view, selected)
+	s.groups = make([][]fleet.Member, len(groups))
+	for i, names := range groups {
+		for _, name := range names {
+			member := fleet.Member{Context: name, Options: s.Options}
+			member.Progress = s.progress.InContext(name)
+			member.Client, member.Err = connect(env.inContext(name))
+			s.groups[i] = append(s.groups[i], member)
+			if err := env.root.Context().Err(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
-// executeOn is execute for targets that have been read.
-func executeOn[D any](
-	ctx context.Context, s *session, verb run.Verb[D], view render.View[D], selected run.Selected,
-) error {
-	s.printer.Namespaces = s.printer.Namespaces || cluster.SpanNamespaces(slices.Values(selected.Found))
-	s.printer.General(selected.Findings)
-	if s.watch.enabled {
-		return keepWatching(ctx, s, verb, view, selected.Found)
-	}
-	results, err := run.New(s.Options, verb).Run(ctx, selected, confirmer(s, view))
-	if err != nil {
-		return err
-	}
-	if len(results) == 0 {
-		s.sayNothingFound(selected, view.Empty)
-	}
-	err = render.Results(s.printer, view, results, selected.Findings...)
-	status := statusOf(ctx, results, selected.Findings, s.exitCode)
-	if errors.Is(err, syscall.EPIPE) {
-		return cmp.Or(status, err) // What became of the targets matters more than that nobody read it.
-	}
-	return cmp.Or(err, status)
-}
+func (s *session) spansContexts() bool { return len(s.groups) > 0 }
 
-// sayNothingFound prefers the verb's own words, if it has any.
-func (s *session) sayNothingFound(selected run.Selected, own func(found int) string) {
-	switch {
-	case namespaceMissing(selected.Findings):
-	case own != nil && own(len(selected.Found)) != "":
-		s.printer.Notice("%s", own(len(selected.Found)))
-	case s.selection.AllNamespaces || s.selection.HasFiles():
-		s.printer.Notice("No resources found")
-	default:
-		s.printer.Notice("No resources found in %s namespace.", s.Client.Namespace)
+// previewOnly is for a verb that turns out to only look, whatever --dry-run says.
+func (s *session) previewOnly() {
+	s.DryRun = reconcile.ClientDryRun
+	for _, members := range s.groups {
+		for i := range members {
+			members[i].DryRun = s.DryRun
+		}
 	}
-}
-
-func namespaceMissing(findings []reconcile.Finding) bool {
-	return slices.ContainsFunc(findings, run.IsNoSuchNamespace)
 }

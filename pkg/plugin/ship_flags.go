@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -8,9 +9,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wave"
 )
 
 // shipFlags are those of a verb that writes images: how registries are reached, how a rollout is judged,
@@ -18,6 +22,7 @@ import (
 type shipFlags struct {
 	commonFlags
 	registry registryFlags
+	waves    waveFlags
 	shipping ship.Options
 }
 
@@ -28,6 +33,7 @@ func (f *shipFlags) addTo(command *cobra.Command) {
 	markAs(shippingMark, flags, func() {
 		f.registry.addTo(flags, 30*time.Second)
 		f.wait.addTo(flags, "each rollout has finished and stayed up, and fail early if its pods cannot")
+		f.waves.addTo(flags, &f.contexts)
 		flags.StringVar(&options.Run.Reason, "reason", "", "Record this `TEXT` in the history of each changed workload")
 		flags.BoolVar(&options.Rollback, "rollback-on-failure", false,
 			"Wait, and restore the earlier images if the rollout fails")
@@ -59,8 +65,35 @@ func (f *shipFlags) toShipping(
 	if err != nil {
 		return nil, nil, err
 	}
+	f.shipping.Registry = answers.Fresh
 	s, err := f.toSession(env, args)
 	return s, answers, err
+}
+
+// execute runs the verb, in waves if the flags ask for that.
+func (f *shipFlags) execute(
+	ctx context.Context, s *session, newVerb fleet.NewVerb[ship.Data], view render.View[ship.Data],
+) error {
+	if !f.waves.enabled {
+		return execute(ctx, s, newVerb, view)
+	}
+	options := wave.Options{
+		Waves:    s.groups,
+		Batch:    f.waves.size,
+		Atomic:   f.waves.atomic,
+		GoesBack: f.shipping.Run.Verb == "undo",
+		Shipping: f.shipping,
+		Announce: s.progress.Announce,
+	}
+	if !s.spansContexts() {
+		options.Waves = [][]fleet.Member{{{Options: s.Options}}}
+	}
+	view = ship.InWaves(view, len(options.Waves))
+	outcome, err := wave.Run(ctx, options, newVerb, confirmer(s, view))
+	if err != nil {
+		return err
+	}
+	return report(ctx, s, view, outcome)
 }
 
 func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {
@@ -82,7 +115,11 @@ func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {
 	if !f.watch.enabled {
 		options.Run.ID = record.NewRunID()
 	}
-	f.wait.wait = f.wait.wait || options.Rollback || flags.Changed("soak") && options.Soak > 0
+	if err := f.waves.complete(f.contexts, f.watch.enabled); err != nil {
+		return err
+	}
+	options.Rollback = options.Rollback || f.waves.atomic
+	f.wait.wait = f.wait.wait || f.waves.enabled || options.Rollback || flags.Changed("soak") && options.Soak > 0
 	options.Wait = f.wait.requested()
 	options.DryRun = f.dryRun != "none"
 	options.Now = time.Now

@@ -2,13 +2,14 @@ package plugin
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/overview"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 )
@@ -56,22 +57,28 @@ func (f *statusFlags) run(env environment, command *cobra.Command) error {
 		return err
 	}
 	ctx := command.Context()
-	items, err := overview.Survey{Options: s.Options, Selection: s.selection, Answers: answers}.Run(ctx)
+	page, err := survey(ctx, s, overview.Survey{Options: s.Options, Selection: s.selection, Answers: answers})
 	if err != nil || ctx.Err() != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
-	var general []reconcile.Finding
-	if len(items) == 0 {
-		general = run.CheckNamespace(ctx, s.Client, s.selection)
-		s.printer.General(general)
-	}
+	s.printer.General(page.Findings)
 	switch {
 	case !s.printer.Tabular():
-		err = render.Results(s.printer, overview.View, items, general...)
-	case len(items) == 0:
-		s.sayNothingFound(run.Selected{Findings: general}, nil)
+		err = render.Results(s.printer, overview.View, page.Results, page.Findings...)
+	case len(page.Results) == 0:
+		s.sayNothingFound(page.Findings, 0, nil)
 	default:
-		err = statusPage{printer: s.printer, flags: command.Flags()}.print(items)
+		err = statusPage{printer: s.printer, flags: command.Flags()}.print(page.Results)
 	}
-	return cmp.Or(err, statusOf(ctx, items, general, s.exitCode))
+	return cmp.Or(err, statusOf(ctx, page.Results, page.Findings, s.exitCode))
+}
+
+func survey(ctx context.Context, s *session, survey overview.Survey) (page fleet.Outcome[overview.Data], err error) {
+	if s.spansContexts() {
+		return survey.RunIn(ctx, s.groups[0]), nil
+	}
+	if page.Results, err = survey.Run(ctx); err == nil && len(page.Results) == 0 {
+		page.Findings = run.CheckNamespace(ctx, s.Client, s.selection)
+	}
+	return page, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/overview"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/shell"
 )
 
 // statusPage prints the items as a page for people.
@@ -57,11 +58,12 @@ func (p statusPage) printSection(section overview.Section, all []overview.Item) 
 		return err
 	}
 	var forbidden, failed []string
-	for _, item := range items[len(checked):] {
+	for _, item := range items {
+		kind := strings.TrimSuffix(item.Target.String()+" in "+item.Context, " in ")
 		if overview.Forbidden(item) {
-			forbidden = append(forbidden, item.Target.String())
-		} else {
-			failed = append(failed, item.Target.String())
+			forbidden = append(forbidden, kind)
+		} else if item.Data.Unchecked {
+			failed = append(failed, kind)
 		}
 	}
 	p.printKinds("you may not list", forbidden)
@@ -89,7 +91,7 @@ func (p statusPage) flagsToRepeat(verb string) (words []string) {
 		for _, value := range valuesOf(flag) {
 			if flag.Changed {
 				words = append(words,
-					fmt.Sprintf("--%s=%s", name, shellWord(addressLogin.ReplaceAllString(value, "://"))))
+					fmt.Sprintf("--%s=%s", name, shell.Word(addressLogin.ReplaceAllString(value, "://"))))
 			}
 		}
 	}
@@ -97,12 +99,3 @@ func (p statusPage) flagsToRepeat(verb string) (words []string) {
 }
 
 var addressLogin = regexp.MustCompile(`://[^/]*@`)
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}

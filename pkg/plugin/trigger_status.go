@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
@@ -86,7 +86,8 @@ func (f *triggerFlags) run(env environment, command *cobra.Command, args []strin
 	if s.selection.HasFiles() || strings.Contains(strings.Join(args, ""), "/") {
 		return f.runOnAnyKind(command.Context(), s)
 	}
-	return execute(command.Context(), s, trigger.Verb(s.selection, f.request), trigger.View(f.request))
+	newVerb := func(fleet.Member) run.Verb[trigger.Details] { return trigger.Verb(s.selection, f.request) }
+	return execute(command.Context(), s, newVerb, trigger.View(f.request))
 }
 
 // runOnAnyKind is for a selection that may turn out to hold workloads in place of Triggers.
@@ -94,9 +95,12 @@ func (f *triggerFlags) runOnAnyKind(ctx context.Context, s *session) error {
 	s.selection.Accepts = func(_ context.Context, _ cluster.Reader, object cluster.Object) bool {
 		return object.Is(trigger.Triggers) || ship.IsWorkload(object)
 	}
-	verb := trigger.Verb(s.selection, f.request)
-	verb.AddOn = nil
-	selected, err := verb.Select(ctx, s.Client)
+	newVerb := func(fleet.Member) run.Verb[trigger.Details] {
+		verb := trigger.Verb(s.selection, f.request)
+		verb.AddOn = nil
+		return verb
+	}
+	selected, err := lookAhead(ctx, s, newVerb)
 	if err != nil {
 		return err
 	}
@@ -110,7 +114,7 @@ func (f *triggerFlags) runOnAnyKind(ctx context.Context, s *session) error {
 	case len(others) > 0 && !s.selection.HasFiles():
 		return fmt.Errorf("%s is not a Trigger; ask about workloads in a call of their own", others[0].Ref())
 	default:
-		return executeOn(ctx, s, verb, trigger.View(f.request), selected)
+		return executeAfterLook(ctx, s, newVerb, trigger.View(f.request), selected)
 	}
 }
 
@@ -120,8 +124,10 @@ func (f *triggerFlags) showImageTriggers(ctx context.Context, s *session, select
 		return errors.New(
 			"--fix and --watch are for Knative Triggers; rollout-latest fires a workload's image triggers")
 	}
-	s.DryRun = reconcile.ClientDryRun
-	inspect := ship.Options{Inspect: true, Now: time.Now}
-	verb := rollout.Verb(s.selection, lookup.NewAnswers(nil, lookup.Access{None: true}), rollout.Options{}, inspect)
-	return executeOn(ctx, s, verb, rollout.TriggerView, selected)
+	s.previewOnly()
+	answers, inspect := lookup.NewAnswers(nil, lookup.Access{None: true}), ship.Options{Inspect: true, Now: time.Now}
+	newVerb := func(fleet.Member) run.Verb[ship.Data] {
+		return rollout.Verb(s.selection, answers, rollout.Options{}, inspect)
+	}
+	return executeAfterLook(ctx, s, newVerb, rollout.TriggerView, selected)
 }

@@ -1,8 +1,15 @@
 package plugin
 
 import (
+	"context"
+	"fmt"
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/undo"
 )
@@ -52,6 +59,30 @@ func (f *undoFlags) run(env environment, command *cobra.Command, args []string) 
 	if err != nil {
 		return err
 	}
-	f.request.Ask = !f.yes
-	return execute(command.Context(), s, undo.Verb(s.selection, answers, f.request, f.shipping), ship.MoveView)
+	ctx, lastRun := command.Context(), f.request.Run == "" && !s.selection.Names()
+	f.request.Ask = lastRun && !f.yes
+	if lastRun && s.spansContexts() {
+		if f.request.Run, err = findLastRun(ctx, s); err != nil {
+			return err
+		}
+	}
+	newVerb := func(fleet.Member) run.Verb[ship.Data] { return undo.Verb(s.selection, answers, f.request, f.shipping) }
+	return f.execute(ctx, s, newVerb, ship.MoveView)
+}
+
+// findLastRun looks in all contexts, as each would otherwise take back a last run of its own.
+func findLastRun(ctx context.Context, s *session) (string, error) {
+	var latest undo.Latest
+	survey := func(fleet.Member) run.Verb[ship.Data] { return latest.Survey(s.selection) }
+	for _, site := range fleet.Select(ctx, slices.Concat(s.groups...), survey) {
+		if site.Err != nil {
+			return "", fmt.Errorf("cannot tell which run was the last, so give --run: context %s: %s",
+				site.Context, cluster.Explain(site.Err))
+		}
+	}
+	id, err := latest.Run()
+	if id == "" && err == nil {
+		err = ship.NoSuchRun("", nil)
+	}
+	return id, err
 }

@@ -22,6 +22,7 @@ var benchmarks = []struct {
 	{"scale", scale},
 	{"rollout", rollout},
 	{"release", release},
+	{"contexts", contexts},
 	{"trigger", triggers},
 	{"expose", expose},
 	{"prune", prune},

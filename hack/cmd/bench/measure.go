@@ -20,9 +20,11 @@ import (
 // bench is one sandbox. After its first error, every step does nothing.
 type bench struct {
 	options
-	ctx        context.Context
-	box        *sandbox.Sandbox
-	proxy      *proxy.Proxy
+	ctx   context.Context
+	box   *sandbox.Sandbox
+	proxy *proxy.Proxy
+	// farProxies are those of further contexts.
+	farProxies []*proxy.Proxy
 	registry   *registry.Registry
 	kubeconfig string
 	table      *table
@@ -111,15 +113,20 @@ func (b *bench) timed(work func() error) measurement {
 	if b.err != nil {
 		return measurement{}
 	}
-	b.proxy.Reset()
+	proxies := append([]*proxy.Proxy{b.proxy}, b.farProxies...)
+	for _, through := range proxies {
+		through.Reset()
+	}
 	b.registry.Reset()
 	started := time.Now()
 	b.check(work())
 	m := measurement{took: time.Since(started)}
-	for _, request := range b.proxy.Requests() {
-		m.requests++
-		if request.Writes() {
-			m.writes++
+	for _, through := range proxies {
+		for _, request := range through.Requests() {
+			m.requests++
+			if request.Writes() {
+				m.writes++
+			}
 		}
 	}
 	return m

@@ -2,7 +2,9 @@ package catalog
 
 import (
 	"errors"
+	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -11,6 +13,15 @@ import (
 
 // serverFields are the metadata that the API server assigns.
 var serverFields = []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"}
+
+// BackupIn returns the name of one context's own backup, as a file can be applied to only one cluster.
+func BackupIn(context, name string) string {
+	if context == "" || name == "" {
+		return name
+	}
+	extension := filepath.Ext(name)
+	return strings.TrimSuffix(name, extension) + "." + url.QueryEscape(context) + extension
+}
 
 // writeBackup stores objects in a new file that kubectl apply takes back. It never overwrites
 // an earlier backup, and the file is on disk, whole, before it returns.

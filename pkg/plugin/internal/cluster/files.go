@@ -15,10 +15,7 @@ import (
 
 // selectFiles reads the live objects that -f or -k name, and passes over those that the verb is not for.
 func (c *Client) selectFiles(ctx context.Context, s Selection) (Selected, error) {
-	// Local leaves kinds unresolved, so that one which the cluster lacks can be passed over too.
-	infos, err := resource.NewBuilder(c.flags).Unstructured().Local().
-		FilenameParam(false, &s.Files).LabelSelectorParam(s.Selector).Flatten().
-		Do().Infos()
+	infos, err := c.readFiles(s)
 	if err != nil {
 		return Selected{}, err
 	}
@@ -50,6 +47,19 @@ func (c *Client) selectFiles(ctx context.Context, s Selection) (Selected, error)
 	return selected, nil
 }
 
+func (c *Client) readFiles(s Selection) ([]*resource.Info, error) {
+	read := func() ([]*resource.Info, error) {
+		// Local leaves kinds unresolved, so that one which the cluster lacks can be passed over too.
+		return resource.NewBuilder(c.flags).Unstructured().Local().
+			FilenameParam(false, &s.Files).LabelSelectorParam(s.Selector).Flatten().
+			Do().Infos()
+	}
+	if s.manifests == nil {
+		return read()
+	}
+	return s.manifests.Do(struct{}{}, read)
+}
+
 // resolveManifest gives an object from a file its resource and namespace.
 // What is wrong with one that the verb is not for is no error.
 func (c *Client) resolveManifest(ctx context.Context, s Selection, info *resource.Info) (Object, error) {
@@ -57,6 +67,7 @@ func (c *Client) resolveManifest(ctx context.Context, s Selection, info *resourc
 	if !isObject {
 		return Object{}, fmt.Errorf("%s holds something that is not an object", info.Source)
 	}
+	content = content.DeepCopy() // Another client may give it another namespace.
 	manifest := Object{Unstructured: content}
 	t, err := c.typeOfKind(content.GroupVersionKind())
 	if meta.IsNoMatchError(err) && !c.accepts(ctx, s, manifest) {

@@ -102,3 +102,17 @@ func (a *loginAttempt) stands() bool {
 		return true
 	}
 }
+
+// terminal is held by the one credential plugin that may prompt at a time.
+var terminal sync.Mutex
+
+// inTurn has refresh wait for the terminal. A plugin that never ends gives it up when its time to prompt is over.
+func inTurn(refresh func() error) func() error {
+	return func() error {
+		terminal.Lock()
+		release := sync.OnceFunc(terminal.Unlock)
+		defer release()
+		defer time.AfterFunc(promptTimeout, release).Stop()
+		return refresh()
+	}
+}

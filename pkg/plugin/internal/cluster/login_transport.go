@@ -61,6 +61,7 @@ func newLoginTransport(config *rest.Config, options LoginOptions) (http.RoundTri
 	if options.Terminal && plugin.InteractiveMode != clientcmdapi.NeverExecInteractiveMode {
 		// A prompt comes before the first request, so that it does not use up that request's time.
 		l.timeout = max(l.timeout, promptTimeout)
+		l.refresh = inTurn(l.refresh)
 		if err := l.ensure(context.Background()); err != nil {
 			return nil, err
 		}

@@ -55,6 +55,25 @@ func (c *Client) Reread(ctx context.Context, targets []Target) ([]Target, error)
 	return distinct(found), err
 }
 
+// GetEach is Reread for many targets, which share their requests. It keeps their order.
+func (c *Client) GetEach(ctx context.Context, targets []Target) []Target {
+	reads, live := c.NewReader(NewScope(targets, nil)), make([]Target, len(targets))
+	var reading errgroup.Group
+	reading.SetLimit(parallelReads)
+	for i, target := range targets {
+		reading.Go(func() error {
+			object, err := reads.Get(ctx, target.Resource, target.GetNamespace(), target.GetName())
+			if err != nil {
+				object = target.Object
+			}
+			live[i] = Target{Object: object, Err: err}
+			return nil
+		})
+	}
+	_ = reading.Wait() // Each target holds its own error.
+	return live
+}
+
 // ListQueries returns a query for each served type that a selection lists.
 func (c *Client) ListQueries(ctx context.Context, s Selection) ([]Query, error) {
 	selector, err := labels.Parse(s.Selector)

@@ -8,6 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/cli-runtime/pkg/resource"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/once"
 )
 
 // Selection is what the user asked a verb to act on, in kubectl's forms.
@@ -29,6 +31,15 @@ type Selection struct {
 	// Accepts, if set, picks the objects in files that the verb acts on. The others are passed over.
 	// An object of a kind that the cluster does not serve has no Resource.
 	Accepts func(ctx context.Context, reads Reader, object Object) bool
+
+	// manifests, if set, holds what the files gave when they were first read.
+	manifests *once.Map[struct{}, []*resource.Info]
+}
+
+// ReadingFilesOnce returns a selection that many clients can use, although stdin can be read only once.
+func (s Selection) ReadingFilesOnce() Selection {
+	s.manifests = &once.Map[struct{}, []*resource.Info]{}
+	return s
 }
 
 // AcceptTypes returns a Selection's Accepts for a verb that acts on these types alone.

@@ -63,14 +63,14 @@ func sayNoRuns(workloads int) string {
 // byRun returns a result for each run in a namespace, which holds its moves on all workloads.
 func byRun(results []Result) (runs []Result) {
 	type key struct {
-		namespace, id string
+		context, namespace, id string
 		// time tells apart the writes that have no ID.
 		time time.Time
 	}
 	positions := map[key]int{}
 	for _, result := range results {
 		for _, part := range result.Data.Runs {
-			k := key{namespace: result.Target.Namespace, id: part.ID}
+			k := key{context: result.Context, namespace: result.Target.Namespace, id: part.ID}
 			if part.ID == "" {
 				k.time = part.Time
 			}
@@ -78,7 +78,8 @@ func byRun(results []Result) (runs []Result) {
 			if !known {
 				positions[k] = len(runs)
 				part.Moves = slices.Clone(part.Moves)
-				runs = append(runs, Result{Target: result.Target, Data: Details{Runs: []Run{part}}})
+				details := Details{Runs: []Run{part}}
+				runs = append(runs, Result{Context: result.Context, Target: result.Target, Data: details})
 				continue
 			}
 			whole := &runs[i].Data.Runs[0]

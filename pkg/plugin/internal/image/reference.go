@@ -4,6 +4,7 @@ package image
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -120,4 +121,9 @@ func (r Reference) SameRepository(other Reference) bool {
 	ours, ourErr := name.NewRepository(r.Repository)
 	theirs, theirErr := name.NewRepository(other.Repository)
 	return ourErr == nil && theirErr == nil && ours.Name() == theirs.Name()
+}
+
+// Among reports whether any of the images is the Same as one.
+func Among(images []string, one string) bool {
+	return slices.ContainsFunc(images, func(other string) bool { return Same(one, other) })
 }

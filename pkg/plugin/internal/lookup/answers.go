@@ -65,7 +65,12 @@ func (a *Answers) Fresh(ctx context.Context, reads cluster.Reader, w workload.Wo
 
 // Settled returns a Registry in which a tag names the same image for the whole run, whoever asks.
 func (a *Answers) Settled(ctx context.Context, reads cluster.Reader, w workload.Workload) Registry {
-	return settled{Registry: a.newSession(ctx, reads, w, a.NotBefore(time.Time{})), first: &a.firstAnswers}
+	return a.Settle(a.newSession(ctx, reads, w, a.NotBefore(time.Time{})))
+}
+
+// Settle has any Registry keep to the run's first answers.
+func (a *Answers) Settle(images Registry) Registry {
+	return settled{Registry: images, first: &a.firstAnswers}
 }
 
 // NotBefore returns a client with no answer from before moment. Workloads that were read together share one.

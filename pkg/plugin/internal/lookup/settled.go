@@ -8,8 +8,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
 )
 
-// firstAnswers holds the digest that each tag had when a run first asked, by its full name.
-type firstAnswers struct{ digests sync.Map }
+// firstAnswers holds the digest of each tag, and the tags of each repository, as they were when a run first asked.
+type firstAnswers struct{ digests, tags sync.Map }
 
 // settled still asks with each workload's own credentials, so that an answer reaches only those who could get it.
 type settled struct {
@@ -27,4 +27,13 @@ func (s settled) Manifest(ctx context.Context, ref image.Reference) (registry.Ma
 		return manifest, nil
 	}
 	return s.Registry.Manifest(ctx, ref.Pinned(first.(string)))
+}
+
+func (s settled) Tags(ctx context.Context, ref image.Reference) ([]string, error) {
+	tags, err := s.Registry.Tags(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	first, _ := s.first.tags.LoadOrStore(ref.FullName(), tags)
+	return first.([]string), nil
 }

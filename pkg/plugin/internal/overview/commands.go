@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/shell"
 )
 
 // Command is one call of a verb that would act on what the page shows.
@@ -13,8 +14,10 @@ type Command struct {
 	// Program is kubectl deploy, unless it is set.
 	Program         string
 	Verb, Namespace string
-	Flags           string
-	Objects         []string
+	// Context is set on a page that spans several.
+	Context string
+	Flags   string
+	Objects []string
 }
 
 // action is a verb, with its flags, that would act on one item.
@@ -27,14 +30,14 @@ func ifPlanned(outcome reconcile.Outcome, next action) []action {
 	return []action{next}
 }
 
-// Commands returns the calls that the items ask for, one per verb and namespace.
+// Commands returns the calls that the items ask for, one per verb, namespace and context.
 func Commands(items []Item) (commands []Command) {
 	for _, item := range items {
 		namespace := item.Target.Namespace
 		for _, next := range item.Data.actions {
 			i := slices.IndexFunc(commands, func(c Command) bool {
 				return c.Program == next.program && c.Verb == next.verb && c.Flags == next.flags &&
-					c.Namespace == namespace
+					c.Namespace == namespace && c.Context == item.Context
 			})
 			if i < 0 {
 				i = len(commands)
@@ -42,6 +45,7 @@ func Commands(items []Item) (commands []Command) {
 					Program:   next.program,
 					Verb:      next.verb,
 					Namespace: namespace,
+					Context:   item.Context,
 					Flags:     next.flags,
 				})
 			}
@@ -59,6 +63,9 @@ func (c Command) Line(flags ...string) string {
 	}
 	if c.Flags != "" {
 		words = append(words, c.Flags)
+	}
+	if c.Context != "" {
+		words = append(words, "--context", shell.Word(c.Context))
 	}
 	return strings.Join(append(words, flags...), " ")
 }

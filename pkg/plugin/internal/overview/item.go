@@ -47,6 +47,7 @@ func newItem[D any](preview reconcile.Result[D], view render.View[D], details De
 	preview = withPageFindings(preview)
 	item := Item{
 		Target:   preview.Target,
+		UID:      preview.UID,
 		Outcome:  preview.Outcome,
 		Message:  preview.Message,
 		Findings: preview.Findings,

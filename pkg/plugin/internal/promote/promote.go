@@ -25,7 +25,6 @@ func Verb(
 	selection cluster.Selection, answers *lookup.Answers, options Options, shipping ship.Options,
 ) run.Verb[ship.Data] {
 	options.Named = selection.Names()
-	shipping.Registry = answers.Fresh
 	pairs := &pairs{Options: options, selection: ship.Workloads(selection)}
 	verb := ship.Verb(selection, source{pairs: pairs, answers: answers}.resolve, shipping)
 	verb.Phases[0].Narrow, verb.Check = pairs.narrow, pairs.check

@@ -42,7 +42,8 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 		return r
 	}
 	if !n.sharesContainerWith(w, s.Containers) {
-		r.Add(reconcile.Warning(code.NoNamesake, w.Ref(), "it has no container in common with its namesake in %s", from))
+		r.Add(reconcile.Warning(code.NoNamesake, w.Ref(),
+			"it has no container in common with its namesake in %s", from))
 	}
 	present := ship.Present{Workload: w, Memory: record.Read(ctx, reads, w)}
 	if slices.ContainsFunc(selected, func(c workload.Container) bool { return image.DigestOf(c.Image) == "" }) {

@@ -52,17 +52,9 @@ func (u *Upstream) lookAt(ctx context.Context, targets []workload.Workload) []na
 	for i, target := range targets {
 		found[i].Object = target.Type().Stub(cmp.Or(u.Namespace, target.GetNamespace()), target.GetName())
 	}
-	reads := u.Client.NewReader(cluster.NewScope(found, nil))
-	sideBySide(len(found), func(i int) {
-		stub := found[i]
-		if object, err := reads.Get(ctx, stub.Resource, stub.GetNamespace(), stub.GetName()); err == nil {
-			found[i].Object = object
-		} else {
-			found[i].Err = err
-		}
-	})
+	found = u.Client.GetEach(ctx, found)
 	// Only now are the selectors known, by which the namesakes can share their lists of pods.
-	reads = u.Client.NewReader(cluster.NewScope(found, ship.RelatedQueries))
+	reads := u.Client.NewReader(cluster.NewScope(found, ship.RelatedQueries))
 	namesakes := make([]namesake, len(found))
 	sideBySide(len(found), func(i int) {
 		namesakes[i], _ = u.namesakes.Do(found[i].Ref(), func() (namesake, error) {

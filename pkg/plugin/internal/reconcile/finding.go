@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/shell"
 )
 
 // Severity says how much a finding matters.
@@ -28,6 +29,10 @@ type Finding struct {
 	Object   cluster.Ref `json:"object"`
 	Message  string      `json:"message"`
 	Hint     string      `json:"hint,omitempty"`
+	// Context is set in a run that spans several.
+	Context string `json:"context,omitempty"`
+
+	hintEndsInCommand bool
 }
 
 // Error returns a finding of something that is broken.
@@ -55,6 +60,24 @@ func (f Finding) As(severity Severity) Finding {
 func (f Finding) WithHint(format string, args ...any) Finding {
 	f.Hint = fmt.Sprintf(format, args...)
 	return f
+}
+
+// WithCommand is WithHint for advice that ends in a command, which has to reach the same cluster.
+func (f Finding) WithCommand(format string, args ...any) Finding {
+	f.hintEndsInCommand = true
+	return f.WithHint(format, args...)
+}
+
+// InContext returns findings as those of one context among several.
+func InContext(context string, findings []Finding) []Finding {
+	findings = slices.Clone(findings)
+	for i, f := range findings {
+		if context != "" && f.Context == "" && f.hintEndsInCommand {
+			findings[i].Hint += " --context " + shell.Word(context)
+		}
+		findings[i].Context = context
+	}
+	return findings
 }
 
 // Some lists the first few names, to keep a finding to one line.

@@ -3,6 +3,8 @@ package reconcile
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 )
@@ -24,7 +26,11 @@ var Outcomes = []Outcome{Changed, Planned, Unchanged, Skipped, Failed}
 
 // Result is what happened to one target.
 type Result[D any] struct {
+	// Context is set in a run that spans several.
+	Context string
+	// Target is empty in the result that stands for a context which has failed as a whole.
 	Target   cluster.Ref
+	UID      types.UID
 	Outcome  Outcome
 	Message  string
 	Findings []Finding
@@ -52,6 +58,15 @@ type Applied struct {
 	// Reply is what the server sent back. It differs from After for the scale subresource.
 	Reply cluster.Object
 }
+
+// InContext returns the result as that of one context among several.
+func (r Result[D]) InContext(context string) Result[D] {
+	r.Context, r.Findings = context, InContext(context, r.Findings)
+	return r
+}
+
+// IsContextFailure picks a result that stands for a context in which nothing could be done.
+func (r Result[D]) IsContextFailure() bool { return r.Context != "" && r.Target == cluster.Ref{} }
 
 // Fail marks the result as a failure, whatever was applied before.
 func (r *Result[D]) Fail(finding Finding) {

@@ -40,6 +40,8 @@ type Run struct {
 	SpansNamespaces bool `json:"spansNamespaces,omitempty"`
 	// OtherKinds are those among its workloads that a search passes over.
 	OtherKinds []string `json:"otherKinds,omitempty"`
+	// Plan is a fingerprint of all that a run in waves set out to do. A later call with the same one goes on with it.
+	Plan string `json:"plan,omitempty"`
 }
 
 // NewRunID returns an ID that is short enough to type. It has no vowels, so it spells no word.

@@ -88,6 +88,14 @@ func (m Memory) LastWrite() (Write, bool) {
 	return m.writes[0], true
 }
 
+// EndsLike reports whether two states of a workload have the same last write.
+func (m Memory) EndsLike(other Memory) bool {
+	if len(m.writes) == 0 || len(other.writes) == 0 {
+		return len(m.writes) == len(other.writes)
+	}
+	return m.writes[0].ID == other.writes[0].ID && m.writes[0].Time.Equal(other.writes[0].Time)
+}
+
 // LastMove returns the newest recorded move of a container, and the write that made it.
 func (m Memory) LastMove(container string) (Move, Write, bool) {
 	for move, write := range m.movesOf(container) {

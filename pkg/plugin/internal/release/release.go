@@ -19,7 +19,6 @@ func Verb(
 	selection cluster.Selection, answers *lookup.Answers, options Options, shipping ship.Options,
 ) run.Verb[ship.Data] {
 	options.Named = selection.Names()
-	shipping.Registry = answers.Fresh
 	verb := ship.Verb(selection, source{Options: options, answers: answers}.resolve, shipping)
 	users := &users{Options: options}
 	verb.Phases[0].Narrow, verb.Check = users.narrow, users.check

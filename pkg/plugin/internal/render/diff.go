@@ -27,7 +27,7 @@ func printDiffs[D any](p *Printer, results []reconcile.Result[D]) error {
 	}
 	for _, result := range results {
 		for _, applied := range result.Applied {
-			diff, err := unifiedDiff(applied)
+			diff, err := unifiedDiff(result.Context, applied)
 			if err != nil {
 				return err
 			}
@@ -39,7 +39,7 @@ func printDiffs[D any](p *Printer, results []reconcile.Result[D]) error {
 	return nil
 }
 
-func unifiedDiff(applied reconcile.Applied) (string, error) {
+func unifiedDiff(context string, applied reconcile.Applied) (string, error) {
 	before := applied.Object
 	if applied.Action == reconcile.Create {
 		before = cluster.Object{}
@@ -53,7 +53,7 @@ func unifiedDiff(applied reconcile.Applied) (string, error) {
 		return "", err
 	}
 	ref := applied.Object.Ref()
-	name := path.Join(ref.Namespace, ref.String())
+	name := path.Join(context, ref.Namespace, ref.String())
 	return udiff.Unified("live/"+name, "planned/"+name, old, updated), nil
 }
 

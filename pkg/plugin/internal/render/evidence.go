@@ -26,7 +26,8 @@ func evidenceText[D any](p *Printer, results []reconcile.Result[D]) string {
 			key := causeKey(item)
 			if byKey[key] == nil {
 				told := item.Message != "" && strings.Contains(result.Message, item.Message)
-				byKey[key] = &cause{Evidence: item, target: p.name(result.Target), told: told}
+				target := inContexts(p.name(result.Target), result.Context)
+				byKey[key] = &cause{Evidence: item, target: target, told: told}
 				causes = append(causes, byKey[key])
 			}
 			byKey[key].targets++

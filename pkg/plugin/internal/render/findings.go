@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
@@ -10,24 +11,50 @@ import (
 
 // Findings prints every distinct finding once. Beside a report, which holds them all, it prints only errors.
 func Findings[D any](p *Printer, results []reconcile.Result[D]) {
-	var order []reconcile.Finding
-	shared := map[reconcile.Finding]int{}
+	var findings []reconcile.Finding
 	for _, result := range results {
 		for _, finding := range result.Findings {
-			shared[finding]++
-			if shared[finding] == 1 && (!p.Report || finding.Severity == reconcile.SeverityError) {
-				order = append(order, finding)
+			if !p.Report || finding.Severity == reconcile.SeverityError {
+				findings = append(findings, finding)
 			}
 		}
 	}
 	var text strings.Builder
-	for _, finding := range order {
-		text.WriteString(p.findingText(finding, shared[finding]))
+	for _, group := range groupAlike(findings) {
+		text.WriteString(p.findingText(group.Finding, group.count, group.contexts...))
 	}
 	if !p.Report {
 		text.WriteString(evidenceText(p, results))
 	}
 	_, _ = io.WriteString(p.ErrOut, text.String())
+}
+
+// alike is a finding, how often it came, and where.
+type alike struct {
+	reconcile.Finding
+	count    int
+	contexts []string
+}
+
+// groupAlike joins equal findings, and across contexts those that name no object.
+func groupAlike(findings []reconcile.Finding) (groups []*alike) {
+	byKey := map[reconcile.Finding]*alike{}
+	for _, finding := range findings {
+		key := finding
+		if key.Object.Kind == "" {
+			key.Context = ""
+		}
+		group := byKey[key]
+		if group == nil {
+			group = &alike{Finding: finding}
+			byKey[key], groups = group, append(groups, group)
+		}
+		group.count++
+		if !slices.Contains(group.contexts, finding.Context) {
+			group.contexts = append(group.contexts, finding.Context)
+		}
+	}
+	return groups
 }
 
 var severityColours = map[reconcile.Severity]Colour{
@@ -36,16 +63,16 @@ var severityColours = map[reconcile.Severity]Colour{
 	reconcile.SeverityNote:    Cyan,
 }
 
-func (p *Printer) findingText(finding reconcile.Finding, targets int) string {
+func (p *Printer) findingText(finding reconcile.Finding, targets int, contexts ...string) string {
 	line := finding.Message
 	if finding.Object.Kind != "" {
 		line = p.name(finding.Object) + ": " + line
 	}
-	if targets > 1 {
+	if targets > max(len(contexts), 1) {
 		line += fmt.Sprintf(" (affects %d)", targets)
 	}
 	severity := p.errPainter.paint(severityColours[finding.Severity], string(finding.Severity)+":")
-	text := fmt.Sprintf("%s %s\n", severity, p.text(line))
+	text := fmt.Sprintf("%s %s\n", severity, p.text(inContexts(line, contexts...)))
 	if finding.Hint != "" {
 		text += fmt.Sprintf("  hint: %s\n", Escape(finding.Hint))
 	}
@@ -54,7 +81,7 @@ func (p *Printer) findingText(finding reconcile.Finding, targets int) string {
 
 // General prints findings about a run as a whole.
 func (p *Printer) General(findings []reconcile.Finding) {
-	for _, finding := range findings {
-		_, _ = io.WriteString(p.ErrOut, p.findingText(finding, 1))
+	for _, group := range groupAlike(findings) {
+		_, _ = io.WriteString(p.ErrOut, p.findingText(group.Finding, 1, group.contexts...))
 	}
 }

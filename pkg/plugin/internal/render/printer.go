@@ -1,11 +1,8 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/cli-runtime/pkg/printers"
@@ -21,11 +18,12 @@ type Options struct {
 	// Report prints the JSON report in place of the table.
 	Report bool
 	// Lines prints the view's Line for each result in place of the table.
-	Lines      bool
-	Wide       bool
-	NoHeaders  bool
-	Namespaces bool
-	Diff       bool
+	Lines     bool
+	Wide      bool
+	NoHeaders bool
+	// Namespaces and Contexts each add a column, for a run that spans several.
+	Namespaces, Contexts bool
+	Diff                 bool
 	// Streaming says that rows come while others are still waited for, so nothing can be redrawn.
 	Streaming bool
 	DryRun    reconcile.DryRun
@@ -60,9 +58,9 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 	if err := printDiffs(p, results); err != nil {
 		return err
 	}
-	rows := results
+	rows, failedContexts := splitOffContexts(results)
 	if view.Regroup != nil {
-		rows = view.Regroup(results)
+		rows = view.Regroup(rows)
 	}
 	var err error
 	switch {
@@ -73,21 +71,39 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 	case p.Objects != nil:
 		err = printObjects(p, results)
 	default:
-		err = Table(p, view, rows)
+		if view.Regroup == nil {
+			err = Table(p, view, results)
+		} else {
+			err = Table(p, view, slices.Concat(rows, failedContexts))
+		}
 	}
 	if err != nil {
 		return err
 	}
 	Findings(p, results)
 	p.mentionRun(runID(view, results))
-	if !p.Tabular() || p.NoHeaders || len(rows) == 0 {
+	if !p.Tabular() || p.NoHeaders || len(rows)+len(failedContexts) == 0 {
 		return nil
 	}
-	if view.Caption != nil && view.Caption(rows) != "" {
+	if view.Caption != nil && len(rows) > 0 && view.Caption(rows) != "" {
 		p.Line("%s", view.Caption(rows))
 	}
-	_, err = fmt.Fprintln(p.Out, summary(view, rows, p.DryRun))
+	_, err = fmt.Fprintln(p.Out, summary(view, rows, len(failedContexts), p.DryRun))
 	return err
+}
+
+func splitOffContexts[D any](results []reconcile.Result[D]) (targets, failedContexts []reconcile.Result[D]) {
+	if !slices.ContainsFunc(results, reconcile.Result[D].IsContextFailure) {
+		return results, nil
+	}
+	for _, result := range results {
+		if result.IsContextFailure() {
+			failedContexts = append(failedContexts, result)
+		} else {
+			targets = append(targets, result)
+		}
+	}
+	return targets, failedContexts
 }
 
 func runID[D any](view View[D], results []reconcile.Result[D]) string {
@@ -154,30 +170,10 @@ func (p *Printer) name(object cluster.Ref) string {
 	return object.String()
 }
 
-func summary[D any](view View[D], results []reconcile.Result[D], dryRun reconcile.DryRun) string {
-	counts := map[string]int{}
-	for _, result := range results {
-		if view.CountAs != nil {
-			counts[view.CountAs(result)]++
-		} else {
-			counts[string(result.Outcome)]++
-		}
+// inContexts starts a line with the contexts that it is about, if there are any.
+func inContexts(line string, contexts ...string) string {
+	if len(contexts) == 0 || contexts[0] == "" {
+		return line
 	}
-	rank := func(word string) int { return slices.Index(reconcile.Outcomes, reconcile.Outcome(word)) }
-	words := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(rank(a)-rank(b), strings.Compare(a, b))
-	})
-	var parts []string
-	for _, word := range words {
-		parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
-	}
-	text := fmt.Sprintf("%s: %s", Count(len(results), view.Noun), strings.Join(parts, ", "))
-	switch dryRun {
-	case reconcile.ClientDryRun:
-		return text + " (dry run)"
-	case reconcile.ServerDryRun:
-		return text + " (server dry run)"
-	default:
-		return text
-	}
+	return "[" + reconcile.Some(contexts) + "] " + line
 }

@@ -20,60 +20,92 @@ const maxLiveLines = 12
 // Progress shows what is being waited for, on stderr:
 // redrawn in place on a terminal, as plain lines elsewhere.
 type Progress struct {
+	*display
+	context string
+}
+
+// display is what the Progress of all contexts share.
+type display struct {
 	out  io.Writer
 	live bool
 	name func(cluster.Ref) string
 
 	mu      sync.Mutex
-	waiting []cluster.Ref
-	lines   map[cluster.Ref]string
+	waiting []awaited
+	lines   map[awaited]string
 	drawn   int
 }
 
+type awaited struct {
+	context string
+	target  cluster.Ref
+}
+
 // NewProgress returns an empty Progress.
-func (p *Printer) NewProgress() *Progress {
+func (p *Printer) NewProgress() Progress {
 	live := !p.Streaming && printers.IsTerminal(p.ErrOut) && os.Getenv("TERM") != "dumb"
-	return &Progress{out: p.ErrOut, live: live, name: p.name, lines: map[cluster.Ref]string{}}
+	return Progress{display: &display{out: p.ErrOut, live: live, name: p.name, lines: map[awaited]string{}}}
+}
+
+// InContext returns the part of the display that is about one context among several.
+func (p Progress) InContext(context string) Progress {
+	p.context = context
+	return p
 }
 
 // Update says what a target is now waiting for.
-func (p *Progress) Update(target cluster.Ref, message string) {
-	line := Escape(ShortenDigests(p.name(target) + ": " + message))
+func (p Progress) Update(target cluster.Ref, message string) {
+	key := awaited{context: p.context, target: target}
+	line := Escape(ShortenDigests(inContexts(p.name(target)+": "+message, p.context)))
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	previous, known := p.lines[target]
+	previous, known := p.lines[key]
 	if line == previous {
 		return
 	}
-	p.lines[target] = line
+	p.lines[key] = line
 	if !known {
-		p.waiting = append(p.waiting, target)
+		p.waiting = append(p.waiting, key)
 	}
 	if p.live {
-		p.redraw()
+		p.redraw("")
 	} else {
 		_, _ = fmt.Fprintln(p.out, line)
 	}
 }
 
 // Done removes a target from the display.
-func (p *Progress) Done(target cluster.Ref) {
+func (p Progress) Done(target cluster.Ref) {
+	key := awaited{context: p.context, target: target}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	delete(p.lines, target)
-	p.waiting = slices.DeleteFunc(p.waiting, func(ref cluster.Ref) bool { return ref == target })
+	delete(p.lines, key)
+	p.waiting = slices.DeleteFunc(p.waiting, func(other awaited) bool { return other == key })
 	if p.live {
-		p.redraw()
+		p.redraw("")
 	}
 }
 
-func (p *Progress) redraw() {
+// Announce prints a line that stays, above those that are redrawn.
+func (p Progress) Announce(format string, args ...any) {
+	line := Escape(fmt.Sprintf(format, args...)) + "\n"
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.live {
+		p.redraw(line)
+	} else {
+		_, _ = io.WriteString(p.out, line)
+	}
+}
+
+func (p *display) redraw(above string) {
 	var frame strings.Builder
 	if p.drawn > 0 {
 		// An echoed ^C leaves the cursor in the middle of its line.
 		fmt.Fprintf(&frame, "\r\x1b[%dA\x1b[J", p.drawn)
 	}
+	frame.WriteString(above)
 	width := Width(p.out)
 	p.drawn = min(len(p.waiting), maxLiveLines)
 	for _, target := range p.waiting[:p.drawn] {

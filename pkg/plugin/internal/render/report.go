@@ -25,6 +25,7 @@ type report struct {
 }
 
 type reportItem struct {
+	Context  string               `json:"context,omitempty"`
 	Target   cluster.Ref          `json:"target"`
 	Outcome  reconcile.Outcome    `json:"outcome"`
 	Message  string               `json:"message"`
@@ -52,13 +53,17 @@ func printReport[D any](out io.Writer, view View[D], results []reconcile.Result[
 
 func itemFor[D any](view View[D], result reconcile.Result[D]) reportItem {
 	item := reportItem{
+		Context:  result.Context,
 		Target:   result.Target,
 		Outcome:  result.Outcome,
 		Message:  result.Message,
-		Details:  view.Details(result.Data),
+		Details:  struct{}{},
 		Evidence: result.Evidence,
 		Changes:  make([]reportChange, len(result.Applied)),
 		Findings: append([]reconcile.Finding{}, result.Findings...),
+	}
+	if !result.IsContextFailure() {
+		item.Details = view.Details(result.Data)
 	}
 	for i, applied := range result.Applied {
 		item.Changes[i] = reportChange{

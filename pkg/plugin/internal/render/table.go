@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
@@ -100,18 +101,36 @@ func tableLines[D any](p *Printer, view View[D], results []reconcile.Result[D]) 
 		for i, column := range view.Columns {
 			headers[i].Text = column.Header
 		}
-		lines = append(lines, p.line("NAMESPACE", view.Columns, headers))
+		lines = append(lines, p.line("CONTEXT", "NAMESPACE", view.Columns, headers))
 	}
 	for _, result := range results {
-		for _, row := range view.Rows(result, p.Wide) {
-			lines = append(lines, p.line(result.Target.Namespace, view.Columns, row))
+		for _, row := range rowsOf(view, result, p.Wide) {
+			lines = append(lines, p.line(result.Context, result.Target.Namespace, view.Columns, row))
 		}
 	}
 	return lines
 }
 
-func (p *Printer) line(namespace string, columns []Column, row Row) []string {
-	line := make([]string, 0, len(row)+1)
+// rowsOf gives a context that has failed one row, which says so in the last column that is always shown.
+func rowsOf[D any](view View[D], result reconcile.Result[D], wide bool) []Row {
+	if !result.IsContextFailure() {
+		return view.Rows(result, wide)
+	}
+	row := make(Row, len(view.Columns))
+	for i, column := range slices.Backward(view.Columns) {
+		if !column.Wide && column.HideOrder == 0 {
+			row[i] = OutcomeCell(reconcile.Failed, "context failed")
+			break
+		}
+	}
+	return []Row{row}
+}
+
+func (p *Printer) line(context, namespace string, columns []Column, row Row) []string {
+	line := make([]string, 0, len(row)+2)
+	if p.Contexts {
+		line = append(line, p.cell(Cell{Text: context}))
+	}
 	if p.Namespaces {
 		line = append(line, p.cell(Cell{Text: namespace}))
 	}

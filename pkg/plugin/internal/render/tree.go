@@ -21,8 +21,11 @@ func printTrees[D any](p *Printer, view View[D], results []reconcile.Result[D]) 
 	}
 	var text strings.Builder
 	for _, result := range results {
+		if result.IsContextFailure() {
+			continue
+		}
 		if branches := view.Tree(result); len(branches) > 0 {
-			fmt.Fprintf(&text, "\n%s\n", Escape(p.name(result.Target)))
+			fmt.Fprintf(&text, "\n%s\n", Escape(inContexts(p.name(result.Target), result.Context)))
 			p.writeBranches(&text, "", branches)
 		}
 	}

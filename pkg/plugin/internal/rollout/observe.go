@@ -58,17 +58,17 @@ type resolver struct {
 // resolve starts from the answers that other workloads got, and asks again before it acts on one that is too old.
 func (r resolver) resolve(ctx context.Context, reads cluster.Reader, w workload.Workload) ship.Resolution {
 	shared := r.answers.NotBefore(time.Time{})
-	o := observe(ctx, reads, shared, w, r.options)
+	o := r.observe(ctx, reads, shared, w)
 	resolved, oldest := resolve(o, r.options), r.answers.UnchangedSince(w.GetUID(), o.state(), reads.Created())
 	_, failed := reconcile.FirstError(resolved.Findings)
-	if len(resolved.Moves) == 0 && !resolved.Restart && !failed {
+	if len(resolved.Moves) == 0 && !resolved.Restart && !failed || r.options.Settled {
 		return resolved
 	}
 	if expiry := reads.Created().Add(-failureLife); o.lookupFailed() && oldest.Before(expiry) {
 		oldest = expiry
 	}
 	if newer := r.answers.NotBefore(oldest); newer != shared {
-		return resolve(observe(ctx, reads, newer, w, r.options), r.options)
+		return resolve(r.observe(ctx, reads, newer, w), r.options)
 	}
 	return resolved
 }
@@ -92,10 +92,10 @@ func (o observation) lookupFailed() bool {
 	return slices.ContainsFunc(o.sources, func(s source) bool { return o.lookups[s.Name].err != nil })
 }
 
-func observe(
-	ctx context.Context, reads cluster.Reader, registries *registry.Client, w workload.Workload, options Options,
+func (r resolver) observe(
+	ctx context.Context, reads cluster.Reader, registries *registry.Client, w workload.Workload,
 ) observation {
-	o := observation{workload: w, tracking: trackingOf(w, options)}
+	o := observation{workload: w, tracking: trackingOf(w, r.options)}
 	var keyring registry.Keyring
 	var reading sync.WaitGroup
 	reading.Go(func() { o.streams = readStreams(ctx, reads, o.triggers) })
@@ -107,7 +107,11 @@ func observe(
 	}
 	reading.Wait()
 	o.checkShortNames()
-	o.lookups = lookUpAll(ctx, registries.For(keyring), o, options)
+	var images lookup.Registry = registries.For(keyring)
+	if r.options.Settled {
+		images = r.answers.Settle(images)
+	}
+	o.lookups = lookUpAll(ctx, images, o, r.options)
 	if slices.ContainsFunc(o.sources, o.mayMove) {
 		o.memory = record.Read(ctx, reads, w)
 	}

@@ -22,6 +22,8 @@ type Options struct {
 	Force, Again bool
 	// HoldUndone leaves a container alone whose last rollout someone has undone, until there is a newer image.
 	HoldUndone bool
+	// Settled has a tag name one image for the whole run, even if it moves meanwhile.
+	Settled bool
 }
 
 // Verb returns the verb that ships the newest images to the selected workloads.
@@ -30,7 +32,6 @@ func Verb(
 ) run.Verb[ship.Data] {
 	options.access = answers.Access
 	source := resolver{answers: answers, options: options}
-	shipping.Registry = answers.Fresh
 	verb := ship.Verb(selection, source.resolve, shipping)
 	verb.Check = options.Containers.Check
 	verb.Forget = answers.Forget

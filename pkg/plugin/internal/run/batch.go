@@ -40,6 +40,7 @@ func (r *Runner[D]) RunBatch(ctx context.Context, batch Batch[D]) []reconcile.Re
 		running.Go(func() {
 			result := &results[i]
 			*result = r.reconcile(ctx, reads, target, reviewed.plannerFor(i))
+			result.UID = target.GetUID()
 			<-r.slots
 			place := &ticket[D]{barrier: others}
 			r.followUp(ctx, waiter, place, result)

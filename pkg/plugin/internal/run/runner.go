@@ -53,64 +53,17 @@ func (r *Runner[D]) Run(ctx context.Context, selected Selected, confirm Confirm[
 	if r.DryRun != reconcile.NoDryRun || r.Confirmation == nil && r.Backup == nil {
 		return r.runPhases(ctx, selected.Phases), nil
 	}
-	results := r.Previewing().runPhases(ctx, selected.Phases)
-	pending := pendingOf(selected.Phases, results)
-	if len(pending.positions) == 0 || ctx.Err() != nil {
-		return results, nil
-	}
-	if err := r.beforeWriting(ctx, results, pending.objects, confirm); err != nil {
-		return nil, err
-	}
-	for i, result := range r.runPhases(ctx, pending.phases) {
-		results[pending.positions[i]] = result
-	}
-	return results, nil
-}
-
-func (r *Runner[D]) beforeWriting(
-	ctx context.Context, preview []reconcile.Result[D], changing []cluster.Object, confirm Confirm[D],
-) error {
-	if len(changing) == 0 {
-		return nil
-	}
-	if c := r.Confirmation; c != nil {
-		if err := confirm(ctx, preview, c.Question(len(changing)), c.Refusal); err != nil {
-			return err
+	prepared := r.Prepare(ctx, selected)
+	if c := r.Confirmation; c != nil && prepared.Changing() > 0 {
+		if err := confirm(ctx, prepared.Preview, c.Question(prepared.Changing()), c.Refusal); err != nil {
+			return nil, err
 		}
 	}
-	if r.Backup != nil {
-		return r.Backup(changing)
-	}
-	return nil
+	return prepared.Commit(ctx)
 }
 
-// pendingTargets are the targets that a preview would change or wait for. Only they are run after it.
-type pendingTargets struct {
-	phases [][]cluster.Target
-	// objects are those that would change.
-	objects []cluster.Object
-	// positions says where each target stands among the preview's results.
-	positions []int
-}
-
-func pendingOf[D any](phases [][]cluster.Target, preview []reconcile.Result[D]) pendingTargets {
-	pending := pendingTargets{phases: make([][]cluster.Target, len(phases))}
-	position := 0
-	for phase, targets := range phases {
-		for _, target := range targets {
-			changes := len(preview[position].Applied) > 0
-			if changes {
-				pending.objects = append(pending.objects, target.Object)
-			}
-			if changes || preview[position].Unfinished {
-				pending.phases[phase] = append(pending.phases[phase], target)
-				pending.positions = append(pending.positions, position)
-			}
-			position++
-		}
-	}
-	return pending
-}
+// Asks reports whether Run would have the user agree to its changes.
+func (r *Runner[D]) Asks() bool { return r.Confirmation != nil && r.DryRun == reconcile.NoDryRun }
 
 // runPhases has each phase read afresh, so that it sees what the ones before have done.
 func (r *Runner[D]) runPhases(ctx context.Context, phases [][]cluster.Target) []reconcile.Result[D] {

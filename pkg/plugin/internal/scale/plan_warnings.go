@@ -22,7 +22,7 @@ func sideEffects(o observation, to int32, mode Mode) []reconcile.Finding {
 	if owner, controlled := o.target.Controller(); controlled {
 		findings = append(findings, reconcile.Warning(code.ControlledByOwner, ref,
 			"%s controls it and decides its count", owner).
-			WithHint("kubectl deploy scale %s --replicas=%d", owner.Args(), to))
+			WithCommand("kubectl deploy scale %s --replicas=%d", owner.Args(), to))
 	}
 	if mode != Restore {
 		findings = append(findings, toolFindings(o.target, mode)...)

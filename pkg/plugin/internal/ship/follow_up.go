@@ -37,6 +37,7 @@ func (o Options) followUp(result *Result) step {
 	if result.Data.written && !result.Data.Restart && !result.Previewed {
 		result.Data.Run = result.Data.run.ID
 	}
+	o.tellOfFailure(result)
 	// An undo that has left a workload alone has no rollout of its own to judge.
 	if result.Data.undoing && !result.Data.goingBack && result.Outcome == reconcile.Failed {
 		return nil
@@ -55,6 +56,7 @@ func (o Options) followUp(result *Result) step {
 		JustWritten: data.written,
 		Own:         data.written || data.open,
 		Back:        data.goingBack,
+		Strict:      !data.written && data.HasAnyOf(o.OnTrial),
 		Changed:     sets.New[string](),
 	}
 	for _, move := range data.moves {
@@ -62,6 +64,12 @@ func (o Options) followUp(result *Result) step {
 	}
 	f := followUp{Options: o, result: result, judge: verdict.New(rollout, o.Limits)}
 	return f.await(f.judge, f.conclude)
+}
+
+func (o Options) tellOfFailure(result *Result) {
+	if o.OnFailure != nil && result.Outcome == reconcile.Failed {
+		o.OnFailure(result.Target)
+	}
 }
 
 // writtenBy returns the workload as a result's write left it.
@@ -79,6 +87,7 @@ func writtenBy(result Result) (workload.Workload, error) {
 
 func (f followUp) conclude(progress workload.Progress) step {
 	result, last := f.result, f.judge.Last()
+	defer f.tellOfFailure(result)
 	result.Data.Rollout = progress.State
 	finding := wait.Finding(result.Target, progress, code.RolloutFailed)
 	switch progress.State {
@@ -142,7 +151,7 @@ func (f followUp) investigate(ctx context.Context, reads cluster.Reader) step {
 	if !f.Rollback || !f.judge.Own || last.OnlyOldPods || !result.Data.written && len(result.Data.moves) == 0 {
 		return nil
 	}
-	return f.rollBack()
+	return f.rollBack(f.judge.Workload)
 }
 
 // probeFailureThreshold is Kubernetes' default for how often a probe must fail to count.

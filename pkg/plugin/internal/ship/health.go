@@ -27,7 +27,7 @@ func checkHealth(
 	if !unhealthy {
 		return nil
 	}
-	return []reconcile.Finding{finding.WithHint("kubectl describe %s", target.Ref().Args())}
+	return []reconcile.Finding{finding.WithCommand("kubectl describe %s", target.Ref().Args())}
 }
 
 // PodsFailing picks the finding about pods that waiting will not mend.

@@ -15,7 +15,9 @@ const probation = time.Hour
 // openWrite returns the plugin's last write, if its rollout may still need a verdict.
 func (o observation) openWrite() (record.Write, bool) {
 	if write, found := o.memory.LastWrite(); found {
-		return write, o.now.Sub(write.Time) < probation || o.neverCompleted()
+		// A run in waves answers for its first writes until its last wave is through.
+		sameRun := write.ID != "" && write.ID == o.run.ID
+		return write, sameRun || o.now.Sub(write.Time) < probation || o.neverCompleted()
 	}
 	// A change-cause outlives its rollout, so it counts only while pods still serve an image from before it.
 	var write record.Write

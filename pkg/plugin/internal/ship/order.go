@@ -57,7 +57,7 @@ func (o Order) exemption(w workload.Workload, c workload.Container) (reason stri
 	case triggered:
 		return "", new(reconcile.Warning(code.AutomaticTrigger, w.Ref(),
 			"the automatic trigger on %s will put its own image back in container %s", trigger, c.Name).
-			WithHint("run oc set triggers %s --manual", w.Ref().Args()))
+			WithCommand("run oc set triggers %s --manual", w.Ref().Args()))
 	case c.PullPolicy == corev1.PullNever:
 		return "", new(reconcile.Warning(code.NeverPulled, w.Ref(),
 			"container %s never pulls, so its nodes must have the image under its digest already", c.Name))

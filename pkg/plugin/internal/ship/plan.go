@@ -29,7 +29,7 @@ func decline(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, optio
 		return p.Skip(reconcile.Note(code.BeingDeleted, ref, "it is being deleted")), true
 	}
 	if target.Is(cluster.DeploymentConfigs) && workload.Paused(target) && !options.Inspect {
-		paused := reconcile.Error(code.Paused, ref, "it is paused").WithHint("oc rollout resume %s", ref.Args())
+		paused := reconcile.Error(code.Paused, ref, "it is paused").WithCommand("oc rollout resume %s", ref.Args())
 		return p.Fail(paused), true
 	}
 	return Plan{}, false
@@ -40,6 +40,7 @@ func plan(o observation, options Options) Plan {
 	w := o.workload
 	p := Plan{Shown: []cluster.Object{w.Holder}, DependsOn: o.dependencies(), Data: Data{workload: w, run: o.run}}
 	p.Data.Revision = workload.LatestVersion(w.Object)
+	p.Data.resolution = new(o.Resolution)
 	if !options.Inspect {
 		p.Maintains = []cluster.Object{w.Holder}
 	}
@@ -86,12 +87,7 @@ func planMoves(p Plan, o observation, options Options) Plan {
 	p.Data.Causes = o.Causes
 	if len(o.Moves) > 0 {
 		p.Data.moves = recordMoves(o)
-	}
-	if doubt, found := o.memory.Doubt(); found && len(o.Moves) > 0 {
-		if doubt.Code == code.HistoryUnreadable {
-			doubt.Message += "; a new history takes its place"
-		}
-		p.Add(doubt)
+		p.Add(historyWarnings(o.memory)...)
 	}
 	p.Message = describeMoves(o.Moves)
 	p.Add(sideEffects(w)...)
@@ -104,6 +100,17 @@ func planMoves(p Plan, o observation, options Options) Plan {
 		forced:        o.Restart,
 	}
 	return write.into(p, w)
+}
+
+func historyWarnings(memory record.Memory) []reconcile.Finding {
+	doubt, found := memory.Doubt()
+	if !found {
+		return nil
+	}
+	if doubt.Code == code.HistoryUnreadable {
+		doubt.Message += "; a new history takes its place"
+	}
+	return []reconcile.Finding{doubt}
 }
 
 // planNoWrite finishes the plan of a workload that has the right images. That does not prove that they run.

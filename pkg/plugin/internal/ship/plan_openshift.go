@@ -39,7 +39,7 @@ func refuseNewVersion(p *Plan, o observation) []reconcile.Finding {
 	if inProgress {
 		refusals = append(refusals, reconcile.Error(code.RolloutInProgress, w.Ref(),
 			"rollout #%d is still in progress", p.Data.Revision).
-			WithHint("wait for it, or end it with oc rollout cancel %s", w.Ref().Args()))
+			WithCommand("wait for it, or end it with oc rollout cancel %s", w.Ref().Args()))
 	}
 	return refusals
 }

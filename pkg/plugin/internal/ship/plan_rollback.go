@@ -101,7 +101,7 @@ func RestoreWarnings(move image.Move, caveat code.Code) (findings []reconcile.Fi
 		findings = append(findings, reconcile.Warning(code.TriggerWillUndoRollback, move.Workload,
 			"the automatic trigger on %s will put the failed image back in container %s",
 			move.Why.Stream, move.Container).
-			WithHint("point the tag at a good image, or run oc set triggers %s --manual", move.Workload.Args()))
+			WithCommand("point the tag at a good image, or run oc set triggers %s --manual", move.Workload.Args()))
 	}
 	return findings
 }
@@ -118,7 +118,7 @@ func planBlockingPods(live cluster.Object, written workload.Workload, selected [
 			continue
 		}
 		stuck := reconcile.Warning(code.StuckPod, object.Ref(), "it holds up the rollout, and could not be deleted").
-			WithHint("kubectl delete %s", object.Ref().Args())
+			WithCommand("kubectl delete %s", object.Ref().Args())
 		p.Changes = append(p.Changes,
 			reconcile.Change{Action: reconcile.Delete, Object: object, Guard: reconcile.SameObject, Optional: &stuck})
 	}

@@ -24,6 +24,9 @@ type Details struct {
 	// Rollout is how --wait ended.
 	Rollout    workload.State `json:"rollout,omitempty"`
 	RolledBack bool           `json:"rolledBack,omitempty"`
+	// Wave and Batch count from 1. A workload with nothing to write is in no batch.
+	Wave  int `json:"wave,omitempty"`
+	Batch int `json:"batch,omitempty"`
 }
 
 // OnlyPins reports whether there are tags to pin, but no container is known to be behind.

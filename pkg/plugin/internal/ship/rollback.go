@@ -17,8 +17,8 @@ import (
 )
 
 // rollBack undoes a failed rollout, and then waits for the old images to run. The result stays a failure.
-func (f followUp) rollBack() step {
-	failed, data := f.judge.Workload, &f.result.Data
+func (f followUp) rollBack(failed workload.Workload) step {
+	data := &f.result.Data
 	planner := func(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
 		live, failure := ReadWorkload(ctx, reads, target)
 		if failure != nil {
@@ -106,7 +106,7 @@ func (f followUp) followOthersBack(others []Result) step {
 	f.result.Findings = slices.DeleteFunc(f.result.Findings, func(f reconcile.Finding) bool {
 		return f.Code == code.NotWaiting
 	})
-	return f.rollBack()
+	return f.rollBack(f.judge.Workload)
 }
 
 // WithWhatRan completes the move of a workload that had no pods, and so has only a tag to go back to.

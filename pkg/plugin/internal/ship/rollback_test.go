@@ -74,16 +74,16 @@ func pod(image, imageID string, ready bool) corev1.Pod {
 }
 
 // ship plans and applies one move.
-func ship(t *testing.T, w workload.Workload, to string, now time.Time, pods ...corev1.Pod) (workload.Workload, Plan) {
+func ship(t *testing.T, w workload.Workload, to string, now time.Time, pods ...corev1.Pod) workload.Workload {
 	containers := []Container{{Name: "app", Current: w.Containers[0].Image, Latest: to, State: Behind}}
 	resolved := Resolution{Containers: containers, Moves: MovesOf(w.Ref(), containers)}
 	p := plan(observation{workload: w, memory: record.Of(w), Resolution: resolved, pods: pods, now: now}, Options{})
-	return after(t, w, p), p
+	return after(t, w, p)
 }
 
 func TestWhatAWriteRecordsToGoBackTo(t *testing.T) {
 	one, two, now := "@"+digest("1"), "@"+digest("2"), time.Now()
-	afterBadRelease, _ := ship(t, deployment(t, "app:1"+one, ""), "app:2"+two, now)
+	afterBadRelease := ship(t, deployment(t, "app:1"+one, ""), "app:2"+two, now)
 	for name, c := range map[string]struct {
 		w         workload.Workload
 		pod       corev1.Pod
@@ -97,7 +97,7 @@ func TestWhatAWriteRecordsToGoBackTo(t *testing.T) {
 		"past a failed release": {afterBadRelease, pod("app:2"+two, "", false), "app:1" + one, ""},
 		"but not a good one":    {afterBadRelease, pod("app:2"+two, "", true), "app:2" + two, ""},
 	} {
-		written, _ := ship(t, c.w, "app:3@"+digest("3"), now, c.pod)
+		written := ship(t, c.w, "app:3@"+digest("3"), now, c.pod)
 		write, _ := record.Of(written).LastWrite()
 		if back := write.Moves[0].Back; back.Image != c.back || strings.Join(back.Ran, " ") != c.ran {
 			t.Errorf("%s: got %+v", name, back)
@@ -129,7 +129,7 @@ func TestAWriteIsOpenOnlyWhileItCouldBeToBlame(t *testing.T) {
 		{long, "DaemonSet", "status: {desiredNumberScheduled: 3, currentNumberScheduled: 2, updatedNumberScheduled: 2}",
 			false},
 	} {
-		w, _ := ship(t, deployment(t, "app:1", ""), "app:2", now.Add(-c.age))
+		w := ship(t, deployment(t, "app:1", ""), "app:2", now.Add(-c.age))
 		w.SetKind(c.kind)
 		edit := reconcile.Change{Action: reconcile.Patch, Object: w.Object, Patch: fixture.JSON(t, "{"+c.later+"}")}
 		w = after(t, w, Plan{Changes: []reconcile.Change{edit}})

@@ -35,6 +35,10 @@ type Options struct {
 	Rollback bool
 	// Registry returns the way to a workload's registries. Only a wait needs it.
 	Registry func(ctx context.Context, reads cluster.Reader, w workload.Workload) lookup.Registry
+	// OnTrial are the images that a run in waves is spreading. A workload that has one already is judged strictly.
+	OnTrial []string
+	// OnFailure, if set, hears of a failure as soon as it is known, before any rollback.
+	OnFailure func(cluster.Ref)
 
 	// Inspect is for a plan that will only be shown: what would refuse a rollout is then no failure.
 	Inspect bool
@@ -56,6 +60,10 @@ type Data struct {
 
 	// workload is as it was before the write.
 	workload workload.Workload
+	// resolution is what the source said of it.
+	resolution *Resolution
+	// notReached says that a run in waves stopped before its turn.
+	notReached bool
 	// written says that this run has started a rollout, and open that an earlier one may still need a verdict.
 	written, open bool
 	// goingBack says that the rollout is a rollback or an undo, and undoable that undo would take the open one back.

@@ -44,6 +44,24 @@ var MoveView = render.View[Data]{
 	RunID:   View.RunID,
 }
 
+// InWaves returns a view with columns for each workload's turn. A run of one wave needs only the batch.
+func InWaves(view render.View[Data], waves int) render.View[Data] {
+	rows := view.Rows
+	view.Columns = append([]render.Column{{Header: "WAVE", Wide: waves == 1}, {Header: "BATCH"}}, view.Columns...)
+	view.Rows = func(result Result, wide bool) []render.Row {
+		turn := render.Texts(strconv.Itoa(result.Data.Wave), "")
+		if result.Data.Batch > 0 {
+			turn[1].Text = strconv.Itoa(result.Data.Batch)
+		}
+		all := rows(result, wide)
+		for i, row := range all {
+			all[i] = slices.Concat(turn, row)
+		}
+		return all
+	}
+	return view
+}
+
 func rows(result Result, wide bool) (rows []render.Row) {
 	name := result.Target.String()
 	if len(result.Data.Containers) == 0 {
@@ -102,6 +120,8 @@ func resultCell(result Result, c Container) render.Cell {
 	switch {
 	case c.Restored != "":
 		return render.OutcomeCell(reconcile.Failed, "rolled back")
+	case result.Data.notReached && c.State != Untracked && c.State != Rejected:
+		return render.OutcomeCell(reconcile.Skipped, "skipped: not reached")
 	case c.State == Unresolved, c.State == Replaced, c.State == Rejected && c.Reason != "":
 		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
 	case !written && result.Outcome == reconcile.Failed && details.Rollout != "":

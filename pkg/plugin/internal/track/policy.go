@@ -5,7 +5,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
-// PolicyPrefix, with a container's name, is the annotation that holds its policy. It stays readable in every release.
+// PolicyPrefix and a container's name make the annotation that holds its policy. It stays readable in every release.
 const PolicyPrefix = "track.kubectl-deploy/"
 
 // Policy returns a container's policy, and whether an annotation gives it.

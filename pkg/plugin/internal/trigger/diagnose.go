@@ -97,7 +97,7 @@ func (d *diagnosis) repairable(finding reconcile.Finding, reached, needsPrune bo
 	}
 	requested := d.options.Fix && (d.options.Prune || !needsPrune)
 	if !requested || len(d.sim.unread) > 0 || d.GetDeletionTimestamp() != nil {
-		d.report(finding.WithHint("kubectl deploy trigger-status %s -n %s %s", d.GetName(), d.GetNamespace(), flags))
+		d.report(finding.WithCommand("kubectl deploy trigger-status %s -n %s %s", d.GetName(), d.GetNamespace(), flags))
 		return
 	}
 	planned, repaired := finding.As(reconcile.SeverityNote), finding.As(reconcile.SeverityNote)
@@ -146,7 +146,7 @@ func (d *diagnosis) checkDependency() {
 			WithHint("check that controller"))
 	case !state.isTrue():
 		d.report(notReady(code.DependencyNotReady, dependency.ref, state, "the dependency").
-			WithHint("kubectl describe %s", dependency.ref.Args()))
+			WithCommand("kubectl describe %s", dependency.ref.Args()))
 	}
 }
 

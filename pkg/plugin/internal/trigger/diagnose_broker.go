@@ -2,7 +2,6 @@ package trigger
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
@@ -30,12 +29,11 @@ func (d *diagnosis) checkBroker() {
 			"it does not exist, so no controller looks after its Triggers").
 			WithHint("%s", b.alternatives()))
 	case state.Type == "":
-		d.report(reconcile.Error(code.NoController, b.ref,
-			"it has no status, so nothing reconciles class %s", cmp.Or(b.class(), "(none)")).
-			WithHint("%s", b.controllerAdvice()))
+		d.report(b.withControllerAdvice(reconcile.Error(code.NoController, b.ref,
+			"it has no status, so nothing reconciles class %s", cmp.Or(b.class(), "(none)"))))
 	case !state.isTrue():
 		d.report(notReady(code.BrokerNotReady, b.ref, state, "the Broker").As(reconcile.SeverityError).
-			WithHint("kubectl describe %s", b.ref.Args()))
+			WithCommand("kubectl describe %s", b.ref.Args()))
 	case b.status.ObservedGeneration != b.GetGeneration():
 		d.report(reconcile.Warning(code.BrokerBehind, b.ref,
 			"its controller has not seen its latest change, and its Triggers wait until it has").
@@ -62,15 +60,15 @@ func (b *broker) alternatives() string {
 	return advice
 }
 
-func (b *broker) controllerAdvice() string {
+func (b *broker) withControllerAdvice(finding reconcile.Finding) reconcile.Finding {
 	switch {
 	case b.class() != channelBasedClass:
-		return "check the spelling of the class, and that its controller is installed and running"
+		return finding.WithHint("check the spelling of the class, and that its controller is installed and running")
 	case b.controller.missing():
-		return fmt.Sprintf("there is no %s in %s: install the channel-based Broker and a channel implementation",
+		return finding.WithHint("there is no %s in %s: install the channel-based Broker and a channel implementation",
 			b.controller.ref, b.system)
 	default:
-		return "kubectl logs " + b.controller.ref.Args()
+		return finding.WithCommand("kubectl logs %s", b.controller.ref.Args())
 	}
 }
 
@@ -80,7 +78,7 @@ func (d *diagnosis) checkChannel() {
 		d.step("Channel", "Broker", "none")
 		if b.ready().isTrue() {
 			d.report(reconcile.Error(code.ChannelMissing, b.ref, "its status names no channel").
-				WithHint("kubectl describe %s", b.ref.Args()))
+				WithCommand("kubectl describe %s", b.ref.Args()))
 		} else {
 			d.unknown()
 		}
@@ -94,7 +92,7 @@ func (d *diagnosis) checkChannel() {
 			WithHint("check the Broker's controller, which makes it"))
 	case !b.channel.ready().isTrue():
 		d.report(notReady(code.ChannelNotReady, b.channel.ref, b.channel.ready(), "the channel").
-			WithHint("kubectl describe %s", b.channel.ref.Args()))
+			WithCommand("kubectl describe %s", b.channel.ref.Args()))
 	}
 	// With the feature on, an entry may be that of a Subscription in a namespace that was not read.
 	if b.staleSubscribers > 0 && !b.features.crossNamespace {
@@ -123,7 +121,7 @@ func (d *diagnosis) checkConsumerGroup() {
 			finding = finding.WithHint("there is no %s in %s to schedule it on: install the Kafka Broker's data plane",
 				d.dispatcher.ref, d.broker.system)
 		} else {
-			finding = finding.WithHint("kubectl describe %s", group.ref.Args())
+			finding = finding.WithCommand("kubectl describe %s", group.ref.Args())
 		}
 		d.report(finding)
 	}

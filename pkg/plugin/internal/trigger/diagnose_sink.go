@@ -65,7 +65,7 @@ func (d *diagnosis) checkSink(role sinkRole, s sink) {
 	case s.isCoreService() && err == nil:
 		d.checkService(role, s)
 	case state.Type != "" && !state.isTrue():
-		finding := notReady(role.notReady, ref, state, name).WithHint("kubectl describe %s", ref.Args())
+		finding := notReady(role.notReady, ref, state, name).WithCommand("kubectl describe %s", ref.Args())
 		// A Knative Service whose newest revision has failed goes on serving the one before.
 		stillServes := s.target.status.Conditions.get("RoutesReady").isTrue()
 		if err == nil && (role.severity == reconcile.SeverityWarning || stillServes) {
@@ -177,7 +177,7 @@ func (d *diagnosis) checkDelivery() {
 	if !d.otherClass() && usesBrokersSink && b.status.URI == "" && b.ready().isTrue() {
 		d.report(reconcile.Error(code.DeadLetterSinkUnresolved, b.ref,
 			"it has a dead letter sink, but its status has no address for it").
-			WithHint("kubectl describe %s", b.ref.Args()))
+			WithCommand("kubectl describe %s", b.ref.Args()))
 	}
 	if _, found := d.firstCause(); !found && !d.otherClass() {
 		d.hint(code.PathClear,

@@ -66,7 +66,7 @@ func (d *diagnosis) checkStoredStatus(stored condition) {
 			WithHint("check that class's controller"))
 	case stored.Type != "" && !stored.isTrue():
 		d.report(reconcile.Error(code.NotReady, d.Ref(), "its controller says that it is not ready: %s", stored.why()).
-			WithHint("kubectl describe %s", d.Ref().Args()))
+			WithCommand("kubectl describe %s", d.Ref().Args()))
 	case stored.Type != "" && d.stored.ObservedGeneration != d.GetGeneration():
 		d.report(reconcile.Warning(code.StaleStatus, d.Ref(), "its status is from before its latest change").
 			WithHint("check the controller of its Broker's class"))

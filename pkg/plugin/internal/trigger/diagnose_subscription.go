@@ -71,7 +71,7 @@ func (d *diagnosis) checkOwnSubscription() {
 			WithHint("if that lasts, check eventing-controller"))
 	case !state.isTrue():
 		d.report(notReady(code.SubscriptionNotReady, live.ref, state, "the Subscription").As(reconcile.SeverityError).
-			WithHint("kubectl describe %s", live.ref.Args()))
+			WithCommand("kubectl describe %s", live.ref.Args()))
 	}
 }
 

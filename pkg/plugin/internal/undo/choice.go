@@ -63,7 +63,8 @@ func (c *choice) narrow(ctx context.Context, reads cluster.Reader, found, _ []cl
 func (c *choice) noteMoves(entry record.Entry) {
 	for _, move := range entry.Moves {
 		known := slices.ContainsFunc(c.moves[entry.ID], func(other record.Move) bool {
-			return other.To == move.To && other.Back.Image == move.Back.Image && len(other.Back.Ran) >= len(move.Back.Ran)
+			return other.To == move.To && other.Back.Image == move.Back.Image &&
+				len(other.Back.Ran) >= len(move.Back.Ran)
 		})
 		if !known {
 			c.moves[entry.ID] = append(c.moves[entry.ID], move.Move)

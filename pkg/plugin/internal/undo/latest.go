@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"context"
 	"fmt"
 	"sync"
 
@@ -8,6 +9,9 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
 // Latest finds the last run among workloads, which may be in several clusters. The zero value has seen none.
@@ -48,4 +52,18 @@ func (l *Latest) Run() (string, error) {
 		return "", nil
 	}
 	return runToUndo(l.entry), nil
+}
+
+// Survey returns a verb that has no targets, and shows l the selected workloads as it looks for them.
+func (l *Latest) Survey(selection cluster.Selection) run.Verb[ship.Data] {
+	look := func(ctx context.Context, reads cluster.Reader, found, _ []cluster.Target) []cluster.Target {
+		l.noteUnread(found)
+		ship.Keep(ctx, reads, found, func(w workload.Workload) bool {
+			l.note(w.Ref(), record.Read(ctx, reads, w))
+			return false
+		})
+		return nil
+	}
+	phases := []run.Phase{{Selection: ship.Workloads(selection), Narrow: look}}
+	return run.Verb[ship.Data]{Selector: run.Selector{Phases: phases}}
 }

@@ -60,8 +60,10 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 		}
 	}
 	r := resolve(o)
-	if kinds := strings.Join(o.entry.OtherKinds, ","); kinds != "" && s.selection.Lists() && len(s.selection.Args) == 0 {
-		r.Add(reconcile.Warning(code.OtherKinds, cluster.Ref{}, "run %s may have changed kinds that are not searched", id).
+	kinds := strings.Join(o.entry.OtherKinds, ",")
+	if kinds != "" && s.selection.Lists() && len(s.selection.Args) == 0 {
+		r.Add(reconcile.Warning(code.OtherKinds, cluster.Ref{},
+			"run %s may have changed kinds that are not searched", id).
 			WithHint("run the command again with the arguments %s --all", kinds))
 	}
 	if o.entry.SpansNamespaces && s.selection.All && !s.selection.AllNamespaces {
@@ -92,7 +94,8 @@ func (s source) withoutEntry(w workload.Workload, memory record.Memory, last rec
 		r.Skipped = "history unknown"
 	case s.run != "" && hasSameImage:
 		r.Skipped = "not in that run"
-		finding = reconcile.Warning(code.NoSuchRun, w.Ref(), "it keeps the same image, which it got from run %s", other).
+		finding = reconcile.Warning(code.NoSuchRun, w.Ref(),
+			"it keeps the same image, which it got from run %s", other).
 			WithHint("to take that back too, pass --run %s", other)
 	case s.run != "":
 		r.Skipped = "not in that run"

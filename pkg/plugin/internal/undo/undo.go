@@ -16,7 +16,7 @@ type Options struct {
 	// Run is the ID of the run to take back. Without one, it is the last change of each named workload,
 	// or else the last run among the selected ones.
 	Run string
-	// Ask has the user agree before the last run is taken back.
+	// Ask has the user agree before anything is taken back.
 	Ask bool
 }
 
@@ -24,12 +24,11 @@ type Options struct {
 func Verb(
 	selection cluster.Selection, answers *lookup.Answers, options Options, shipping ship.Options,
 ) run.Verb[ship.Data] {
-	shipping.Registry = answers.Fresh
 	chosen := &choice{selection: selection, run: options.Run}
 	moves := source{choice: chosen, answers: answers, rollsBack: shipping.Rollback}
 	verb := ship.Verb(selection, moves.resolve, shipping)
 	verb.Phases[0].Narrow, verb.Check = chosen.narrow, chosen.check
-	if options.Ask && options.Run == "" && !selection.Names() {
+	if options.Ask {
 		verb.Confirmation = &run.Confirmation{
 			Question: func(pending int) string {
 				return fmt.Sprintf("Undo it on %s?", render.Count(pending, "workload"))

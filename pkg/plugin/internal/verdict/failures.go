@@ -80,6 +80,16 @@ func (f *failures) check(
 	return causes[max(first, 0)], true
 }
 
+// crashLoop finds a pod that crashes again and again, even if it stays up for the soak in between.
+func (f *failures) crashLoop(pods []corev1.Pod, now time.Time) (workload.Problem, bool) {
+	for _, loop := range workload.CrashLoops(pods, now) {
+		if loop.Restarts >= f.limits.MaxRestarts {
+			return loop, true
+		}
+	}
+	return workload.Problem{}, false
+}
+
 func (f *failures) historyOf(pod corev1.Pod, status corev1.ContainerStatus, soaked bool) *containerHistory {
 	key := containerKey{pod.UID, status.Name}
 	if f.containers[key] == nil {

@@ -35,6 +35,8 @@ type Rollout struct {
 	Own bool
 	// Back says that it is a rollback.
 	Back bool
+	// Strict is for a workload that others are to follow: it is not enough that some of its pods serve.
+	Strict bool
 	// Changed are the containers whose image the rollout changed.
 	Changed sets.Set[string]
 }
@@ -141,7 +143,11 @@ func (j *Judge) judge(now wait.Snapshot) workload.Progress {
 		j.last.Degraded = progress.Message + workload.WhyNotReady(now.Object, j.last.Problems)
 		return workload.Done.Because("%s", progress.Message)
 	}
-	if cause, failed := j.failures.check(judged, j.last.Problems, events, now.Now, j.soak.served); failed {
+	cause, failed := j.failures.check(judged, j.last.Problems, events, now.Now, j.soak.served)
+	if !failed && j.Strict {
+		cause, failed = j.failures.crashLoop(judged, now.Now)
+	}
+	if failed {
 		j.failedBy(cause)
 		return workload.Failed.Because("%s", cause)
 	}
@@ -192,7 +198,7 @@ func (j *Judge) failedBy(cause workload.Problem) {
 
 // servesAlready picks a workload that finished someone else's or an old rollout, and has a pod that is up.
 func (j *Judge) servesAlready(now wait.Snapshot, pods ownPods) bool {
-	return !j.Own && workload.Serving(now.Object) &&
+	return !j.Own && !j.Strict && workload.Serving(now.Object) &&
 		(apierrors.IsForbidden(pods.err) || j.soak.countServed(pods.updated, now.Now) > 0)
 }
 

@@ -1,0 +1,116 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"syscall"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+)
+
+// execute runs a verb, once or for as long as --watch lasts, prints its results, and returns the command's error.
+func execute[D any](ctx context.Context, s *session, newVerb fleet.NewVerb[D], view render.View[D]) error {
+	if s.spansContexts() {
+		outcome, err := fleet.Run(ctx, s.groups[0], newVerb, confirmer(s, view))
+		if err != nil {
+			return err
+		}
+		return report(ctx, s, view, outcome)
+	}
+	verb := newVerb(fleet.Member{Options: s.Options})
+	if s.watch.enabled && s.selection.Lists() {
+		return keepWatching(ctx, s, verb, view, nil)
+	}
+	selected, err := verb.Select(ctx, s.Client)
+	// A search for what the cluster does not have finds nothing. Only naming such an object is an error.
+	if missing, isMissing := errors.AsType[run.MissingAddOnError](err); isMissing && s.selection.Searches() {
+		s.printer.Notice("This cluster does not have %s.", missing.Name)
+		return render.Results(s.printer, view, nil)
+	}
+	if err != nil {
+		return err
+	}
+	return executeOn(ctx, s, verb, view, selected)
+}
+
+// lookAhead reads the targets for a command whose verb depends on them. Of several contexts it gives only Found.
+func lookAhead[D any](ctx context.Context, s *session, newVerb fleet.NewVerb[D]) (selected run.Selected, _ error) {
+	if !s.spansContexts() {
+		return newVerb(fleet.Member{Options: s.Options}).Select(ctx, s.Client)
+	}
+	for i, site := range fleet.Select(ctx, s.groups[0], newVerb) {
+		selected.Found = append(selected.Found, site.Selected.Found...)
+		s.groups[0][i].Err = site.Err // A silent cluster is not waited for twice.
+	}
+	return selected, nil
+}
+
+// executeAfterLook is execute, but uses what lookAhead has read where it can.
+func executeAfterLook[D any](
+	ctx context.Context, s *session, newVerb fleet.NewVerb[D], view render.View[D], selected run.Selected,
+) error {
+	if s.spansContexts() {
+		return execute(ctx, s, newVerb, view)
+	}
+	return executeOn(ctx, s, newVerb(fleet.Member{Options: s.Options}), view, selected)
+}
+
+// executeOn is execute for targets that have been read.
+func executeOn[D any](
+	ctx context.Context, s *session, verb run.Verb[D], view render.View[D], selected run.Selected,
+) error {
+	s.printer.Namespaces = s.printer.Namespaces || cluster.SpanNamespaces(slices.Values(selected.Found))
+	s.printer.General(selected.Findings)
+	if s.watch.enabled {
+		return keepWatching(ctx, s, verb, view, selected.Found)
+	}
+	results, err := run.New(s.Options, verb).Run(ctx, selected, confirmer(s, view))
+	if err != nil {
+		return err
+	}
+	outcome := fleet.Outcome[D]{Results: results, Findings: selected.Findings, Found: len(selected.Found)}
+	return conclude(ctx, s, view, outcome)
+}
+
+// report is conclude for a run that could print nothing about its selection while it worked.
+func report[D any](ctx context.Context, s *session, view render.View[D], outcome fleet.Outcome[D]) error {
+	s.printer.Namespaces = s.printer.Namespaces || fleet.SpanNamespaces(outcome.Results)
+	s.printer.General(outcome.Findings)
+	return conclude(ctx, s, view, outcome)
+}
+
+// conclude prints the results, and returns the command's error.
+func conclude[D any](ctx context.Context, s *session, view render.View[D], outcome fleet.Outcome[D]) error {
+	if len(outcome.Results) == 0 {
+		s.sayNothingFound(outcome.Findings, outcome.Found, view.Empty)
+	}
+	err := render.Results(s.printer, view, outcome.Results, outcome.Findings...)
+	status := statusOf(ctx, outcome.Results, outcome.Findings, s.exitCode)
+	if errors.Is(err, syscall.EPIPE) {
+		return cmp.Or(status, err) // What became of the targets matters more than that nobody read it.
+	}
+	return cmp.Or(err, status)
+}
+
+// sayNothingFound prefers the verb's own words, if it has any.
+func (s *session) sayNothingFound(general []reconcile.Finding, found int, own func(found int) string) {
+	switch {
+	case namespaceMissing(general) && !s.spansContexts():
+	case own != nil && own(found) != "":
+		s.printer.Notice("%s", own(found))
+	case s.selection.AllNamespaces || s.selection.HasFiles() || s.spansContexts():
+		s.printer.Notice("No resources found")
+	default:
+		s.printer.Notice("No resources found in %s namespace.", s.Client.Namespace)
+	}
+}
+
+func namespaceMissing(findings []reconcile.Finding) bool {
+	return slices.ContainsFunc(findings, run.IsNoSuchNamespace)
+}

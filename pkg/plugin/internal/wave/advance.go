@@ -1,0 +1,126 @@
+package wave
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+func (r *rollout) announceStart(resumed bool) {
+	switch pending := countPending(r.items); {
+	case resumed:
+		r.Announce("Run %s goes on, with %s left to change.", r.Shipping.Run.ID, render.Count(pending, "workload"))
+	case len(r.Shipping.OnTrial) > 0:
+		r.Announce("Run %s is to change %s.", r.Shipping.Run.ID, render.Count(pending, "workload"))
+	}
+}
+
+// advance takes the steps in order, until the last is through or something halts the run.
+func (r *rollout) advance(ctx context.Context) {
+	// This comes before the failures that an interrupt causes.
+	defer context.AfterFunc(ctx, r.interrupt)()
+	var behind []*item
+	for i, steps := range r.steps {
+		if len(behind) > 0 && len(steps) > 0 && r.goesOn(ctx) {
+			r.Announce("%s: checking that the waves before it are still healthy", r.title(i+1))
+			r.recheck(ctx, behind)
+		}
+		for _, s := range steps {
+			if !r.goesOn(ctx) {
+				return
+			}
+			r.take(ctx, s, steps[len(steps)-1].batch)
+			behind = append(behind, s.items...)
+		}
+	}
+	r.goesOn(ctx)
+}
+
+func (r *rollout) interrupt() { r.halt("the run was interrupted") }
+
+func (r *rollout) goesOn(ctx context.Context) bool {
+	if ctx.Err() != nil {
+		r.interrupt()
+	}
+	return !r.halted()
+}
+
+func (r *rollout) title(wave int) string {
+	var contexts []string
+	for _, member := range r.Waves[wave-1] {
+		contexts = append(contexts, member.Context)
+	}
+	return strings.TrimSuffix(fmt.Sprintf("Wave %d of %d (%s)", wave, len(r.Waves), reconcile.Some(contexts)), " ()")
+}
+
+func (r *rollout) take(ctx context.Context, s step, batches int) {
+	title := r.title(s.items[0].wave)
+	if s.batch == 0 {
+		r.Announce("%s: checking %s with nothing to write", title, render.Count(len(s.items), "workload"))
+		r.recheck(ctx, s.items)
+		return
+	}
+	r.Announce("%s: batch %d of %d, %s", title, s.batch, batches, render.Count(countPending(s.items), "workload"))
+	r.work(ctx, s.items, func(site *fleet.Site[ship.Data], items []*item) run.Verb[ship.Data] {
+		return r.withBrake(ship.Replay(previewsOf(items), r.shippingIn(ctx, site)))
+	})
+	r.requireFinished(s.items)
+}
+
+func (r *rollout) recheck(ctx context.Context, items []*item) {
+	r.work(ctx, items, func(site *fleet.Site[ship.Data], items []*item) run.Verb[ship.Data] {
+		options := r.shippingIn(ctx, site)
+		// Later waves may have the image too, and a retreat takes those back first.
+		options.Rollback = options.Rollback && !r.Atomic
+		return ship.Recheck(previewsOf(items), options)
+	})
+	r.requireFinished(items)
+}
+
+func (r *rollout) shippingIn(ctx context.Context, site *fleet.Site[ship.Data]) ship.Options {
+	options := r.Shipping
+	options.OnFailure = func(failed cluster.Ref) {
+		if r.goesOn(ctx) {
+			r.haltAt(site, failed)
+		}
+	}
+	return options
+}
+
+// withBrake keeps the rest of a large batch from being written once something has failed.
+func (r *rollout) withBrake(verb run.Verb[ship.Data]) run.Verb[ship.Data] {
+	newPlanner := verb.Planner
+	verb.Planner = func(selected iter.Seq[cluster.Target]) reconcile.Planner[ship.Data] {
+		plan := newPlanner(selected)
+		return func(ctx context.Context, reads cluster.Reader, target cluster.Object) ship.Plan {
+			if r.halted() {
+				return ship.Plan{Declined: reconcile.Skipped}
+			}
+			return plan(ctx, reads, target)
+		}
+	}
+	return verb
+}
+
+// requireFinished halts at a rollout that has come to rest half way, as a canary does, if a wave is to follow it.
+func (r *rollout) requireFinished(items []*item) {
+	for _, it := range items {
+		atRest := it.result != nil && it.result.Data.Rollout == workload.Passive
+		if atRest && it.preview.Data.CanShowFailure() && r.gatesNextWave(it) {
+			it.result.Fail(reconcile.Error(code.RolloutInProgress, it.preview.Target,
+				"its rollout has not finished, so no wave can follow it").
+				WithHint("finish it, and run the command again"))
+			r.haltAt(it.site, it.preview.Target)
+		}
+	}
+}

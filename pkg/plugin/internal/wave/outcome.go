@@ -1,0 +1,60 @@
+package wave
+
+import (
+	"slices"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+)
+
+func (r *rollout) outcome() fleet.Outcome[ship.Data] {
+	outcome := fleet.Outcome[ship.Data]{
+		Results:  r.results(r.Shipping.DryRun),
+		Findings: append(fleet.Findings(r.sites), r.findings...),
+	}
+	for _, site := range r.sites {
+		outcome.Found += len(site.Selected.Found)
+	}
+	return outcome
+}
+
+// results are in the order of the waves, and in each context in the order of the batches.
+func (r *rollout) results(previewed bool) (results []ship.Result) {
+	for _, site := range r.sites {
+		if site.Err != nil {
+			results = append(results, fleet.Failure[ship.Data](site.Context, site.Err))
+		}
+		items := slices.DeleteFunc(slices.Clone(r.items), func(it *item) bool { return it.site != site })
+		slices.SortStableFunc(items, func(a, b *item) int { return a.batch - b.batch })
+		for _, it := range items {
+			result := r.resultOf(it)
+			result.Previewed = previewed
+			result.Data.Wave, result.Data.Batch = it.wave, it.batch
+			if it.recorded {
+				result.Data.Run = r.Shipping.Run.ID
+			}
+			results = append(results, result.InContext(site.Context))
+		}
+	}
+	return results
+}
+
+func (r *rollout) resultOf(it *item) ship.Result {
+	switch {
+	case it.result != nil:
+		return *it.result
+	case r.halted() && it.preview.Outcome != reconcile.Failed && (it.takesPart() || it.withheld()):
+		return ship.NotReached(it.preview,
+			reconcile.Note(code.NotReached, cluster.Ref{}, "not reached, as %s", *r.cause.Load()))
+	default:
+		return it.preview
+	}
+}
+
+// withheld picks an item that the verb itself has kept back, for another's failure.
+func (i *item) withheld() bool {
+	return slices.ContainsFunc(i.preview.Findings, func(f reconcile.Finding) bool { return f.Code == code.Withheld })
+}

@@ -1,0 +1,68 @@
+package wave
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+)
+
+// retreat takes back all that the run has written, in this call or an earlier one, the last step first.
+func (r *rollout) retreat(ctx context.Context) {
+	why := reconcile.Error(code.FailedElsewhere, cluster.Ref{}, "the run is taken back, as %s", *r.cause.Load())
+	for wave := len(r.Waves); wave > 0; wave-- {
+		for _, items := range toTakeBack(r.inWave(wave)) {
+			r.Announce("%s: rolling back %s", r.title(wave), render.Count(len(items), "workload"))
+			for _, it := range items {
+				if it.result == nil {
+					it.result = new(r.resultOf(it))
+				}
+			}
+			known := r.knownResults()
+			everywhere := slices.Concat(slices.Collect(maps.Values(known))...)
+			r.work(ctx, items, func(site *fleet.Site[ship.Data], _ []*item) run.Verb[ship.Data] {
+				retreat := ship.Retreat{Why: why, Here: known[site.Context], Everywhere: everywhere}
+				return ship.TakeBack(retreat, r.Shipping)
+			})
+		}
+	}
+}
+
+// toTakeBack returns the items that may still have a write of the run, by batch, the last first.
+func toTakeBack(items []*item) (batches [][]*item) {
+	byBatch := map[int][]*item{}
+	for _, it := range items {
+		if it.mayHaveWrite() {
+			byBatch[it.batch] = append(byBatch[it.batch], it)
+		}
+	}
+	for _, batch := range slices.Backward(slices.Sorted(maps.Keys(byBatch))) {
+		batches = append(batches, byBatch[batch])
+	}
+	return batches
+}
+
+func (i *item) mayHaveWrite() bool {
+	if i.result == nil {
+		return i.recorded
+	}
+	written := len(i.result.Applied) > 0 && i.result.Data.CanRollBack() || reconcile.InDoubt(i.result.Findings)
+	return (i.recorded || written) && !i.result.Data.RolledBack
+}
+
+// knownResults returns what is known of each workload, by context.
+func (r *rollout) knownResults() map[string][]ship.Result {
+	known := map[string][]ship.Result{}
+	for _, it := range r.items {
+		known[it.site.Context] = append(known[it.site.Context], *cmp.Or(it.result, &it.preview))
+	}
+	return known
+}

@@ -1,0 +1,114 @@
+// Package wave ships images to groups of clusters, one after another, and stops at the first failure.
+// It never prints.
+package wave
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+)
+
+// Options is what the user asked for.
+type Options struct {
+	Waves [][]fleet.Member
+	Batch Size
+	// Atomic takes back all that the run has changed if any of it fails.
+	Atomic bool
+	// GoesBack says that the verb restores earlier images, which no wave has to try first.
+	GoesBack bool
+	// Shipping is that of the verb, and must have it wait.
+	Shipping ship.Options
+	// Announce tells the user how far the run has got.
+	Announce func(format string, args ...any)
+}
+
+// rollout is one call in waves.
+type rollout struct {
+	Options
+	sites []*fleet.Site[ship.Data]
+	items []*item
+	// steps holds those of each wave.
+	steps    [][]step
+	findings []reconcile.Finding
+	// cause, once it is set, says why nothing more is started.
+	cause atomic.Pointer[string]
+}
+
+// Run previews a verb everywhere, and then ships what it found. An error means that nothing was written.
+func Run(
+	ctx context.Context, options Options, newVerb fleet.NewVerb[ship.Data], confirm run.Confirm[ship.Data],
+) (fleet.Outcome[ship.Data], error) {
+	r := &rollout{Options: options}
+	r.preview(ctx, newVerb)
+	if only := r.sites[0]; ctx.Err() != nil || only.Context == "" && only.Err != nil {
+		return fleet.Outcome[ship.Data]{}, cmp.Or(ctx.Err(), only.Err)
+	}
+	resumed, retreating := r.resume()
+	for wave := range r.Waves {
+		r.steps = append(r.steps, schedule(r.inWave(wave+1), r.Shipping.OnTrial, r.Batch))
+	}
+	if retreating {
+		r.halt(fmt.Sprintf("run %s has failed", r.Shipping.Run.ID))
+	}
+	r.preflight()
+	switch {
+	case r.Shipping.DryRun, r.halted() && !retreating:
+		return r.outcome(), nil
+	case !retreating:
+		if err := r.agree(ctx, confirm); err != nil {
+			return fleet.Outcome[ship.Data]{}, err
+		}
+		r.announceStart(resumed)
+		r.advance(ctx)
+	}
+	if r.Atomic && r.halted() && ctx.Err() == nil {
+		r.retreat(ctx)
+	}
+	return r.outcome(), nil
+}
+
+func (r *rollout) inWave(wave int) []*item {
+	return slices.DeleteFunc(slices.Clone(r.items), func(it *item) bool { return it.wave != wave })
+}
+
+func countPending(items []*item) (count int) {
+	for _, it := range items {
+		if it.pending() {
+			count++
+		}
+	}
+	return count
+}
+
+func (r *rollout) agree(ctx context.Context, confirm run.Confirm[ship.Data]) error {
+	c, pending := r.sites[0].Runner.Confirmation, countPending(r.items)
+	if c == nil || pending == 0 {
+		return nil
+	}
+	return confirm(ctx, r.results(true), c.Question(pending), c.Refusal)
+}
+
+// halt keeps the first cause that it is given.
+func (r *rollout) halt(cause string) { r.cause.CompareAndSwap(nil, &cause) }
+
+func (r *rollout) haltAt(site *fleet.Site[ship.Data], failed cluster.Ref) {
+	r.halt(strings.TrimSuffix(failed.String()+" has failed in "+place(site.Context), " in "))
+}
+
+func (r *rollout) halted() bool { return r.cause.Load() != nil }
+
+func place(context string) string {
+	if context == "" {
+		return ""
+	}
+	return "context " + context
+}

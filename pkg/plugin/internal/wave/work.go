@@ -1,0 +1,72 @@
+package wave
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+)
+
+// siteVerb returns the verb for those of a step's items that are in one context.
+type siteVerb func(site *fleet.Site[ship.Data], items []*item) run.Verb[ship.Data]
+
+// work runs a verb on items as they are now, in all their contexts at once, and adds what it did to their results.
+func (r *rollout) work(ctx context.Context, items []*item, verbFor siteVerb) {
+	fleet.Each(r.sites, func(_ int, site *fleet.Site[ship.Data]) {
+		own := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return it.site != site })
+		if len(own) == 0 {
+			return
+		}
+		results := run.New(site.Options, verbFor(site, own)).RunBatch(ctx, run.Batch[ship.Data]{
+			Targets:   reread(ctx, site, own),
+			Selected:  slices.Values(site.Selected.Targets()),
+			NewReader: site.Client.NewReader,
+		})
+		for i, result := range results {
+			own[i].add(result)
+		}
+	})
+}
+
+func reread(ctx context.Context, site *fleet.Site[ship.Data], items []*item) []cluster.Target {
+	targets := make([]cluster.Target, len(items))
+	for i, it := range items {
+		targets[i] = it.target
+	}
+	live := slices.Clone(targets)
+	err := site.Read(ctx, func(ctx context.Context) error {
+		live = site.Client.GetEach(ctx, targets)
+		return nil
+	})
+	switch {
+	case ctx.Err() != nil:
+		return targets // The runner starts nothing now, and a read that was cut short is no failure of theirs.
+	case err != nil:
+		for i := range live {
+			live[i].Err = err
+		}
+	}
+	return live
+}
+
+func (i *item) add(result ship.Result) {
+	switch {
+	case i.result != nil:
+		i.result = new(ship.Amend(*i.result, result))
+	// Without containers it was never planned for, as the run had been halted or interrupted.
+	case result.Outcome != reconcile.Skipped || len(result.Data.Containers) > 0 || len(result.Findings) > 0:
+		i.result = &result
+	}
+}
+
+func previewsOf(items []*item) []ship.Result {
+	previews := make([]ship.Result, len(items))
+	for i, it := range items {
+		previews[i] = it.preview
+	}
+	return previews
+}

@@ -1,0 +1,40 @@
+package plugin
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wave"
+)
+
+// waveFlags have a verb that writes images go step by step. The waves themselves are among the contextFlags.
+type waveFlags struct {
+	batch  string
+	atomic bool
+	// enabled and size follow from the flags.
+	enabled bool
+	size    wave.Size
+}
+
+func (f *waveFlags) addTo(flags *pflag.FlagSet, contexts *contextFlags) {
+	flags.StringArrayVar(&contexts.waves, "wave", nil,
+		"Wait, and ship to these `CONTEXTS` once the waves before are healthy (repeatable)")
+	flags.StringVar(&f.batch, "batch", "", "Wait, and roll at most `N` or N% of a cluster's workloads at once")
+	flags.BoolVar(&f.atomic, "atomic", false, "Wait, and take back all that the run changed if any of it fails")
+}
+
+func (f *waveFlags) complete(contexts contextFlags, watch bool) (err error) {
+	f.enabled = len(contexts.waves) > 0 || f.batch != "" || f.atomic
+	if f.enabled && watch {
+		return errors.New("--wave, --batch and --atomic cannot be combined with --watch")
+	}
+	if f.batch == "" {
+		return nil
+	}
+	if f.size, err = wave.ParseSize(f.batch); err != nil {
+		return fmt.Errorf("--batch: %w", err)
+	}
+	return nil
+}
