@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 )
 
@@ -50,8 +52,8 @@ func (f *contextFlags) toGroups(env environment, watch bool) (groups [][]string,
 		return nil, fmt.Errorf("%s cannot be combined with --watch", flag)
 	}
 	known, err := env.contexts()
-	if err != nil {
-		return nil, err
+	if err != nil || len(known) == 0 {
+		return nil, cmp.Or(err, cluster.ErrNoKubeconfig)
 	}
 	for i, patterns := range lists {
 		names, err := fleet.Match(patterns, known)

@@ -21,7 +21,8 @@ func execute[D any](ctx context.Context, s *session, newVerb fleet.NewVerb[D], v
 		if err != nil {
 			return err
 		}
-		return report(ctx, s, view, outcome)
+		s.printer.General(outcome.Findings)
+		return conclude(ctx, s, view, outcome)
 	}
 	verb := newVerb(fleet.Member{Options: s.Options})
 	if s.watch.enabled && s.selection.Lists() {
@@ -78,15 +79,9 @@ func executeOn[D any](
 	return conclude(ctx, s, view, outcome)
 }
 
-// report is conclude for a run that could print nothing about its selection while it worked.
-func report[D any](ctx context.Context, s *session, view render.View[D], outcome fleet.Outcome[D]) error {
-	s.printer.Namespaces = s.printer.Namespaces || fleet.SpanNamespaces(outcome.Results)
-	s.printer.General(outcome.Findings)
-	return conclude(ctx, s, view, outcome)
-}
-
 // conclude prints the results, and returns the command's error.
 func conclude[D any](ctx context.Context, s *session, view render.View[D], outcome fleet.Outcome[D]) error {
+	s.printer.Namespaces = s.printer.Namespaces || fleet.SpanNamespaces(outcome.Results)
 	if len(outcome.Results) == 0 {
 		s.sayNothingFound(outcome.Findings, outcome.Found, view.Empty)
 	}

@@ -77,7 +77,8 @@ func (f *rolloutFlags) run(env environment, command *cobra.Command, args []strin
 	if err != nil {
 		return err
 	}
-	f.request.Settled = f.waves.enabled
+	// A preview has no write that an answer could be too old for.
+	f.request.Settled = f.waves.enabled || f.shipping.DryRun && s.spansContexts()
 	newVerb := func(fleet.Member) run.Verb[ship.Data] {
 		verb := rollout.Verb(s.selection, answers, f.request, f.shipping)
 		if f.format() == revisionFormat {

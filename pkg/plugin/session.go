@@ -1,6 +1,10 @@
 package plugin
 
 import (
+	"sync"
+
+	"k8s.io/cli-runtime/pkg/printers"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
@@ -21,7 +25,7 @@ type session struct {
 	watch     watchFlags
 }
 
-// connect takes one context after another, as their logins may prompt. Among several, one that fails does so alone.
+// connect fails only for a single context. Among several, one that cannot be used fails alone.
 func (s *session) connect(env environment, groups [][]string, keepManagedFields bool) (err error) {
 	connect := func(env environment) (*cluster.Client, error) {
 		client, err := env.connect()
@@ -35,18 +39,26 @@ func (s *session) connect(env environment, groups [][]string, keepManagedFields 
 		return err
 	}
 	s.groups = make([][]fleet.Member, len(groups))
+	ctx := env.root.Context()
+	var connecting sync.WaitGroup
 	for i, names := range groups {
-		for _, name := range names {
-			member := fleet.Member{Context: name, Options: s.Options}
+		s.groups[i] = make([]fleet.Member, len(names))
+		for j, name := range names {
+			member := &s.groups[i][j]
+			member.Context, member.Options = name, s.Options
 			member.Progress = s.progress.InContext(name)
-			member.Client, member.Err = connect(env.inContext(name))
-			s.groups[i] = append(s.groups[i], member)
-			if err := env.root.Context().Err(); err != nil {
-				return err
+			connecting.Go(func() {
+				if ctx.Err() == nil {
+					member.Client, member.Err = connect(env.inContext(name))
+				}
+			})
+			if printers.IsTerminal(env.In) {
+				connecting.Wait() // A login may prompt.
 			}
 		}
 	}
-	return nil
+	connecting.Wait()
+	return ctx.Err()
 }
 
 func (s *session) spansContexts() bool { return len(s.groups) > 0 }

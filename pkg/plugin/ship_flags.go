@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
@@ -67,7 +68,11 @@ func (f *shipFlags) toShipping(
 	}
 	f.shipping.Registry = answers.Fresh
 	s, err := f.toSession(env, args)
-	return s, answers, err
+	if err != nil {
+		return nil, nil, err
+	}
+	f.shipping.RecordUnseen = s.DryRun == reconcile.ClientDryRun && !s.KeepObjects
+	return s, answers, nil
 }
 
 // execute runs the verb, in waves if the flags ask for that.
@@ -78,12 +83,14 @@ func (f *shipFlags) execute(
 		return execute(ctx, s, newVerb, view)
 	}
 	options := wave.Options{
-		Waves:    s.groups,
-		Batch:    f.waves.size,
-		Atomic:   f.waves.atomic,
-		GoesBack: f.shipping.Run.Verb == "undo",
-		Shipping: f.shipping,
-		Announce: s.progress.Announce,
+		Waves:     s.groups,
+		Batch:     f.waves.size,
+		Atomic:    f.waves.atomic,
+		GoesBack:  f.shipping.Run.Verb == "undo",
+		Shipping:  f.shipping,
+		Selection: s.selection,
+		Tell:      s.printer.General,
+		Announce:  s.progress.Announce,
 	}
 	if !s.spansContexts() {
 		options.Waves = [][]fleet.Member{{{Options: s.Options}}}
@@ -93,7 +100,7 @@ func (f *shipFlags) execute(
 	if err != nil {
 		return err
 	}
-	return report(ctx, s, view, outcome)
+	return conclude(ctx, s, view, outcome)
 }
 
 func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {

@@ -21,7 +21,7 @@ type waveFlags struct {
 func (f *waveFlags) addTo(flags *pflag.FlagSet, contexts *contextFlags) {
 	flags.StringArrayVar(&contexts.waves, "wave", nil,
 		"Wait, and ship to these `CONTEXTS` once the waves before are healthy (repeatable)")
-	flags.StringVar(&f.batch, "batch", "", "Wait, and roll at most `N` or N% of a cluster's workloads at once")
+	flags.StringVar(&f.batch, "batch", "", "Wait, and roll at most `N` or N% of a context's workloads at once")
 	flags.BoolVar(&f.atomic, "atomic", false, "Wait, and take back all that the run changed if any of it fails")
 }
 

@@ -3,9 +3,14 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"io"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/dynamic"
 )
 
@@ -40,13 +45,27 @@ func (c *Client) Create(ctx context.Context, object Object, o WriteOptions) (Obj
 func (c *Client) Patch(
 	ctx context.Context, object Object, subresource string, patch []byte, o WriteOptions,
 ) (Object, error) {
-	var path []string
-	if subresource != "" {
-		path = []string{subresource}
-	}
 	options := metav1.PatchOptions{FieldManager: o.fieldManager(), DryRun: o.dryRun()}
-	reply, err := c.endpoint(object).Patch(ctx, object.GetName(), types.MergePatchType, patch, options, path...)
-	return c.received(object.Resource, reply, err)
+	namespace := object.GetNamespace()
+	request := writeOnce{c.rest}.Patch(types.MergePatchType).AbsPath(pathOf(object.Resource.GroupVersion())).
+		NamespaceIfScoped(namespace, namespace != "").Resource(object.Resource.Resource).Name(object.GetName()).
+		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).
+		SetHeader("Accept", runtime.ContentTypeJSON).Body(patch)
+	if subresource != "" {
+		request = request.SubResource(subresource)
+	}
+	reply := request.Do(ctx)
+	body, err := reply.Raw()
+	if err != nil {
+		return Object{}, reply.Error()
+	}
+	// The dynamic client would go over the reply four times.
+	patched := &unstructured.Unstructured{}
+	if err := json.Unmarshal(body, &patched.Object); err != nil || patched.GetName() == "" {
+		// The write may have happened all the same, as after a reply that broke off.
+		return Object{}, fmt.Errorf("the reply to a patch is not an object: %w", io.ErrUnexpectedEOF)
+	}
+	return c.newObject(object.Resource, patched), nil
 }
 
 // Delete removes the object if the preconditions hold.

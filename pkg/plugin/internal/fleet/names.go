@@ -43,8 +43,6 @@ func matchOne(pattern string, contexts []string) (found []string, _ error) {
 	switch {
 	case len(found) > 0:
 		return found, nil
-	case len(contexts) == 0:
-		return nil, fmt.Errorf("%q matches no context, as the kubeconfig has none", pattern)
 	default:
 		return nil, fmt.Errorf("%q matches no context; the kubeconfig has %s", pattern, reconcile.Some(contexts))
 	}

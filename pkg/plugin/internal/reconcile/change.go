@@ -3,9 +3,6 @@ package reconcile
 import (
 	"fmt"
 
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
-	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -58,15 +55,7 @@ func Edit(object cluster.Object, edit func(cluster.Object) error) (Change, error
 	if err := edit(edited); err != nil {
 		return Change{}, fmt.Errorf("cannot edit %s: %w", object.Ref(), err)
 	}
-	before, err := json.Marshal(object.Object)
-	if err != nil {
-		return Change{}, err
-	}
-	after, err := json.Marshal(edited.Object)
-	if err != nil {
-		return Change{}, err
-	}
-	patch, err := jsonpatch.CreateMergePatch(before, after)
+	patch, err := json.Marshal(difference(object.Object, edited.Object))
 	return Change{Action: Patch, Object: object, Patch: patch}, err
 }
 
@@ -105,47 +94,14 @@ func (c Change) Preview() (cluster.Object, error) {
 }
 
 func (c Change) guardedPatch() ([]byte, error) {
-	guard := map[string]string{"uid": string(c.Object.GetUID())}
+	var patch map[string]any
+	if err := json.Unmarshal(c.Patch, &patch); err != nil {
+		return nil, err
+	}
+	guard := map[string]any{"uid": string(c.Object.GetUID())}
 	if c.Guard == SameVersion {
 		guard["resourceVersion"] = c.Object.GetResourceVersion()
 	}
-	return jsonpatch.MergeMergePatches(c.Patch, FieldPatch(guard, "metadata"))
-}
-
-func merged(object cluster.Object, patch []byte) (cluster.Object, error) {
-	if patch == nil {
-		return object.Copy(), nil
-	}
-	document, err := json.Marshal(object.Object)
-	if err != nil {
-		return cluster.Object{}, err
-	}
-	if document, err = jsonpatch.MergePatch(document, patch); err != nil {
-		return cluster.Object{}, err
-	}
-	result := cluster.Object{Unstructured: &unstructured.Unstructured{}, Resource: object.Resource}
-	return result, result.UnmarshalJSON(document)
-}
-
-// satisfies reports whether object already holds all that a merge patch sets, and nothing that it removes.
-func satisfies(object cluster.Object, patch []byte) bool {
-	var fields map[string]any
-	return json.Unmarshal(patch, &fields) == nil && holds(object.Object, fields)
-}
-
-// holds takes an absent map for one without the removed keys, as the server drops a map that loses its last.
-func holds(fields, patch map[string]any) bool {
-	for key, wanted := range patch {
-		nested, isMap := wanted.(map[string]any)
-		if !isMap || len(nested) == 0 && fields[key] == nil {
-			if !equality.Semantic.DeepEqual(fields[key], wanted) {
-				return false
-			}
-			continue
-		}
-		if inner, _ := fields[key].(map[string]any); !holds(inner, nested) {
-			return false
-		}
-	}
-	return true
+	merge(patch, map[string]any{"metadata": guard})
+	return json.Marshal(patch)
 }

@@ -3,6 +3,7 @@ package release
 import (
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
@@ -50,8 +51,9 @@ func (images Images) RequireDigests() error {
 
 // from returns the image that is from the repository of ref, however each spells it.
 func (images Images) from(ref image.Reference) (image.Reference, bool) {
+	name, fullName := path.Base(ref.Repository), ref.FullName()
 	for _, candidate := range images {
-		if candidate.FullName() == ref.FullName() {
+		if path.Base(candidate.Repository) == name && candidate.FullName() == fullName {
 			return candidate, true
 		}
 	}

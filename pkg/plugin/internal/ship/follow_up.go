@@ -94,6 +94,7 @@ func (f followUp) conclude(progress workload.Progress) step {
 	case workload.Done:
 		result.Add(caveats(last)...)
 	case workload.Passive:
+		result.Data.halfWay = last.OldPodsLeft
 		if f.judge.Own && !f.judge.Back {
 			result.Add(finding)
 		}

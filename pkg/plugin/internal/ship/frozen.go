@@ -35,11 +35,16 @@ func dataByTarget(results []Result) map[cluster.Ref]Data {
 type frozen struct {
 	previews map[cluster.Ref]Data
 	shipped  bool
+	onTrial  []string
 }
 
 func (f frozen) verb(options Options) run.Verb[Data] {
+	f.onTrial = options.OnTrial
 	verb := Verb(cluster.Selection{}, f.resolve, options)
 	verb.FollowUp = func(result *Result) step {
+		if result.Outcome == reconcile.Skipped && len(result.Data.Containers) == 0 && len(result.Findings) > 0 {
+			result.Fail(reconcile.Error(code.ChangedSince, result.Target, "it is out of reach now: %s", result.Message))
+		}
 		// A workload that could not be planned for still shows what it was to get.
 		if result.Outcome == reconcile.Failed && len(result.Data.Containers) == 0 {
 			result.Data.Containers = f.previews[result.Target].Containers
@@ -75,6 +80,8 @@ func (f frozen) resolve(_ context.Context, _ cluster.Reader, w workload.Workload
 			if r.Undo != nil {
 				r.Containers[i].Reason = "undone"
 			}
+		case !c.Moves() && !image.Among(f.onTrial, c.destination()):
+			r.Containers[i].State, r.Containers[i].Reason = Untracked, "changed by someone else"
 		default:
 			return overtaken(w, "container "+c.Name+" has been changed")
 		}

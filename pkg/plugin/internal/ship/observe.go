@@ -27,6 +27,8 @@ type observation struct {
 	// version is the ReplicationController of a DeploymentConfig's newest rollout.
 	version    cluster.Object
 	versionErr error
+	// progress, if set, saves lastRollout from decoding the workload again.
+	progress *workload.Progress
 }
 
 // planner plans for the workloads of one batch.
@@ -77,13 +79,15 @@ func (p planner) observe(ctx context.Context, reads cluster.Reader, w workload.W
 	}
 	o.Resolution = p.source(ctx, reads, w)
 	reading.Wait()
+	o.progress = new(o.lastRollout())
 	if len(o.Moves) > 0 || p.options.judges() {
 		o.memory = record.Read(ctx, reads, w)
 	}
 	if len(o.Moves) > 0 && !p.options.Inspect && !p.options.DryRun {
 		o.run = signed(ctx, reads, o.run)
 	}
-	if len(o.Moves) > 0 && !o.templateSaysWhatRuns() || p.options.judges() && o.mayBeUnrecordedRollout() {
+	recordMatters := len(o.Moves) > 0 && (!p.options.RecordUnseen || o.Undo != nil)
+	if recordMatters && !o.templateSaysWhatRuns() || p.options.judges() && o.mayBeUnrecordedRollout() {
 		o.pods, _ = ReadPods(ctx, reads, w) // Without them, a rollback goes by the template.
 	}
 	return o
@@ -118,6 +122,8 @@ func ReadPods(ctx context.Context, reads cluster.Reader, w workload.Workload) ([
 
 func (o observation) lastRollout() workload.Progress {
 	switch {
+	case o.progress != nil:
+		return *o.progress
 	case !o.workload.Is(cluster.DeploymentConfigs):
 		return workload.RolloutProgress(o.workload.Object, cluster.Object{})
 	case o.version.Exists():

@@ -36,8 +36,11 @@ func (d Data) CanShowFailure() bool {
 	return d.workload.Exists() && d.Before != workload.Passive && !workload.WantsNoPods(d.workload.Object)
 }
 
-// Paused reports whether a new image would wait for someone to resume the workload.
-func (d Data) Paused() bool { return d.workload.Exists() && workload.Paused(d.workload.Object) }
+// HalfWay reports whether the rollout has come to rest with old pods left, as at a canary step.
+func (d Data) HalfWay() bool { return d.halfWay }
+
+// Workload returns the workload as it was before any write.
+func (d Data) Workload() workload.Workload { return d.workload }
 
 // AwaitsVerdict reports whether the plugin's last write to the workload could still be held to have failed.
 func (d Data) AwaitsVerdict() bool { return d.open }
@@ -77,9 +80,8 @@ func unwritten(preview Result) Result {
 
 // Amend returns a workload's result together with what a later look at it, or a later rollback, has to add.
 func Amend(result, later Result) Result {
-	if later.Outcome != reconcile.Failed && len(later.Applied) == 0 {
-		return result
-	}
+	d := &result.Data
+	d.Rollout, d.halfWay = cmp.Or(later.Data.Rollout, d.Rollout), later.Data.halfWay
 	result.Add(later.Findings...)
 	result.Evidence = slices.Concat(result.Evidence, later.Evidence)
 	for _, applied := range later.Applied {
@@ -89,8 +91,6 @@ func Amend(result, later Result) Result {
 		return result
 	}
 	result.Outcome, result.Message = later.Outcome, later.Message
-	d := &result.Data
-	d.Rollout = cmp.Or(later.Data.Rollout, d.Rollout)
 	if later.Data.RolledBack {
 		d.RolledBack, d.Run, d.Revision = true, later.Data.Run, later.Data.Revision
 	}

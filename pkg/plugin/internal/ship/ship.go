@@ -24,6 +24,8 @@ type Options struct {
 	Run record.Run
 	// DryRun says that nothing will be recorded.
 	DryRun bool
+	// RecordUnseen says that neither a server nor the user will see what would be.
+	RecordUnseen bool
 
 	// Wait judges each workload, also one with nothing to write.
 	Wait bool
@@ -62,6 +64,8 @@ type Data struct {
 	workload workload.Workload
 	// resolution is what the source said of it.
 	resolution *Resolution
+	// halfWay says that its rollout has come to rest with old pods left.
+	halfWay bool
 	// notReached says that a run in waves stopped before its turn.
 	notReached bool
 	// written says that this run has started a rollout, and open that an earlier one may still need a verdict.

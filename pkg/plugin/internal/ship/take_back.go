@@ -44,7 +44,11 @@ func (t takeBack) plan(ctx context.Context, reads cluster.Reader, target cluster
 		return Plan{}.Fail(*failure)
 	}
 	p := Plan{Data: Data{workload: w, run: t.options.Run}}
-	entry, _ := record.Read(ctx, reads, w).Entry(t.options.Run.ID)
+	entry, recorded := record.Read(ctx, reads, w).Entry(t.options.Run.ID)
+	if !recorded && !reconcile.InDoubt(t.earlier[w.Ref()].Findings) {
+		p.Add(reconcile.Warning(code.NotRolledBack, w.Ref(),
+			"it has lost its record of this run, so it stays as it is"))
+	}
 	for _, move := range entry.Moves {
 		switch move.State {
 		case record.Current:

@@ -67,6 +67,8 @@ type Observation struct {
 	Suspects []workload.Problem
 	// Tried says that some pod has the rollout's template.
 	Tried bool
+	// OldPodsLeft says that some pod has not.
+	OldPodsLeft bool
 	// OnlyOldPods says that the Problems are those of pods which the rollout leaves as they are.
 	OnlyOldPods bool
 	// Blocking are the pods to delete when the progress is Blocked.
@@ -135,6 +137,7 @@ func (j *Judge) judge(now wait.Snapshot) workload.Progress {
 	events := podEvents(now, judged, j.limits.Soak > 0)
 	j.soak.observe(judged, events, now)
 	j.last = Observation{Object: now.Object, Tried: len(pods.updated) > 0, OnlyOldPods: onlyOldPods, PodsErr: pods.err}
+	j.last.OldPodsLeft = len(pods.all) > len(pods.updated)
 	j.observe(pods, workload.Problems(judged, events))
 	j.failures.changed = j.changed()
 	j.failures.noteController(progress, now.Now)

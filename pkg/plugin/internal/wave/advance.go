@@ -27,8 +27,6 @@ func (r *rollout) announceStart(resumed bool) {
 
 // advance takes the steps in order, until the last is through or something halts the run.
 func (r *rollout) advance(ctx context.Context) {
-	// This comes before the failures that an interrupt causes.
-	defer context.AfterFunc(ctx, r.interrupt)()
 	var behind []*item
 	for i, steps := range r.steps {
 		if len(behind) > 0 && len(steps) > 0 && r.goesOn(ctx) {
@@ -44,15 +42,6 @@ func (r *rollout) advance(ctx context.Context) {
 		}
 	}
 	r.goesOn(ctx)
-}
-
-func (r *rollout) interrupt() { r.halt("the run was interrupted") }
-
-func (r *rollout) goesOn(ctx context.Context) bool {
-	if ctx.Err() != nil {
-		r.interrupt()
-	}
-	return !r.halted()
 }
 
 func (r *rollout) title(wave int) string {
@@ -89,9 +78,9 @@ func (r *rollout) recheck(ctx context.Context, items []*item) {
 
 func (r *rollout) shippingIn(ctx context.Context, site *fleet.Site[ship.Data]) ship.Options {
 	options := r.Shipping
-	options.OnFailure = func(failed cluster.Ref) {
+	options.OnFailure = func(ref cluster.Ref) {
 		if r.goesOn(ctx) {
-			r.haltAt(site, failed)
+			r.halt(failed, "%s has failed%s", ref, inContext(site.Context))
 		}
 	}
 	return options
@@ -112,15 +101,18 @@ func (r *rollout) withBrake(verb run.Verb[ship.Data]) run.Verb[ship.Data] {
 	return verb
 }
 
-// requireFinished halts at a rollout that has come to rest half way, as a canary does, if a wave is to follow it.
+// requireFinished holds the run at a rollout that is neither a failure nor a proof, if a wave is to follow it.
 func (r *rollout) requireFinished(items []*item) {
 	for _, it := range items {
-		atRest := it.result != nil && it.result.Data.Rollout == workload.Passive
-		if atRest && it.preview.Data.CanShowFailure() && r.gatesNextWave(it) {
-			it.result.Fail(reconcile.Error(code.RolloutInProgress, it.preview.Target,
-				"its rollout has not finished, so no wave can follow it").
-				WithHint("finish it, and run the command again"))
-			r.haltAt(it.site, it.preview.Target)
+		if it.result == nil || it.result.Data.Rollout != workload.Passive || !r.gatesNextWave(it) {
+			continue
+		}
+		ref, data := it.preview.Target, it.result.Data
+		if data.HalfWay() || it.preview.Data.CanShowFailure() {
+			it.result.Fail(reconcile.Error(code.RolloutInProgress, ref,
+				"it does not run the image on all its pods, so no wave can follow it").
+				WithHint("finish its rollout, and run the command again"))
+			r.halt(held, "%s has not finished%s", ref, inContext(it.site.Context))
 		}
 	}
 }

@@ -11,10 +11,7 @@ import (
 )
 
 func (r *rollout) outcome() fleet.Outcome[ship.Data] {
-	outcome := fleet.Outcome[ship.Data]{
-		Results:  r.results(r.Shipping.DryRun),
-		Findings: append(fleet.Findings(r.sites), r.findings...),
-	}
+	outcome := fleet.Outcome[ship.Data]{Results: r.results(r.Shipping.DryRun), Findings: r.findings}
 	for _, site := range r.sites {
 		outcome.Found += len(site.Selected.Found)
 	}
@@ -48,7 +45,7 @@ func (r *rollout) resultOf(it *item) ship.Result {
 		return *it.result
 	case r.halted() && it.preview.Outcome != reconcile.Failed && (it.takesPart() || it.withheld()):
 		return ship.NotReached(it.preview,
-			reconcile.Note(code.NotReached, cluster.Ref{}, "not reached, as %s", *r.cause.Load()))
+			reconcile.Note(code.NotReached, cluster.Ref{}, "not reached, as %s", r.cause()))
 	default:
 		return it.preview
 	}

@@ -1,9 +1,6 @@
 package wave
 
 import (
-	"cmp"
-	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -12,49 +9,23 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
-
-// preview resolves every image, and has each server check each write. It is the only time that the verb is asked.
-func (r *rollout) preview(ctx context.Context, newVerb fleet.NewVerb[ship.Data]) {
-	r.sites = fleet.Select(ctx, slices.Concat(r.Waves...), newVerb)
-	found := make([][]*item, len(r.sites))
-	fleet.Each(r.sites, func(i int, site *fleet.Site[ship.Data]) {
-		if site.Err != nil {
-			return
-		}
-		options := site.Options
-		options.DryRun = cmp.Or(options.DryRun, reconcile.ServerDryRun)
-		previews, err := run.New(options, site.Runner.Verb).Run(ctx, site.Selected, nil)
-		site.Err = err
-		for j, target := range site.Selected.Targets()[:len(previews)] {
-			found[i] = append(found[i], &item{site: site, target: target, wave: r.waveOf(site), preview: previews[j]})
-		}
-	})
-	r.items = slices.Concat(found...)
-	r.Shipping.OnTrial = imagesOnTrial(r.items)
-}
-
-func (r *rollout) waveOf(site *fleet.Site[ship.Data]) int {
-	return 1 + slices.IndexFunc(r.Waves, func(members []fleet.Member) bool {
-		return slices.ContainsFunc(members, func(m fleet.Member) bool { return m.Context == site.Context })
-	})
-}
 
 // preflight halts a run that is bound to fail half way, or whose waves would prove nothing.
 func (r *rollout) preflight() {
 	for _, site := range r.sites {
 		if site.Err != nil {
-			r.halt(cmp.Or(place(site.Context), "the cluster") + " has failed")
+			r.halt(refused, "context %s has failed", site.Context)
 		}
 	}
 	for _, it := range r.items {
-		if refusal, refused := r.refusalOf(it); refused {
+		if refusal, found := r.refusalOf(it); found {
 			it.preview = ship.Refused(it.preview, refusal)
 		}
 		if it.preview.Outcome == reconcile.Failed {
-			r.haltAt(it.site, it.preview.Target)
+			r.halt(refused, "%s has failed%s", it.preview.Target, inContext(it.site.Context))
 		}
 	}
 	if r.GoesBack || r.halted() {
@@ -63,7 +34,9 @@ func (r *rollout) preflight() {
 	for wave := 1; wave < len(r.Waves); wave++ {
 		r.requireWork(wave)
 	}
-	r.warnOfUntriedImages()
+	for wave := 2; wave <= len(r.Waves) && !r.halted(); wave++ {
+		r.requireTried(wave)
+	}
 }
 
 func (r *rollout) refusalOf(it *item) (reconcile.Finding, bool) {
@@ -78,8 +51,14 @@ func (r *rollout) refusalOf(it *item) (reconcile.Finding, bool) {
 				WithHint("ship a newer image, or pass --force"), true
 		}
 	}
-	paused := reconcile.Error(code.Paused, ref, "it is paused, so its wave could not finish")
-	return paused, r.gatesNextWave(it) && data.Paused()
+	switch {
+	case !r.gatesNextWave(it):
+	case it.podsForbidden:
+		return reconcile.Error(code.Forbidden, ref, "you may not list its pods, so its wave could prove nothing"), true
+	case workload.Paused(data.Workload().Object):
+		return reconcile.Error(code.Paused, ref, "it is paused, so its wave could not finish"), true
+	}
+	return reconcile.Finding{}, false
 }
 
 // gatesNextWave picks an item whose rollout is to show that a later wave may have the image.
@@ -97,23 +76,45 @@ func (r *rollout) requireWork(wave int) {
 	}
 	r.findings = append(r.findings, reconcile.Error(code.EmptyWave, cluster.Ref{},
 		"wave %d has no workload to try anything on", wave).WithHint("check its namespace, or leave the wave out"))
-	r.halt(fmt.Sprintf("wave %d is empty", wave))
+	r.halt(refused, "wave %d is empty", wave)
 }
 
-func (r *rollout) warnOfUntriedImages() {
-	var seen []string
-	for wave := 1; wave <= len(r.Waves) && !r.halted(); wave++ {
-		items := r.inWave(wave)
-		for _, name := range imagesOnTrial(items) {
-			if wave > 1 && !image.Among(seen, name) {
-				r.findings = append(r.findings, reconcile.Warning(code.UntriedImage, cluster.Ref{},
-					"wave %d gets %s, which no pod of an earlier wave runs", wave, name))
-			}
+// requireTried looks for the images that a wave would be the first to run. That is no mistake if the earlier waves
+// have no use for one. It is if they have a workload for it that is scaled to zero, or is left alone.
+func (r *rollout) requireTried(wave int) {
+	earlier := slices.DeleteFunc(slices.Clone(r.items), func(it *item) bool { return it.wave >= wave })
+	for _, name := range imagesOnTrial(r.inWave(wave)) {
+		if slices.ContainsFunc(earlier, func(it *item) bool { return it.tries(name) }) {
+			continue
 		}
-		for _, it := range items {
-			if it.takesPart() && it.preview.Data.CanShowFailure() {
-				seen = slices.AppendSeq(seen, maps.Values(it.preview.Data.Destinations()))
-			}
+		finding := reconcile.Warning(code.UntriedImage, cluster.Ref{},
+			"wave %d gets %s, which no pod of an earlier wave runs", wave, name)
+		if i := slices.IndexFunc(earlier, func(it *item) bool { return it.shouldTry(name) }); i >= 0 {
+			finding = finding.As(reconcile.SeverityError).WithHint("let %s run it%s, or leave its wave out",
+				earlier[i].preview.Target, inContext(earlier[i].site.Context))
+			r.halt(refused, "no earlier wave would try the image of wave %d", wave)
 		}
+		r.findings = append(r.findings, finding)
 	}
+}
+
+func (i *item) isToHave(name string) bool {
+	return image.Among(slices.Collect(maps.Values(i.preview.Data.Destinations())), name)
+}
+
+// runsPods leaves out CronJobs, and what is scaled to zero.
+func (i *item) runsPods() bool {
+	w := i.preview.Data.Workload()
+	return w.Exists() && !w.Is(cluster.CronJobs) && !workload.WantsNoPods(w.Object)
+}
+
+func (i *item) tries(name string) bool { return i.takesPart() && i.runsPods() && i.isToHave(name) }
+
+func (i *item) shouldTry(name string) bool {
+	wanted, _ := image.Parse(name)
+	leftAlone := slices.ContainsFunc(i.preview.Data.Containers, func(c ship.Container) bool {
+		own, err := image.Parse(c.Current)
+		return c.State == ship.Untracked && err == nil && own.SameRepository(wanted)
+	})
+	return !i.target.Is(cluster.CronJobs) && (leftAlone || i.isToHave(name))
 }

@@ -1,6 +1,7 @@
 package wave
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -9,77 +10,95 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 )
 
 // resumeWithin bounds the age of a run that is gone on with. A failure must not take back what has served for days.
 const resumeWithin = 24 * time.Hour
 
-// fingerprint is equal for two calls that are to leave the same workloads with the same images, in the same way.
-func (r *rollout) fingerprint() string {
-	var lines []string
-	for _, it := range r.items {
-		for container, name := range it.preview.Data.Destinations() {
-			ref := it.preview.Target
-			lines = append(lines, fmt.Sprintln(it.wave, it.site.Context, ref.Namespace, ref, container, name))
+// fingerprint is equal for two calls that spread the same images in the same way.
+func (r *rollout) fingerprint(images []string) string {
+	digests := sets.New[string]()
+	for _, name := range images {
+		digests.Insert(cmp.Or(image.DigestOf(name), name))
+	}
+	s, hash := r.Selection, sha256.New()
+	_, _ = fmt.Fprintln(hash, r.Shipping.Run.Verb, r.Atomic, sets.List(digests))
+	_, _ = fmt.Fprintln(hash, s.Args, s.Selector, s.AllNamespaces, s.Files.Filenames, s.Files.Kustomize)
+	for wave, members := range r.Waves {
+		for _, member := range members {
+			_, _ = fmt.Fprintln(hash, wave, member.Context)
 		}
 	}
-	slices.Sort(lines)
-	sum := sha256.Sum256(fmt.Append(nil, r.Shipping.Run.Verb, r.Atomic, lines))
-	return hex.EncodeToString(sum[:8])
+	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
-// earlierCall is what the workloads' records say of the last run with the same plan.
-type earlierCall struct {
-	id      string
-	last    time.Time
-	written []*item
-	states  sets.Set[record.State]
+// earlierRun is what the workloads' records say of one run in waves.
+type earlierRun struct {
+	record.Run
+	lastWrite time.Time
+	written   []*item
+	images    []string
+	states    sets.Set[record.State]
 }
 
-func findEarlierCall(items []*item, plan string) earlierCall {
-	call := earlierCall{states: sets.New[record.State]()}
-	histories := make([][]record.Entry, len(items))
-	for i, it := range items {
-		histories[i] = it.preview.Data.History()
-		for _, entry := range histories[i] {
-			if entry.Plan == plan && entry.Time.After(call.last) {
-				call.id, call.last = entry.ID, entry.Time
-			}
-		}
-	}
-	for i, it := range items {
-		for _, entry := range histories[i] {
-			if call.id == "" || entry.ID != call.id {
+func earlierRuns(items []*item) map[string]*earlierRun {
+	runs := map[string]*earlierRun{}
+	for _, it := range items {
+		for _, entry := range it.preview.Data.History() {
+			if entry.Plan == "" {
 				continue
 			}
-			call.written = append(call.written, it)
-			for _, move := range entry.Moves {
-				call.states.Insert(move.State)
+			if runs[entry.ID] == nil {
+				runs[entry.ID] = &earlierRun{Run: entry.Run, states: sets.New[record.State]()}
 			}
+			runs[entry.ID].add(it, entry)
 		}
 	}
-	return call
+	return runs
+}
+
+func (e *earlierRun) add(it *item, entry record.Entry) {
+	e.written = append(e.written, it)
+	if entry.Time.After(e.lastWrite) {
+		e.lastWrite = entry.Time
+	}
+	for _, move := range entry.Moves {
+		e.images = append(e.images, move.To)
+		e.states.Insert(move.State)
+	}
+}
+
+// lastWithSamePlan finds a run whose images are those that it has written, and those that are still to be.
+func (r *rollout) lastWithSamePlan() (last earlierRun) {
+	for _, earlier := range earlierRuns(r.items) {
+		samePlan := earlier.Plan == r.fingerprint(slices.Concat(earlier.images, r.Shipping.OnTrial))
+		if samePlan && earlier.lastWrite.After(last.lastWrite) {
+			last = *earlier
+		}
+	}
+	return last
 }
 
 // resume takes over the ID of a run that was cut short, so that one undo, or --atomic, takes all of it back.
-// retreating says that the run had failed, and was cut short while it was being taken back.
-func (r *rollout) resume() (resumed, retreating bool) {
-	r.Shipping.Run.Plan = r.fingerprint()
-	call := findEarlierCall(r.items, r.Shipping.Run.Plan)
-	unfinished := slices.ContainsFunc(r.items, (*item).pending) ||
-		slices.ContainsFunc(call.written, func(it *item) bool { return it.preview.Data.AwaitsVerdict() })
+func (r *rollout) resume() (resumed bool) {
+	r.Shipping.Run.Plan = r.fingerprint(r.Shipping.OnTrial)
+	earlier := r.lastWithSamePlan()
+	partlyStands, whollyStands := earlier.states.Has(record.Current), earlier.states.Equal(sets.New(record.Current))
+	unfinished := countPending(r.items) > 0 ||
+		slices.ContainsFunc(earlier.written, func(it *item) bool { return it.preview.Data.AwaitsVerdict() })
 	switch {
-	case !call.states.Has(record.Current), r.Shipping.Now().Sub(call.last) > resumeWithin:
-		return false, false
-	case r.Atomic && call.states.Has(record.RolledBack):
-		retreating = true
-	case call.states.Len() > 1, !unfinished:
-		return false, false
+	case !partlyStands, r.Shipping.Now().Sub(earlier.lastWrite) > resumeWithin:
+		return false
+	case r.Atomic && earlier.states.Has(record.RolledBack):
+		r.halt(failed, "run %s has failed", earlier.ID) // It was cut short while it was being taken back.
+	case !whollyStands, !unfinished:
+		return false
 	}
-	r.Shipping.Run.ID = call.id
-	for _, it := range call.written {
+	r.Shipping.Run.ID, r.Shipping.Run.Plan = earlier.ID, earlier.Plan
+	for _, it := range earlier.written {
 		it.recorded = true
 	}
-	return true, retreating
+	return true
 }

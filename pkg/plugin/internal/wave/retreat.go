@@ -17,7 +17,7 @@ import (
 
 // retreat takes back all that the run has written, in this call or an earlier one, the last step first.
 func (r *rollout) retreat(ctx context.Context) {
-	why := reconcile.Error(code.FailedElsewhere, cluster.Ref{}, "the run is taken back, as %s", *r.cause.Load())
+	why := reconcile.Error(code.FailedElsewhere, cluster.Ref{}, "the run is taken back, as %s", r.cause())
 	for wave := len(r.Waves); wave > 0; wave-- {
 		for _, items := range toTakeBack(r.inWave(wave)) {
 			r.Announce("%s: rolling back %s", r.title(wave), render.Count(len(items), "workload"))
@@ -65,4 +65,27 @@ func (r *rollout) knownResults() map[string][]ship.Result {
 		known[it.site.Context] = append(known[it.site.Context], *cmp.Or(it.result, &it.preview))
 	}
 	return known
+}
+
+// settleOpenWrites is for a run that is refused, as after a rejection. An earlier call may have been cut short
+// elsewhere, and still owe the rollback of the same image there.
+func (r *rollout) settleOpenWrites(ctx context.Context) {
+	var rejected []string
+	for _, it := range r.items {
+		for _, c := range it.preview.Data.Containers {
+			if c.State == ship.Rejected {
+				rejected = append(rejected, c.Latest)
+			}
+		}
+	}
+	open := slices.DeleteFunc(slices.Clone(r.items), func(it *item) bool {
+		data := it.preview.Data
+		return it.pending() || !data.AwaitsVerdict() || !data.CanRollBack() || !data.HasAnyOf(rejected)
+	})
+	if len(open) > 0 {
+		r.Announce("Checking %s that an earlier call gave a rejected image", render.Count(len(open), "workload"))
+		r.work(ctx, open, func(_ *fleet.Site[ship.Data], items []*item) run.Verb[ship.Data] {
+			return ship.Recheck(previewsOf(items), r.Shipping)
+		})
+	}
 }

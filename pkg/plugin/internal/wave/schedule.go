@@ -20,7 +20,8 @@ type item struct {
 	// result is nil until the item's turn has come.
 	result *ship.Result
 	// recorded says that an earlier call of the same run has written to it.
-	recorded bool
+	recorded      bool
+	podsForbidden bool
 }
 
 func (i *item) pending() bool { return i.preview.Outcome == reconcile.Planned }

@@ -5,10 +5,7 @@ package wave
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
-	"sync/atomic"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
@@ -27,6 +24,10 @@ type Options struct {
 	GoesBack bool
 	// Shipping is that of the verb, and must have it wait.
 	Shipping ship.Options
+	// Selection is the verb's. It tells one run from another.
+	Selection cluster.Selection
+	// Tell is given the findings about the run as a whole, before anything is written.
+	Tell func([]reconcile.Finding)
 	// Announce tells the user how far the run has got.
 	Announce func(format string, args ...any)
 }
@@ -39,8 +40,7 @@ type rollout struct {
 	// steps holds those of each wave.
 	steps    [][]step
 	findings []reconcile.Finding
-	// cause, once it is set, says why nothing more is started.
-	cause atomic.Pointer[string]
+	brake
 }
 
 // Run previews a verb everywhere, and then ships what it found. An error means that nothing was written.
@@ -52,26 +52,29 @@ func Run(
 	if only := r.sites[0]; ctx.Err() != nil || only.Context == "" && only.Err != nil {
 		return fleet.Outcome[ship.Data]{}, cmp.Or(ctx.Err(), only.Err)
 	}
-	resumed, retreating := r.resume()
+	resumed := r.resume()
 	for wave := range r.Waves {
 		r.steps = append(r.steps, schedule(r.inWave(wave+1), r.Shipping.OnTrial, r.Batch))
 	}
-	if retreating {
-		r.halt(fmt.Sprintf("run %s has failed", r.Shipping.Run.ID))
-	}
 	r.preflight()
-	switch {
-	case r.Shipping.DryRun, r.halted() && !retreating:
+	r.findings = append(fleet.Findings(r.sites), r.findings...)
+	r.Tell(r.findings)
+	if r.Shipping.DryRun {
 		return r.outcome(), nil
-	case !retreating:
+	}
+	if !r.halted() {
 		if err := r.agree(ctx, confirm); err != nil {
 			return fleet.Outcome[ship.Data]{}, err
 		}
 		r.announceStart(resumed)
 		r.advance(ctx)
 	}
-	if r.Atomic && r.halted() && ctx.Err() == nil {
+	switch {
+	case ctx.Err() != nil:
+	case r.haltedAs(failed) && r.Atomic:
 		r.retreat(ctx)
+	case r.haltedAs(refused) && r.Shipping.Rollback:
+		r.settleOpenWrites(ctx)
 	}
 	return r.outcome(), nil
 }
@@ -95,20 +98,4 @@ func (r *rollout) agree(ctx context.Context, confirm run.Confirm[ship.Data]) err
 		return nil
 	}
 	return confirm(ctx, r.results(true), c.Question(pending), c.Refusal)
-}
-
-// halt keeps the first cause that it is given.
-func (r *rollout) halt(cause string) { r.cause.CompareAndSwap(nil, &cause) }
-
-func (r *rollout) haltAt(site *fleet.Site[ship.Data], failed cluster.Ref) {
-	r.halt(strings.TrimSuffix(failed.String()+" has failed in "+place(site.Context), " in "))
-}
-
-func (r *rollout) halted() bool { return r.cause.Load() != nil }
-
-func place(context string) string {
-	if context == "" {
-		return ""
-	}
-	return "context " + context
 }

@@ -1,0 +1,60 @@
+package wave
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+)
+
+// preview resolves every image, and has each server check each write. It is the only time that the verb is asked.
+func (r *rollout) preview(ctx context.Context, newVerb fleet.NewVerb[ship.Data]) {
+	r.sites = fleet.Select(ctx, slices.Concat(r.Waves...), newVerb)
+	found := make([][]*item, len(r.sites))
+	fleet.Each(r.sites, func(i int, site *fleet.Site[ship.Data]) {
+		if site.Err != nil {
+			return
+		}
+		options := site.Options
+		options.DryRun = cmp.Or(options.DryRun, reconcile.ServerDryRun)
+		previews, err := run.New(options, site.Runner.Verb).Run(ctx, site.Selected, nil)
+		site.Err = err
+		for j, target := range site.Selected.Targets()[:len(previews)] {
+			found[i] = append(found[i], &item{site: site, target: target, wave: r.waveOf(site), preview: previews[j]})
+		}
+		if r.waveOf(site) < len(r.Waves) {
+			checkPodsAreReadable(ctx, site.Client, found[i])
+		}
+	})
+	r.items = slices.Concat(found...)
+	r.Shipping.OnTrial = imagesOnTrial(r.items)
+}
+
+func (r *rollout) waveOf(site *fleet.Site[ship.Data]) int {
+	return 1 + slices.IndexFunc(r.Waves, func(members []fleet.Member) bool {
+		return slices.ContainsFunc(members, func(m fleet.Member) bool { return m.Context == site.Context })
+	})
+}
+
+// checkPodsAreReadable asks once in each namespace, as a role covers all pods there or none.
+func checkPodsAreReadable(ctx context.Context, client *cluster.Client, items []*item) {
+	forbidden := map[string]bool{}
+	for _, it := range items {
+		w := it.preview.Data.Workload()
+		if !it.takesPart() || !it.preview.Data.CanShowFailure() || w.PodSelector() == nil {
+			continue
+		}
+		if _, asked := forbidden[w.GetNamespace()]; !asked {
+			_, err := ship.ReadPods(ctx, client.NewReader(nil), w)
+			forbidden[w.GetNamespace()] = apierrors.IsForbidden(err)
+		}
+		it.podsForbidden = forbidden[w.GetNamespace()]
+	}
+}
