@@ -25,7 +25,9 @@ func push(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv(args[0]+"_SHORT", strings.TrimPrefix(digest, "sha256:")[:12])
 }
 
-// registry start VARIABLE [tls|token|login=USER:PASSWORD|page=N]... starts another registry; a TLS one writes ca.pem.
+// registry start VARIABLE [tls|token|referrers|login=USER:PASSWORD|page=N]... starts another; a TLS one writes ca.pem.
+// registry load DIR REPOSITORY pushes an OCI layout.
+// registry refuse TEXT answers 500 to the requests whose path holds it.
 // registry copy FROM TO copies an image, which keeps its digest.
 // registry reset forgets the requests to $REGISTRY.
 // registry requests N PATTERN counts them, and registry await N TEXT waits for that many.
@@ -45,6 +47,17 @@ func registryCommand(ts *testscript.TestScript, _ bool, args []string) {
 		from, _, _ := strings.Cut(args[1], "/")
 		to, _, _ := strings.Cut(args[2], "/")
 		ts.Check(w.registries[from].Copy(args[1], w.registries[to], args[2]))
+	case "load":
+		host, _, _ := strings.Cut(args[2], "/")
+		ts.Check(w.registries[host].Load(args[1], args[2]))
+	case "refuse":
+		w.registry.Intercept(func(reply http.ResponseWriter, request *http.Request) bool {
+			refused := strings.Contains(request.URL.Path, args[1])
+			if refused {
+				reply.WriteHeader(http.StatusInternalServerError)
+			}
+			return refused
+		})
 	case "reset":
 		w.registry.Reset()
 	case "stall":
@@ -74,6 +87,8 @@ func registryOptions(ts *testscript.TestScript, words []string) (options registr
 			options.TLS = true
 		case "token":
 			options.Token = true
+		case "referrers":
+			options.Referrers = true
 		case "login":
 			options.Username, options.Password, _ = strings.Cut(value, ":")
 		case "page":

@@ -49,19 +49,21 @@ func flagReference() string {
 	page.WriteString("`kubectl deploy options` lists the connection flags, which are kubectl's.\n")
 	root := newTestCommand()
 	for _, verb := range root.Commands() {
-		if own, _, _ := splitFlags(verb); own.HasFlags() {
+		if own := splitFlags(verb)[ownMark]; own.HasFlags() {
 			fmt.Fprintf(&page,
 				"\n## %s\n\n```text\n%s\n\n%s```\n", verb.Name(), verb.UseLine(), own.FlagUsagesWrapped(width))
 		}
 	}
 	scale, _, _ := root.Find([]string{"scale"})
-	_, _, shared := splitFlags(scale)
+	shared := splitFlags(scale)[sharedMark]
 	release, _, _ := root.Find([]string{"release"})
-	_, shipping, _ := splitFlags(release)
+	gates, shipping := splitFlags(release)[gateMark], splitFlags(release)[shippingMark]
+	fmt.Fprintf(&page, "\n## Gate flags\n\n%s\n\n```text\n%s```\n",
+		"`rollout-latest`, `release` and `promote` have these.", gates.FlagUsagesWrapped(width))
 	fmt.Fprintf(&page, "\n## Registry and rollout flags\n\n%s\n\n```text\n%s```\n",
 		"`rollout-latest`, `release`, `promote` and `undo` have these.", shipping.FlagUsagesWrapped(width))
 	fmt.Fprintf(&page, "\n## Shared flags\n\n%s\n\n```text\n%s```\n",
-		"`status` and `history` have none of those about writing, and `status` selects only by `-l` and `-A`.",
+		"The verbs that only read have none of those about writing, and `status` selects only by `-l` and `-A`.",
 		shared.FlagUsagesWrapped(width))
 	return page.String()
 }

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -34,18 +35,21 @@ func printUsage(command *cobra.Command, width int) error {
 		section("Usage", "  "+strings.TrimSuffix(command.UseLine(), " [flags]"))
 	}
 	section("Examples", command.Example)
-	own, shipping, shared := splitFlags(command)
-	section("Flags", own.FlagUsagesWrapped(width))
-	section("Registry and rollout flags", shipping.FlagUsagesWrapped(width))
-	section("Shared flags", shared.FlagUsagesWrapped(width))
+	byMark := splitFlags(command)
+	section("Flags", byMark[ownMark].FlagUsagesWrapped(width))
+	section("Gate flags", byMark[gateMark].FlagUsagesWrapped(width))
+	section("Registry and rollout flags", byMark[shippingMark].FlagUsagesWrapped(width))
+	section("Shared flags", byMark[sharedMark].FlagUsagesWrapped(width))
 	fmt.Fprintf(&text,
 		"Use \"%s options\" for the connection flags, which are kubectl's.\n", command.Root().CommandPath())
 	_, err := io.WriteString(command.OutOrStdout(), text.String())
 	return err
 }
 
-// The marks of the flags that mean the same on every verb that has them, and on every verb that writes images.
+// The marks that sort flags into the sections of help.
 const (
+	ownMark      = ""
+	gateMark     = "kubectl-deploy/gate"
 	sharedMark   = "kubectl-deploy/shared"
 	shippingMark = "kubectl-deploy/shipping"
 )
@@ -62,28 +66,26 @@ func markAs(mark string, flags *pflag.FlagSet, add func()) {
 	})
 }
 
-func splitFlags(command *cobra.Command) (own, shipping, shared *pflag.FlagSet) {
-	own = pflag.NewFlagSet("own", pflag.ContinueOnError)
-	shipping = pflag.NewFlagSet("shipping", pflag.ContinueOnError)
-	shared = pflag.NewFlagSet("shared", pflag.ContinueOnError)
+func splitFlags(command *cobra.Command) map[string]*pflag.FlagSet {
+	byMark := map[string]*pflag.FlagSet{}
+	for _, mark := range []string{ownMark, gateMark, shippingMark, sharedMark} {
+		byMark[mark] = pflag.NewFlagSet(mark, pflag.ContinueOnError)
+	}
 	command.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {
-		_, isShared := flag.Annotations[sharedMark]
-		_, isShipping := flag.Annotations[shippingMark]
-		switch {
-		case isShared:
-			shared.AddFlag(flag)
-		case isShipping:
-			shipping.AddFlag(flag)
-		case flag.Name != "help":
-			own.AddFlag(flag)
+		section := byMark[ownMark]
+		for mark := range flag.Annotations {
+			section = cmp.Or(byMark[mark], section)
+		}
+		if flag.Name != "help" {
+			section.AddFlag(flag)
 		}
 	})
 	for _, name := range everydayFlags {
-		if shared.HasFlags() {
+		if shared := byMark[sharedMark]; shared.HasFlags() {
 			shared.AddFlag(command.Flag(name))
 		}
 	}
-	return own, shipping, shared
+	return byMark
 }
 
 func newOptionsCommand() *cobra.Command {

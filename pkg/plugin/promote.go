@@ -42,11 +42,13 @@ Give --from, --from-context or both.`,
 		ValidArgsFunction: completeObjects(env, ship.Types...),
 	}
 	f.addTo(command)
+	f.gates.addTo(command)
 	addContainerFlag(command, env, &f.request.Containers)
 	flags := command.Flags()
 	flags.StringVar(&f.from, "from", "", "The `NAMESPACE` to take the images from")
 	flags.StringVar(&f.fromContext, "from-context", "", "The kubeconfig `CONTEXT` to take the images from")
-	flags.BoolVar(&f.request.Force, "force", false, "Ship an image that was rolled back or undone here before")
+	flags.BoolVar(&f.request.Force, "force", false,
+		"Ship an image that was rolled back or undone here before, or does not look runnable")
 	flags.BoolVar(&f.registry.none, "no-registry", false,
 		"Ask no registry; a container then needs the same repository as its namesake")
 	completeFlag(command, "from-context", completeContexts(env))

@@ -38,9 +38,11 @@ nothing is written.`,
 		ValidArgsFunction: completeRelease(env),
 	}
 	f.addTo(command)
+	f.gates.addTo(command)
 	addContainerFlag(command, env, &f.request.Containers)
 	flags := command.Flags()
-	flags.BoolVar(&f.request.Force, "force", false, "Ship an image that was rolled back or undone before")
+	flags.BoolVar(&f.request.Force, "force", false,
+		"Ship an image that was rolled back or undone before, or does not look runnable")
 	flags.BoolVar(&f.registry.none, "no-registry", false, "Write the given digests without asking a registry")
 	return command
 }

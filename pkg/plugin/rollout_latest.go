@@ -50,6 +50,7 @@ track.kubectl-deploy/CONTAINER, or --track, gives it another policy.`,
 		},
 	}
 	f.addTo(command)
+	f.gates.addTo(command)
 	addContainerFlag(command, env, &f.request.Containers)
 	command.ValidArgsFunction = completeObjects(env, ship.Types...)
 	completeValues(command, "track", "digest", "patch", "minor", "major", "off")
@@ -65,7 +66,7 @@ func (f *rolloutFlags) addTo(command *cobra.Command) {
 		"Let a policy choose a tag below the current one")
 	flags.BoolVar(&f.request.Pin, "pin", false, "Write the digest even if the pods already run it")
 	flags.BoolVar(&f.request.Force, "force", false,
-		"Roll out even if nothing changed, or the image was rolled back before")
+		"Roll out even if nothing changed, or the image was rolled back before or does not look runnable")
 	flags.BoolVar(&f.request.Again, "again", false, "Roll out the current images again, without looking anything up")
 }
 

@@ -24,6 +24,8 @@ type shipFlags struct {
 	commonFlags
 	registry registryFlags
 	waves    waveFlags
+	// gates is bound by every verb but undo, which is never held.
+	gates    gateFlags
 	shipping ship.Options
 }
 
@@ -66,7 +68,10 @@ func (f *shipFlags) toShipping(
 	if err != nil {
 		return nil, nil, err
 	}
-	f.shipping.Registry = answers.Fresh
+	f.shipping.Registry, f.shipping.Content = answers.Fresh, answers.Shared
+	if f.shipping.Gates, err = f.gates.toGates(command.Flags()); err != nil {
+		return nil, nil, err
+	}
 	s, err := f.toSession(env, args)
 	if err != nil {
 		return nil, nil, err

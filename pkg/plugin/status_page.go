@@ -1,8 +1,6 @@
 package plugin
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +8,6 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/overview"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/shell"
 )
 
 // statusPage prints the items as a page for people.
@@ -33,14 +30,13 @@ func (p statusPage) print(items []overview.Item) error {
 		p.printer.BlankLine()
 		render.Findings(p.printer, withFindings)
 	}
-	if commands := overview.Commands(items); len(commands) > 0 {
-		p.printer.Heading("To act on this")
-		for _, command := range commands {
-			p.printer.Line("  %s", command.Line(p.flagsToRepeat(command.Verb)...))
-		}
-		if slices.ContainsFunc([]string{"token", "client-certificate", "client-key"}, p.flags.Changed) {
-			p.printer.Line("  (add to each the credentials that you gave here)")
-		}
+	var lines []string
+	for _, command := range overview.Commands(items) {
+		lines = append(lines, command.Line(flagsToRepeat(p.flags, command.Verb)...))
+	}
+	p.printer.Commands(lines)
+	if len(lines) > 0 && slices.ContainsFunc([]string{"token", "client-certificate", "client-key"}, p.flags.Changed) {
+		p.printer.Line("  (add to each the credentials that you gave here)")
 	}
 	return nil
 }
@@ -76,26 +72,3 @@ func (p statusPage) printKinds(reason string, kinds []string) {
 		p.printer.Line("(%s: %s)", reason, strings.Join(slices.Compact(kinds), ", "))
 	}
 }
-
-// flagsToRepeat makes a suggested command reach the same cluster as the same user. Credentials are never among them.
-func (p statusPage) flagsToRepeat(verb string) (words []string) {
-	names := []string{
-		"kubeconfig", "context", "cluster", "user", "as", "as-group", "as-uid",
-		"server", "tls-server-name", "certificate-authority", "insecure-skip-tls-verify",
-	}
-	if verb == "rollout-latest" || verb == "undo" {
-		names = append(names, "insecure-registry", "registry-ca", "allow-registry", "registry-mirror")
-	}
-	for _, name := range names {
-		flag := p.flags.Lookup(name)
-		for _, value := range valuesOf(flag) {
-			if flag.Changed {
-				words = append(words,
-					fmt.Sprintf("--%s=%s", name, shell.Word(addressLogin.ReplaceAllString(value, "://"))))
-			}
-		}
-	}
-	return words
-}
-
-var addressLogin = regexp.MustCompile(`://[^/]*@`)

@@ -23,6 +23,7 @@ var benchmarks = []struct {
 	{"rollout", rollout},
 	{"release", release},
 	{"contexts", contexts},
+	{"outdated", outdated},
 	{"trigger", triggers},
 	{"expose", expose},
 	{"prune", prune},

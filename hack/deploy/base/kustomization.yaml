@@ -5,6 +5,7 @@ resources:
 - release
 - promote
 - history
+- outdated
 - undo
 - trigger-status
 - scale

@@ -55,6 +55,11 @@ type Image struct {
 	MultiArch bool
 	// WrongPlatform makes it an index for arm64 alone, which the node cannot run.
 	WrongPlatform bool
+	// Architecture is that of a single manifest, if it is not amd64.
+	Architecture string
+	Chart        bool
+	Created      time.Time
+	Revision     string
 	Behaviour
 }
 
@@ -100,8 +105,12 @@ type pushable interface {
 }
 
 func (i Image) build() (pushable, error) {
+	if i.Chart {
+		chart, err := i.buildFor("")
+		return mutate.ConfigMediaType(chart, "application/vnd.cncf.helm.config.v1+json"), err
+	}
 	if !i.MultiArch && !i.WrongPlatform {
-		return i.buildFor("amd64")
+		return i.buildFor(cmp.Or(i.Architecture, "amd64"))
 	}
 	architectures := []string{"amd64", "arm64"}
 	if i.WrongPlatform {
@@ -128,6 +137,11 @@ func (i Image) buildFor(arch string) (v1.Image, error) {
 		OS:           "linux",
 		Architecture: arch,
 		Config:       v1.Config{Labels: map[string]string{behaviourLabel: string(behaviour)}},
+	}
+	config.Created.Time = i.Created
+	if i.Revision != "" {
+		config.Config.Labels["org.opencontainers.image.source"] = "https://github.com/example/app.git"
+		config.Config.Labels["org.opencontainers.image.revision"] = i.Revision
 	}
 	image, err := mutate.ConfigFile(empty.Image, config)
 	if err != nil {

@@ -32,6 +32,10 @@ var ImageOptions = []ImageOption{
 	{Name: "unready", Usage: "Its containers never become ready"},
 	{Name: "multi-arch", Usage: "Push an index for amd64 and arm64"},
 	{Name: "wrong-platform", Usage: "Push an index for arm64 alone, which the node cannot run"},
+	{Name: "architecture", Usage: "Push a single manifest for this `architecture`", TakesValue: true},
+	{Name: "chart", Usage: "Push a Helm chart, which is no container image"},
+	{Name: "age", Usage: "Date it this `duration` ago; it has no date otherwise", TakesValue: true},
+	{Name: "revision", Usage: "Label it as built from this `commit` of a project on GitHub", TakesValue: true},
 	{Name: "reports-platform", Usage: "Its pods report the platform's digest rather than the index's"},
 }
 
@@ -95,6 +99,16 @@ func (i *Image) set(option, value string) (err error) {
 		i.MultiArch = true
 	case "wrong-platform":
 		i.WrongPlatform = true
+	case "architecture":
+		i.Architecture = value
+	case "chart":
+		i.Chart = true
+	case "age":
+		age, err := time.ParseDuration(value)
+		i.Created = time.Now().Add(-age)
+		return err
+	case "revision":
+		i.Revision = value
 	case "reports-platform":
 		i.ReportsPlatform = true
 	}

@@ -26,6 +26,8 @@ type Options struct {
 	Token bool
 	// PageSize, if set, is the most tags on a page.
 	PageSize int
+	// Referrers serves the referrers API.
+	Referrers bool
 }
 
 // Interceptor may answer a request in the registry's place, and reports whether it did.
@@ -48,7 +50,8 @@ type Registry struct {
 // Start returns an empty registry on a free port.
 func Start(options Options) *Registry {
 	quiet := log.New(io.Discard, "", 0)
-	r := &Registry{options: options, store: registry.New(registry.Logger(quiet))}
+	store := registry.New(registry.Logger(quiet), registry.WithReferrersSupport(options.Referrers))
+	r := &Registry{options: options, store: store}
 	r.server = httptest.NewUnstartedServer(http.HandlerFunc(r.serve))
 	r.server.Config.ErrorLog = quiet
 	r.Host = r.server.Listener.Addr().String()

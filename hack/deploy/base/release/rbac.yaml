@@ -12,6 +12,7 @@ rules:
 - {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get, list, watch, patch]}
 - {apiGroups: [serving.knative.dev], resources: [services], verbs: [get, list, watch, patch]}
 - {apiGroups: [apps], resources: [replicasets, controllerrevisions], verbs: [list, watch]}
+- {apiGroups: [""], resources: [nodes], verbs: [list]}
 - {apiGroups: [""], resources: [pods, events, replicationcontrollers], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list]}
 ---

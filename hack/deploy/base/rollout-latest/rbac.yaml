@@ -28,6 +28,9 @@ rules:
   resources: [imagestreams]
   verbs: [get, list, watch]
 - apiGroups: [""]
+  resources: [nodes]
+  verbs: [list]
+- apiGroups: [""]
   resources: [pods, events, replicationcontrollers, serviceaccounts]
   verbs: [get, list, watch]
 ---

@@ -44,3 +44,33 @@
   new: |
     application shop will put the old image back at its next sync'
   reason: It is the same warning, for Argo CD.
+- file: transcripts/rollout/same_tag.txtar
+  old: |
+    registry requests 0 '^GET .*/manifests/'
+  new: |
+    registry requests 1 '^GET .*/manifests/'
+  reason: An image for another platform was written. Checking that takes one fetch of each new manifest.
+- file: transcripts/rollout/kinds.txtar
+  old: |
+    registry requests 1 /manifests/
+  new: |
+    registry requests 2 /manifests/
+  reason: It is the same fetch.
+- file: transcripts/engine/bulk.txtar
+  old: |
+    registry requests 1 /manifests/
+  new: |
+    registry requests 2 /manifests/
+  reason: It is the same fetch.
+- file: transcripts/status/page.txtar
+  old: |
+    +complete +up to date +parked, was 2$'
+  new: |
+    +complete +tag unchanged +parked, was 2$'
+  reason: An image was called up to date although no higher version had been looked for. The report is as it was.
+- file: transcripts/status/health.txtar
+  old: |
+    +pods failing +up to date'
+  new: |
+    +pods failing +tag unchanged'
+  reason: It is the same cell.

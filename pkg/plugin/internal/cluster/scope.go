@@ -105,7 +105,8 @@ func (s *Scope) requests(query Query) []listRequest {
 
 // isNumerous picks the resources that can outnumber a selection by thousands, and so are never read whole.
 func isNumerous(resource Resource) bool {
-	return resource == Pods.Resource || resource == ReplicaSets.Resource || resource == ControllerRevisions.Resource
+	return resource == Pods.Resource || resource == ReplicaSets.Resource ||
+		resource == ControllerRevisions.Resource || resource == Nodes.Resource
 }
 
 // groupOf returns the group that answers query within a namespace, or nil if the query was not expected.

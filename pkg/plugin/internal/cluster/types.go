@@ -25,6 +25,7 @@ func NewType(apiVersion, kind, resource string) Type {
 // Types that more than one package refers to.
 var (
 	Namespaces             = NewType("v1", "Namespace", "namespaces").WithoutNamespace()
+	Nodes                  = NewType("v1", "Node", "nodes").WithoutNamespace()
 	Pods                   = NewType("v1", "Pod", "pods")
 	Services               = NewType("v1", "Service", "services")
 	Secrets                = NewType("v1", "Secret", "secrets")

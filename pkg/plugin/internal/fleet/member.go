@@ -31,10 +31,12 @@ func (m Member) Read(ctx context.Context, work func(context.Context) error) erro
 	if m.Err != nil {
 		return m.Err
 	}
+	// It is not ended when work returns, as the reads that work has started ahead are still needed.
 	reading, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
+	pinging, stopPinging := context.WithCancel(ctx)
+	defer stopPinging()
 	ping := time.AfterFunc(pingAfter, func() {
-		if err := m.Client.Ping(reading); err != nil {
+		if err := m.Client.Ping(pinging); err != nil {
 			stop(err)
 		}
 	})

@@ -107,7 +107,7 @@ func runRow(run Run, now time.Time, wide bool) render.Row {
 	}
 	age := duration.HumanDuration(max(now.Sub(run.Time), 0))
 	row := render.Texts(run.ID, age, run.Time.UTC().Format(time.RFC3339), run.User, verb,
-		firstOf(images, wide), firstOf(workloads, wide))
+		render.FirstOf(images, wide), render.FirstOf(workloads, wide))
 	return append(row, runState(run), render.Cell{Text: run.Reason})
 }
 
@@ -122,15 +122,6 @@ func imageName(text string, wide bool) string {
 		ref.Digest = ""
 	}
 	return ref.String()
-}
-
-// firstOf names the first of the distinct names, and counts the rest. It has no space, so that it stays one field.
-func firstOf(names []string, wide bool) string {
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	if wide || len(names) == 1 {
-		return strings.Join(names, ",")
-	}
-	return fmt.Sprintf("%s,+%d", names[0], len(names)-1)
 }
 
 var stateCells = map[record.State]render.Cell{

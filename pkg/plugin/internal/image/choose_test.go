@@ -195,8 +195,8 @@ func TestChoose(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got, err := mustParse(t, c.policy).Choose(c.current, strings.Fields(c.tags), false)
-			if want := (Choice{Tag: c.want, Lower: c.lower}); got != want || err != nil {
-				t.Errorf("got %+v, %v; want %+v", got, err, want)
+			if got.Tag != c.want || got.Lower != c.lower || err != nil {
+				t.Errorf("got %+v, %v; want %q, and %q as the lower", got, err, c.want, c.lower)
 			}
 			got, _ = mustParse(t, c.policy).Choose(c.current, strings.Fields(c.tags), true)
 			if c.lower != "" && got.Tag != c.lower {

@@ -3,41 +3,49 @@ package image
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 )
 
-// version is a tag read as [v]X.Y[.Z][-prerelease][-variant].
+// version is a tag read as [prefix-][v]X.Y[.Z...][_build][-prerelease][-variant][-build].
 // Semantic versioning alone would call -alpine a prerelease and 12345678 a release.
 type version struct {
 	tag     string
-	numbers [3]uint64
-	// shape is the prefix and the count of numbers: v1.2 and 1.2.0 rank the same but are spelt differently.
+	numbers [maxNumbers]uint64
+	// shape is the v and the count of numbers: v1.2 and 1.2.0 rank the same but are spelt differently.
 	shape      string
 	prerelease string
-	variant    string
+	// builds order the tags of one release, as the 13 in 21.0.2_13 and the 24 in 3.4.6-debian-9-r24 do.
+	builds string
+	// prefix and variant make the flavour. In the variant, a # stands for each build number.
+	prefix, variant string
 }
 
-const prereleaseWords = "alpha|beta|rc|cr|pre|preview|dev|snapshot|nightly|canary|next|ea|milestone"
+const (
+	maxNumbers      = 5
+	prereleaseWords = "alpha|beta|rc|cr|pre|preview|dev|snapshot|nightly|canary|next|ea|milestone"
+	// buildWords come before a number that counts builds. Any other, as in ubi8 or alpine3.19, is part of a name.
+	buildWords = `r|rev|p|patch|build|ls|k3s|k0s|rke2r|ce|ee|gke|eks|eksbuild|post`
+)
 
 var (
-	versionForm    = regexp.MustCompile(`^(v?)(\d+)\.(\d+)(?:\.(\d+))?(?:-(.+))?$`)
+	versionForm = regexp.MustCompile(
+		`^((?:[a-zA-Z][a-zA-Z0-9]*[-_])*)(v?)(\d+(?:\.\d+){0,4})(?:_(\d+))?(?:[-._](.+)|([a-zA-Z].*))?$`)
 	prereleaseForm = regexp.MustCompile(
 		`(?i)^((?:` + prereleaseWords + `)(?:[.-]?\d+)?(?:\.[0-9a-z]+)*|[abm]\d+)(?:-(.+))?$`)
+	buildForm = regexp.MustCompile(`^((?:` + buildWords + `)\.?)?(\d+)$`)
 )
 
 func parseVersion(tag string) (version, bool) {
 	parts := versionForm.FindStringSubmatch(tag)
-	if parts == nil {
+	if parts == nil || !strings.Contains(parts[3], ".") && parts[4] == "" {
 		return version{}, false
 	}
-	v := version{tag: tag, shape: parts[1], variant: parts[5]}
-	for i, digits := range parts[2:5] {
-		if digits == "" {
-			continue
-		}
+	v := version{tag: tag, prefix: parts[1], shape: parts[2], builds: parts[4], variant: parts[5] + parts[6]}
+	for i, digits := range strings.Split(parts[3], ".") {
 		number, err := strconv.ParseUint(digits, 10, 64)
 		if err != nil {
 			return version{}, false
@@ -49,23 +57,83 @@ func parseVersion(tag string) (version, bool) {
 		v.prerelease = suffix[1]
 		v.variant = suffix[2]
 	}
+	v.takeOutBuilds()
 	return v, true
 }
 
+// takeOutBuilds takes a number without a word only at the start. Later it is a base's version, as in debian-9.
+func (v *version) takeOutBuilds() {
+	words := strings.Split(v.variant, "-")
+	for i, word := range words {
+		if build := buildForm.FindStringSubmatch(word); build != nil && (build[1] != "" || i == 0) {
+			words[i] = build[1] + "#"
+			v.builds += "." + build[2]
+		}
+	}
+	v.variant = strings.Join(words, "-")
+}
+
+// IsVersion reports whether a tag is one that patch, minor and major can start from.
+func IsVersion(tag string) bool {
+	_, isVersion := parseVersion(tag)
+	return isVersion
+}
+
+// IsNumbered also takes a major version alone, such as 16-alpine. Other tags can be newer than either.
+func IsNumbered(tag string) bool { return IsVersion(tag) || majorOnlyForm.MatchString(tag) }
+
+func (v version) sameFlavour(other version) bool {
+	return v.prefix == other.prefix && v.variant == other.variant
+}
+
+var buildSpecific = regexp.MustCompile(`\b(?:` + buildWords + `)\.?#|\bg?[0-9a-f]{6,}\b|[^a-zA-Z]`)
+
+// family is the flavour without the commits and numbers that differ from build to build, or from base to base.
+func (v version) family() string { return buildSpecific.ReplaceAllString(v.prefix+" "+v.variant, "") }
+
+// semantic leaves out what follows the third number, which a range cannot say.
 func (v version) semantic() *semver.Version {
 	return semver.New(v.numbers[0], v.numbers[1], v.numbers[2], v.prerelease, "")
 }
 
+func (v version) compareNumbers(other version) int {
+	return slices.Compare(v.numbers[:], other.numbers[:])
+}
+
 func (v version) compare(other version) int {
-	for i := range v.numbers {
-		if order := cmp.Compare(v.numbers[i], other.numbers[i]); order != 0 {
-			return order
+	prereleases := compareNaturally(v.prerelease, other.prerelease)
+	if v.prerelease == "" || other.prerelease == "" {
+		prereleases = -prereleases // A release follows its prereleases.
+	}
+	return cmp.Or(v.compareNumbers(other), prereleases, compareNaturally(v.builds, other.builds))
+}
+
+var majorOnlyForm = regexp.MustCompile(`^(v?\d{1,3})(?:u\d+(?:-b\d+)?)?(-.+)?$`)
+
+// startingPoint reads what it can from any tag. One such as 16-alpine, stable-alpine or alpine
+// is no version, but has a variant, and perhaps a major version.
+func startingPoint(tag string, known []version) (from version, isVersion bool) {
+	if from, isVersion = parseVersion(tag); isVersion && from.prefix == "" {
+		return from, true
+	}
+	if parts := majorOnlyForm.FindStringSubmatch(tag); parts != nil {
+		from, _ = parseVersion(parts[1] + ".0.0" + parts[2])
+		return from, false
+	}
+	moving := version{shape: "NNN"}
+	for _, v := range known {
+		if len(v.variant) > len(moving.variant) && strings.HasSuffix("-"+tag, "-"+v.variant) {
+			moving.variant = v.variant
 		}
 	}
-	if v.prerelease == "" || other.prerelease == "" {
-		return cmp.Compare(len(other.prerelease), len(v.prerelease)) // A release follows its prereleases.
+	// In lts-ubuntu-22.04 the number belongs to the variant.
+	if isVersion && len(moving.variant) <= len(from.variant) {
+		return from, true
 	}
-	return compareNaturally(v.prerelease, other.prerelease)
+	if _, rest, _ := strings.Cut(tag, "-"); moving.variant == "" && buildSpecific.ReplaceAllString(rest, "") != "" {
+		moving.variant = rest
+	}
+	return moving, false
 }
 
 // compareNaturally orders text with runs of digits as numbers of any length, so that rc10 follows rc9.

@@ -34,3 +34,9 @@ func IsUnknown(err error) bool {
 	failure, answered := errors.AsType[*registry.Error](err)
 	return answered && failure.Code == code.UnknownTag
 }
+
+// IsNotAllowed picks the error of a look-up that the user has ruled out.
+func IsNotAllowed(err error) bool {
+	failure, answered := errors.AsType[*registry.Error](err)
+	return answered && failure.Code == code.RegistryNotAllowed
+}

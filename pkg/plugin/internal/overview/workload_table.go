@@ -67,5 +67,14 @@ func imageCell(result workloadResult) render.Cell {
 	first := slices.MinFunc(containers, func(a, b ship.Container) int {
 		return cmp.Compare(slices.Index(byUrgency, a.State), slices.Index(byUrgency, b.State))
 	})
+	if first.State == ship.Current && result.Data.images.Has(ship.Untracked) {
+		return render.Cell{Text: "partly checked"}
+	}
+	// Among several that are current, the one that claims least speaks.
+	for _, c := range containers {
+		if c.State == first.State && c.State == ship.Current && c.StateCell().Text != ship.UpToDate {
+			return c.StateCell()
+		}
+	}
 	return first.StateCell()
 }

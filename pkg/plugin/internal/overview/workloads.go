@@ -96,6 +96,7 @@ func (s Survey) workloadVerb() run.Verb[workloadData] {
 	images := rollout.Verb(s.Selection, s.Answers, rollout.Options{}, ship.Options{
 		Inspect:      true,
 		ReportHealth: true,
+		Content:      s.Answers.Shared,
 		Now:          time.Now,
 	})
 	return run.Verb[workloadData]{

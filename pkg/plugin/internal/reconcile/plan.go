@@ -3,6 +3,7 @@ package reconcile
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 )
@@ -29,6 +30,8 @@ type Plan[D any] struct {
 	OnFailure func(failed Change, err error) Change
 	// DependsOn are the objects, beside the target, whose change should lead to a new plan.
 	DependsOn []cluster.Query
+	// RetryAt, if set, is when a new plan will differ although nothing has changed.
+	RetryAt time.Time
 	// Maintains are the objects that an earlier run may have written. If it was stopped before it
 	// had given up their fields, the engine does that now.
 	Maintains []cluster.Object

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -41,8 +42,9 @@ type Result[D any] struct {
 	Evidence []Evidence
 	// WillRepeat says that the changes were taken back, and that the next plan will make them again.
 	WillRepeat bool
-	// Unfinished and DependsOn are those of the last plan.
+	// Unfinished, RetryAt and DependsOn are those of the last plan.
 	Unfinished bool
+	RetryAt    time.Time
 	DependsOn  []cluster.Query
 	// Applied are the changes that were made, or in a dry run would be.
 	Applied []Applied
@@ -121,7 +123,7 @@ func (r *Result[D]) takeOver(plan Plan[D], target cluster.Object) {
 	}
 	r.Add(plan.Findings...)
 	r.Unfinished = plan.Unfinished
-	r.DependsOn = plan.DependsOn
+	r.DependsOn, r.RetryAt = plan.DependsOn, plan.RetryAt
 	r.Objects = slices.Clone(plan.Shown)
 	if plan.Shown == nil {
 		r.Objects = []cluster.Object{target}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
@@ -44,7 +45,9 @@ type Client struct {
 	own       once.Map[ownRequest, authn.AuthConfig]
 	helpers   once.Map[credentialHelper, authn.AuthConfig]
 	manifests once.Map[request, Manifest]
-	children  once.Map[request, []string]
+	documents once.Map[request, Document]
+	blobs     once.Map[request, []byte]
+	referrers once.Map[request, []v1.Descriptor]
 	tags      once.Map[request, []string]
 }
 

@@ -29,10 +29,7 @@ type Manifest struct {
 // Manifest looks up ref's digest if it has one, and otherwise what its tag points to now.
 func (s Session) Manifest(ctx context.Context, ref image.Reference) (Manifest, error) {
 	return withCredentials(ctx, s, ref, func(r repositoryClient) (Manifest, error) {
-		var wanted name.Reference = r.repository.Tag(ref.Tag)
-		if ref.Digest != "" {
-			wanted = r.repository.Digest(ref.Digest)
-		}
+		wanted := r.named(ref)
 		return s.client.manifests.Do(r.request(":"+wanted.Identifier()), func() (Manifest, error) {
 			descriptor, err := r.describe(ctx, wanted)
 			if err != nil {
@@ -48,22 +45,17 @@ func (s Session) Manifest(ctx context.Context, ref image.Reference) (Manifest, e
 
 // describe tries HEAD first, which Docker Hub does not count as a pull.
 func (r repositoryClient) describe(ctx context.Context, wanted name.Reference) (*v1.Descriptor, error) {
-	ctx, cancel := r.withLimits(ctx, maxManifestBytes, errManifestTooLarge)
-	defer cancel()
-	loggedIn, err := r.login(ctx)
-	if err != nil {
-		return nil, err
-	}
-	options := []remote.Option{remote.WithContext(ctx), remote.WithTransport(loggedIn)}
-	descriptor, err := remote.Head(wanted, options...)
-	if err == nil || !shouldRetryWithGet(err) {
-		return descriptor, err
-	}
-	manifest, err := remote.Get(wanted, options...)
-	if err != nil {
-		return nil, err
-	}
-	return &manifest.Descriptor, nil
+	return fetch(ctx, r, errManifestTooLarge, func(options ...remote.Option) (*v1.Descriptor, error) {
+		descriptor, err := remote.Head(wanted, options...)
+		if err == nil || !shouldRetryWithGet(err) {
+			return descriptor, err
+		}
+		manifest, err := remote.Get(wanted, options...)
+		if err != nil {
+			return nil, err
+		}
+		return &manifest.Descriptor, nil
+	})
 }
 
 // shouldRetryWithGet reports whether a failed HEAD may only mean that the registry serves HEAD badly.
@@ -80,35 +72,4 @@ func shouldRetryWithGet(err error) bool {
 	}
 	var noReply *url.Error
 	return !errors.As(err, &noReply)
-}
-
-// Children returns the digests of the images in the index that ref's digest names.
-func (s Session) Children(ctx context.Context, ref image.Reference) ([]string, error) {
-	return withCredentials(ctx, s, ref, func(r repositoryClient) ([]string, error) {
-		return s.client.children.Do(r.request("@"+ref.Digest), func() ([]string, error) {
-			return r.children(ctx, ref.Digest)
-		})
-	})
-}
-
-func (r repositoryClient) children(ctx context.Context, digest string) ([]string, error) {
-	ctx, cancel := r.withLimits(ctx, maxManifestBytes, errManifestTooLarge)
-	defer cancel()
-	loggedIn, err := r.login(ctx)
-	if err != nil {
-		return nil, err
-	}
-	index, err := remote.Index(r.repository.Digest(digest), remote.WithContext(ctx), remote.WithTransport(loggedIn))
-	if err != nil {
-		return nil, err
-	}
-	manifest, err := index.IndexManifest()
-	if err != nil {
-		return nil, err
-	}
-	digests := make([]string, len(manifest.Manifests))
-	for i, child := range manifest.Manifests {
-		digests[i] = child.Digest.String()
-	}
-	return digests, nil
 }

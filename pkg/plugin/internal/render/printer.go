@@ -89,7 +89,21 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 		p.Line("%s", view.Caption(rows))
 	}
 	_, err = fmt.Fprintln(p.Out, summary(view, rows, len(failedContexts), p.DryRun))
+	if view.Commands != nil {
+		p.hasHeading = true
+		p.Commands(view.Commands(rows))
+	}
 	return err
+}
+
+// Commands ends a page with those that would act on it, if there are any.
+func (p *Printer) Commands(lines []string) {
+	if len(lines) > 0 {
+		p.Heading("To act on this")
+	}
+	for _, line := range lines {
+		p.Line("  %s", line)
+	}
 }
 
 func splitOffContexts[D any](results []reconcile.Result[D]) (targets, failedContexts []reconcile.Result[D]) {

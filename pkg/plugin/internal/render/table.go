@@ -70,6 +70,10 @@ type View[D any] struct {
 	Line func(result reconcile.Result[D]) string
 	// Regroup, if set, returns what the table and the summary show in place of one result per target.
 	Regroup func(results []reconcile.Result[D]) []reconcile.Result[D]
+	// Merged says that such a row can stand for several contexts and namespaces, which then get no column.
+	Merged bool
+	// Commands, if set, returns those that would act on the rows. They end the output.
+	Commands func(rows []reconcile.Result[D]) []string
 	// RunID, if set, returns the ID under which a target's changes were recorded, if they were.
 	RunID func(data D) string
 	// Caption, if set, returns a line to go under the table, or nothing.
@@ -96,6 +100,11 @@ func Table[D any](p *Printer, view View[D], results []reconcile.Result[D]) error
 }
 
 func tableLines[D any](p *Printer, view View[D], results []reconcile.Result[D]) (lines [][]string) {
+	if view.Merged {
+		plain := *p
+		plain.Contexts, plain.Namespaces = false, false
+		p = &plain
+	}
 	if !p.NoHeaders {
 		headers := make(Row, len(view.Columns))
 		for i, column := range view.Columns {
@@ -117,6 +126,9 @@ func rowsOf[D any](view View[D], result reconcile.Result[D], wide bool) []Row {
 		return view.Rows(result, wide)
 	}
 	row := make(Row, len(view.Columns))
+	if view.Merged {
+		row[0].Text = "[" + result.Context + "]"
+	}
 	for i, column := range slices.Backward(view.Columns) {
 		if !column.Wide && column.HideOrder == 0 {
 			row[i] = OutcomeCell(reconcile.Failed, "context failed")

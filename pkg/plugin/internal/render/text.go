@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -64,6 +65,15 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// FirstOf names the first of the distinct names, and counts the rest. It has no space, so that it stays one field.
+func FirstOf(names []string, wide bool) string {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if wide || len(names) <= 1 {
+		return strings.Join(names, ",")
+	}
+	return fmt.Sprintf("%s,+%d", names[0], len(names)-1)
 }
 
 // Colour is an ANSI text colour.

@@ -38,7 +38,8 @@ type observation struct {
 // answer is a registry's answer for one container.
 type answer struct {
 	image.Choice
-	digest string
+	ranking image.Ranking
+	digest  string
 	// children are fetched only when pods run something other than the index itself.
 	children []string
 	err      error
@@ -168,6 +169,12 @@ func lookUp(ctx context.Context, registry lookup.Registry, s source, running []s
 	}
 	if found.Choice, found.err = s.policy.Choose(s.ref.FollowedTag(), tags, options.AllowDowngrade); found.err != nil {
 		return found
+	}
+	found.ranking = image.Ranking{
+		Policy:         s.policy,
+		Current:        s.ref.FollowedTag(),
+		Tags:           tags,
+		AllowDowngrade: options.AllowDowngrade,
 	}
 	ref := image.Reference{Repository: s.ref.Repository, Tag: found.Tag}
 	manifest, err := registry.Manifest(ctx, ref)

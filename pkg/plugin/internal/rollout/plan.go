@@ -3,6 +3,7 @@ package rollout
 import (
 	"slices"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 )
 
@@ -12,6 +13,7 @@ type resolution struct{ ship.Resolution }
 // resolve compares each container with its source, and returns the moves that follow.
 func resolve(o observation, options Options) ship.Resolution {
 	var r resolution
+	r.Follows, r.Rankings = true, map[string]*image.Ranking{}
 	ref := o.workload.Ref()
 	for stream := range o.streams {
 		r.DependsOn = append(r.DependsOn, imageStreams.Stub(stream.Namespace, stream.Name).Query())

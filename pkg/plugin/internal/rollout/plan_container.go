@@ -65,6 +65,11 @@ func (r *resolution) fromRegistry(o observation, s source, c ship.Container, opt
 			s.Name, found.Tag, s.policy, found.Lower).
 			WithHint("pass --allow-downgrade to go down"))
 	}
+	if found.PassedOver != "" {
+		r.Add(reconcile.Note(code.TagPassedOver, ref, "container %s: passed over %s, as %s",
+			s.Name, found.PassedOver, found.Why))
+	}
+	r.Rankings[s.Name] = &found.ranking
 	c.Latest = image.Reference{Repository: s.ref.Repository, Tag: found.Tag, Digest: found.digest}.String()
 	switch {
 	case c.Latest == c.Current:

@@ -33,7 +33,13 @@ func (o Options) followUp(result *Result) step {
 		// After a write that failed, there is no new version.
 		result.Data.Revision = workload.LatestVersion(result.Objects[0])
 	}
-	result.Data.written = len(result.Applied) > 0
+	result.Data.written = len(result.Applied) > 0 && !result.Data.onlySightings
+	if result.Data.onlySightings && result.Outcome != reconcile.Failed {
+		result.Outcome = reconcile.Unchanged
+		if result.Data.Has(Held) {
+			result.Outcome = reconcile.Skipped
+		}
+	}
 	if result.Data.written && !result.Data.Restart && !result.Previewed {
 		result.Data.Run = result.Data.run.ID
 	}

@@ -39,7 +39,7 @@ type frozen struct {
 }
 
 func (f frozen) verb(options Options) run.Verb[Data] {
-	f.onTrial = options.OnTrial
+	f.onTrial, options.Content = options.OnTrial, nil // The gates have been passed.
 	verb := Verb(cluster.Selection{}, f.resolve, options)
 	verb.FollowUp = func(result *Result) step {
 		if result.Outcome == reconcile.Skipped && len(result.Data.Containers) == 0 && len(result.Findings) > 0 {
@@ -87,6 +87,9 @@ func (f frozen) resolve(_ context.Context, _ cluster.Reader, w workload.Workload
 		}
 	}
 	r.Moves = MovesOf(w.Ref(), r.Containers)
+	if len(r.Moves) == 0 {
+		r.firstSeen = nil
+	}
 	// Another run may have tried the same image meanwhile, and rejected it.
 	if len(r.Moves) > 0 && !record.Of(w).EndsLike(record.Of(preview.workload)) {
 		return overtaken(w, "another run has changed it")

@@ -65,7 +65,7 @@ func (p planner) planImages(
 		return Plan{}.Fail(*failure), workload.Progress{}
 	}
 	o := p.observe(ctx, reads, w)
-	return plan(o, p.options), o.lastRollout()
+	return withSightings(plan(o, p.options), w, o.firstSeen), o.lastRollout()
 }
 
 func (p planner) observe(ctx context.Context, reads cluster.Reader, w workload.Workload) observation {
@@ -77,7 +77,7 @@ func (p planner) observe(ctx context.Context, reads cluster.Reader, w workload.W
 			o.version, o.versionErr = reads.Get(ctx, query.Resource, query.Namespace, query.Name)
 		})
 	}
-	o.Resolution = p.source(ctx, reads, w)
+	o.Resolution = p.passGates(ctx, reads, w, p.source(ctx, reads, w))
 	reading.Wait()
 	o.progress = new(o.lastRollout())
 	if len(o.Moves) > 0 || p.options.judges() {

@@ -72,7 +72,7 @@ func planNoContainers(p Plan, reason reconcile.Finding) Plan {
 
 func planMoves(p Plan, o observation, options Options) Plan {
 	w := o.workload
-	if len(o.Moves) == 0 && !o.Restart && !workload.AwaitsFirstVersion(w.Object) {
+	if len(o.Moves) == 0 && !o.Restart && (!workload.AwaitsFirstVersion(w.Object) || p.Data.Has(Held)) {
 		return planNoWrite(p, o, options)
 	}
 	refusals := refuseNewVersion(&p, o)
@@ -94,6 +94,7 @@ func planMoves(p Plan, o observation, options Options) Plan {
 	write := rewrite{
 		record:        record.Write{Run: o.run, Time: o.now, Moves: p.Data.moves},
 		memory:        o.memory,
+		firstSeen:     o.firstSeen,
 		cause:         p.Message,
 		causes:        o.Causes,
 		triggerImages: o.TriggerImages,
@@ -120,6 +121,8 @@ func planNoWrite(p Plan, o observation, options Options) Plan {
 		p.Declined, p.Message = reconcile.Skipped, "the newest image was rolled back before"
 	case p.Data.Has(Undone):
 		p.Declined, p.Message = reconcile.Skipped, "someone has undone the rollout of the newest image"
+	case p.Data.Has(Held):
+		p.Declined, p.Message = reconcile.Skipped, "the newest image is not old enough"
 	case !p.Data.Has(Current):
 		p.Declined, p.Message = reconcile.Skipped, "every container is left alone"
 	case p.Data.undoing:

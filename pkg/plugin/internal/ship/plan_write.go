@@ -18,8 +18,10 @@ const restartedAt = "kubectl.kubernetes.io/restartedAt"
 // rewrite is the one write that starts a rollout, forwards or back.
 type rewrite struct {
 	// record has the moves to make. If there are any, it is added to memory.
-	record        record.Write
-	memory        record.Memory
+	record record.Write
+	memory record.Memory
+	// firstSeen, if set, is stored too.
+	firstSeen     record.FirstSeen
 	triggerImages map[int]string
 	cause         string
 	causes        []Cause
@@ -58,6 +60,11 @@ func (r rewrite) edit(holder cluster.Object, w workload.Workload) error {
 	}
 	if len(r.record.Moves) > 0 {
 		if err := r.memory.Store(holder, r.record); err != nil {
+			return err
+		}
+	}
+	if r.firstSeen != nil {
+		if err := r.firstSeen.Store(holder, r.record.Moves); err != nil {
 			return err
 		}
 	}

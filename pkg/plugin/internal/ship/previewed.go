@@ -22,7 +22,15 @@ func (d Data) Destinations() map[string]string {
 	return images
 }
 
-func (c Container) destination() string { return cmp.Or(c.Latest, c.Current) }
+func (c Container) destination() string {
+	if c.State == Held {
+		return c.Current
+	}
+	return cmp.Or(c.Latest, c.Current)
+}
+
+// HasSightings reports whether there are images whose age runs from when they are first stored.
+func (d Data) HasSightings() bool { return d.onlySightings }
 
 // HasAnyOf reports whether a container has one of the images already.
 func (d Data) HasAnyOf(images []string) bool {

@@ -2,6 +2,7 @@ package ship
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
@@ -51,6 +52,8 @@ const (
 	// Undone containers have lost an image that the plugin gave them, and wait for a newer one.
 	Undone     State = "undone"
 	Unresolved State = "unresolved"
+	// Held containers wait for an image to be old enough.
+	Held State = "held"
 	// Replaced containers no longer have the image of the run that is to be taken back.
 	Replaced State = "replaced"
 )
@@ -67,6 +70,8 @@ type Container struct {
 	State State `json:"state"`
 	// Reason says in a few words why the container is left alone or has failed.
 	Reason string `json:"reason,omitempty"`
+	// Due is when an image that is held will be old enough.
+	Due time.Time `json:"due,omitzero"`
 	// Blamed says that a pod failed for a reason that could be Latest's.
 	Blamed bool `json:"blamed,omitempty"`
 	// Restored is the image that a rollback has put back.

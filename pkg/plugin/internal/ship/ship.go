@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/gate"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
@@ -26,6 +27,10 @@ type Options struct {
 	DryRun bool
 	// RecordUnseen says that neither a server nor the user will see what would be.
 	RecordUnseen bool
+
+	// Gates stand between the source and the write, if there is a Content to ask.
+	Gates   gate.Gates
+	Content func(ctx context.Context, reads cluster.Reader, w workload.Workload) lookup.Content
 
 	// Wait judges each workload, also one with nothing to write.
 	Wait bool
@@ -64,6 +69,8 @@ type Data struct {
 	workload workload.Workload
 	// resolution is what the source said of it.
 	resolution *Resolution
+	// onlySightings says that its one change stores when images were first seen, and starts no rollout.
+	onlySightings bool
 	// halfWay says that its rollout has come to rest with old pods left.
 	halfWay bool
 	// notReached says that a run in waves stopped before its turn.
@@ -118,7 +125,7 @@ func AllOrNothing(plans []Plan) {
 	}
 	withheld := reconcile.Note(code.Withheld, cluster.Ref{}, "nothing is written unless every image can go everywhere")
 	for i, p := range plans {
-		if len(p.Changes) > 0 {
+		if len(p.Changes) > 0 && !p.Data.onlySightings {
 			plans[i] = p.Skip(withheld)
 		}
 	}

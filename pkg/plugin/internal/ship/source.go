@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
@@ -30,6 +31,13 @@ type Resolution struct {
 	Undo *Undo
 	// DependsOn are the objects whose change could lead to another answer.
 	DependsOn []cluster.Query
+
+	// Follows says that the source takes whatever is newest, so that a gate may hold an image back without a failure.
+	Follows bool
+	// Rankings say, by container, which other tags the source would take.
+	Rankings map[string]*image.Ranking
+	// firstSeen is nil unless images wait for an age that runs from then.
+	firstSeen record.FirstSeen
 
 	// Causes and TriggerImages go on a DeploymentConfig. The images are keyed by their trigger's index.
 	Causes        []Cause

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
@@ -11,6 +12,9 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
+
+// UpToDate is the cell of a container for which there is nothing newer.
+const UpToDate = "up to date"
 
 // View has a row per container.
 var View = render.View[Data]{
@@ -124,6 +128,8 @@ func resultCell(result Result, c Container) render.Cell {
 		return render.OutcomeCell(reconcile.Skipped, "skipped: not reached")
 	case c.State == Unresolved, c.State == Replaced, c.State == Rejected && c.Reason != "":
 		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
+	case c.State == Held:
+		return render.OutcomeCell(result.Outcome, c.heldUntil())
 	case !written && result.Outcome == reconcile.Failed && details.Rollout != "":
 		return render.OutcomeCell(result.Outcome, "unchanged"+wait.Ending(details.Rollout))
 	case c.State == Rejected:
@@ -135,7 +141,7 @@ func resultCell(result Result, c Container) render.Cell {
 	case !c.Moves() && result.Data.undoing:
 		return render.Cell{Text: "already " + c.Reason}
 	case !c.Moves() && !details.Restart:
-		return render.Cell{Text: "up to date"}
+		return render.Cell{Text: UpToDate}
 	case !written:
 		return render.UnwrittenCell(result.Findings)
 	case details.Rollout == workload.Done && result.Data.undoing:
@@ -158,11 +164,34 @@ func resultCell(result Result, c Container) render.Cell {
 	return render.OutcomeCell(result.Outcome, done+wait.Ending(details.Rollout))
 }
 
+func (c Container) heldUntil() string {
+	if c.Due.IsZero() {
+		return "held: no date"
+	}
+	return "held until " + c.Due.Format(time.RFC3339)
+}
+
+// currentText claims no more than the policy has looked for.
+func (c Container) currentText() string {
+	switch ref, _ := image.Parse(c.Current); image.PolicyKind(c.Policy) {
+	case image.Patch, image.Minor:
+		return "newest " + c.Policy
+	case image.Digest:
+		if image.IsNumbered(ref.Tag) {
+			return "tag unchanged"
+		}
+	}
+	if strings.Contains(c.Policy, ":") {
+		return "newest in policy"
+	}
+	return UpToDate
+}
+
 // StateCell says how a container stands against its source, for a table that only looks.
 func (c Container) StateCell() render.Cell {
 	switch c.State {
 	case Current:
-		return render.Cell{Text: "up to date"}
+		return render.Cell{Text: c.currentText()}
 	case Behind:
 		return render.Cell{Text: "update available", Colour: render.Cyan}
 	case Unpinned:

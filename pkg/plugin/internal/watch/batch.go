@@ -104,6 +104,9 @@ func (t *term[D]) finish(ctx context.Context, k key, result reconcile.Result[D])
 	} else {
 		t.queue.Forget(k)
 	}
+	if !result.RetryAt.IsZero() {
+		t.queue.AddAfter(k, time.Until(result.RetryAt))
+	}
 	t.Sink.Show(result)
 }
 

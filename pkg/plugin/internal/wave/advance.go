@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
@@ -18,6 +19,8 @@ import (
 
 func (r *rollout) announceStart(resumed bool) {
 	switch pending := countPending(r.items); {
+	case resumed && pending == 0:
+		r.Announce("Run %s has nothing left to change, and is only judged.", r.Shipping.Run.ID)
 	case resumed:
 		r.Announce("Run %s goes on, with %s left to change.", r.Shipping.Run.ID, render.Count(pending, "workload"))
 	case len(r.Shipping.OnTrial) > 0:
@@ -27,21 +30,24 @@ func (r *rollout) announceStart(resumed bool) {
 
 // advance takes the steps in order, until the last is through or something halts the run.
 func (r *rollout) advance(ctx context.Context) {
-	var behind []*item
+	var behind, latest []*item
 	for i, steps := range r.steps {
-		if len(behind) > 0 && len(steps) > 0 && r.goesOn(ctx) {
+		if len(latest) > 0 && len(steps) > 0 && r.goesOn(ctx) {
 			r.Announce("%s: checking that the waves before it are still healthy", r.title(i+1))
-			r.recheck(ctx, behind)
+			r.recheck(ctx, slices.Concat(behind, latest))
 		}
 		for _, s := range steps {
 			if !r.goesOn(ctx) {
 				return
 			}
 			r.take(ctx, s, steps[len(steps)-1].batch)
-			behind = append(behind, s.items...)
+			behind, latest = append(behind, latest...), s.items
 		}
 	}
-	r.goesOn(ctx)
+	if r.goesOn(ctx) && len(behind) > 0 {
+		r.Announce("Checking that all before the last batch is still healthy")
+		r.recheck(ctx, behind)
+	}
 }
 
 func (r *rollout) title(wave int) string {

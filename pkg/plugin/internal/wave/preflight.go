@@ -114,7 +114,7 @@ func (i *item) shouldTry(name string) bool {
 	wanted, _ := image.Parse(name)
 	leftAlone := slices.ContainsFunc(i.preview.Data.Containers, func(c ship.Container) bool {
 		own, err := image.Parse(c.Current)
-		return c.State == ship.Untracked && err == nil && own.SameRepository(wanted)
+		return (c.State == ship.Untracked || c.State == ship.Held) && err == nil && own.SameRepository(wanted)
 	})
 	return !i.target.Is(cluster.CronJobs) && (leftAlone || i.isToHave(name))
 }

@@ -58,3 +58,17 @@ func checkPodsAreReadable(ctx context.Context, client *cluster.Client, items []*
 		it.podsForbidden = forbidden[w.GetNamespace()]
 	}
 }
+
+// storeSightings starts the clocks of the images that are held, whether or not the run goes on.
+func (r *rollout) storeSightings(ctx context.Context) {
+	seen := slices.DeleteFunc(slices.Clone(r.items), func(it *item) bool { return !it.preview.Data.HasSightings() })
+	r.each(ctx, seen, func(_ *fleet.Site[ship.Data], items []*item) run.Verb[ship.Data] {
+		return ship.StoreSightings(previewsOf(items))
+	}, func(it *item, stored ship.Result) {
+		it.preview.Applied = stored.Applied
+		if failure, failed := reconcile.FirstError(stored.Findings); failed {
+			it.preview.Fail(failure)
+			r.halt(refused, "%s has failed%s", it.preview.Target, inContext(it.site.Context))
+		}
+	})
+}

@@ -24,6 +24,9 @@ func (r *rollout) retreat(ctx context.Context) {
 			for _, it := range items {
 				if it.result == nil {
 					it.result = new(r.resultOf(it))
+					it.result.Findings = slices.DeleteFunc(it.result.Findings, func(f reconcile.Finding) bool {
+						return f.Code == code.NotReached // An earlier call has reached it.
+					})
 				}
 			}
 			known := r.knownResults()

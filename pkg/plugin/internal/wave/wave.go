@@ -62,6 +62,7 @@ func Run(
 	if r.Shipping.DryRun {
 		return r.outcome(), nil
 	}
+	r.storeSightings(ctx)
 	if !r.halted() {
 		if err := r.agree(ctx, confirm); err != nil {
 			return fleet.Outcome[ship.Data]{}, err

@@ -14,8 +14,13 @@ import (
 // siteVerb returns the verb for those of a step's items that are in one context.
 type siteVerb func(site *fleet.Site[ship.Data], items []*item) run.Verb[ship.Data]
 
-// work runs a verb on items as they are now, in all their contexts at once, and adds what it did to their results.
+// work adds to the items' results what a verb does to them.
 func (r *rollout) work(ctx context.Context, items []*item, verbFor siteVerb) {
+	r.each(ctx, items, verbFor, (*item).add)
+}
+
+// each runs a verb on items as they are now, in all their contexts at once.
+func (r *rollout) each(ctx context.Context, items []*item, verbFor siteVerb, done func(*item, ship.Result)) {
 	fleet.Each(r.sites, func(_ int, site *fleet.Site[ship.Data]) {
 		own := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return it.site != site })
 		if len(own) == 0 {
@@ -27,7 +32,7 @@ func (r *rollout) work(ctx context.Context, items []*item, verbFor siteVerb) {
 			NewReader: site.Client.NewReader,
 		})
 		for i, result := range results {
-			own[i].add(result)
+			done(own[i], result)
 		}
 	})
 }
@@ -55,6 +60,8 @@ func reread(ctx context.Context, site *fleet.Site[ship.Data], items []*item) []c
 
 func (i *item) add(result ship.Result) {
 	switch {
+	case i.result != nil && result.Outcome == reconcile.Skipped && len(result.Data.Containers) == 0:
+		// The interrupt came before it could be looked at again.
 	case i.result != nil:
 		i.result = new(ship.Amend(*i.result, result))
 	// Without containers it was never planned for, as the run had been halted or interrupted.

@@ -57,6 +57,12 @@ type Template struct {
 		ServiceAccountName string                        `json:"serviceAccountName"`
 		ImagePullSecrets   []corev1.LocalObjectReference `json:"imagePullSecrets"`
 		Volumes            []templateVolume              `json:"volumes"`
+		NodeSelector       map[string]string             `json:"nodeSelector"`
+		// Of these two, it matters only whether they are there.
+		Tolerations []struct{} `json:"tolerations"`
+		Affinity    struct {
+			NodeAffinity *struct{} `json:"nodeAffinity"`
+		} `json:"affinity"`
 	} `json:"spec"`
 }
 

@@ -1,0 +1,47 @@
+package lookup
+
+import (
+	"context"
+	"time"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+)
+
+// Content is a Registry that also fetches what a digest names.
+type Content interface {
+	Registry
+	Document(ctx context.Context, ref image.Reference) (registry.Document, error)
+	Blob(ctx context.Context, ref image.Reference) ([]byte, error)
+	Referrers(ctx context.Context, ref image.Reference) ([]v1.Descriptor, error)
+}
+
+// Shared returns a Content that has the answers which other workloads got with the same credentials.
+func (a *Answers) Shared(ctx context.Context, reads cluster.Reader, w workload.Workload) Content {
+	return a.newSession(ctx, reads, w, a.NotBefore(time.Time{}))
+}
+
+func (s session) Document(ctx context.Context, ref image.Reference) (registry.Document, error) {
+	if err := s.Refusal(ref); err != nil {
+		return registry.Document{}, err
+	}
+	return s.open().Document(ctx, ref)
+}
+
+func (s session) Blob(ctx context.Context, ref image.Reference) ([]byte, error) {
+	if err := s.Refusal(ref); err != nil {
+		return nil, err
+	}
+	return s.open().Blob(ctx, ref)
+}
+
+func (s session) Referrers(ctx context.Context, ref image.Reference) ([]v1.Descriptor, error) {
+	if err := s.Refusal(ref); err != nil {
+		return nil, err
+	}
+	return s.open().Referrers(ctx, ref)
+}
