@@ -9,7 +9,6 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/release"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
@@ -60,7 +59,7 @@ func completeRelease(env environment) cobra.CompletionFunc {
 		return names
 	})
 	return func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		images, names, _ := release.SplitArguments(args)
+		images, names, _ := image.SplitArguments(args)
 		if len(images) > 0 {
 			if offers, directive := completeObjects(env, ship.Types...)(command, names, typed); len(offers) > 0 {
 				return offers, directive

@@ -57,7 +57,7 @@ func (f *outdatedFlags) run(env environment, command *cobra.Command, args []stri
 	if err != nil {
 		return err
 	}
-	f.request.Now, f.request.Compare = time.Now(), s.printer.Wide || s.printer.Report
+	f.request.Now, f.request.WithLinks = time.Now(), s.printer.Wide || s.printer.Report
 	var contexts []string
 	for _, member := range slices.Concat(s.groups...) {
 		contexts = append(contexts, member.Context)

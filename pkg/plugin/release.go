@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/release"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
@@ -48,7 +49,7 @@ nothing is written.`,
 }
 
 func (f *releaseFlags) run(env environment, command *cobra.Command, args []string) error {
-	images, names, err := release.SplitArguments(args)
+	images, names, err := image.SplitArguments(args)
 	if err == nil && f.registry.none {
 		err = images.RequireDigests()
 	}

@@ -55,7 +55,7 @@ in the cluster.`,
 		newStatusCommand(env), newRolloutLatestCommand(env), newReleaseCommand(env), newPromoteCommand(env),
 		newHistoryCommand(env), newUndoCommand(env), newTriggerStatusCommand(env), newScaleCommand(env),
 		newExposeJobCommand(env), newPrunePlansCommand(env), newCompletionCommand(env), newOptionsCommand(),
-		newOutdatedCommand(env), newVersionCommand(),
+		newOutdatedCommand(env), newBumpCommand(env), newVersionCommand(),
 	)
 	completeConnectionFlags(root, env)
 	return root

@@ -63,6 +63,14 @@ func (s *session) connect(env environment, groups [][]string, keepManagedFields 
 
 func (s *session) spansContexts() bool { return len(s.groups) > 0 }
 
+// waves returns the groups, and for a run in one context a group of just that.
+func (s *session) waves() [][]fleet.Member {
+	if s.spansContexts() {
+		return s.groups
+	}
+	return [][]fleet.Member{{{Options: s.Options}}}
+}
+
 // previewOnly is for a verb that turns out to only look, whatever --dry-run says.
 func (s *session) previewOnly() {
 	s.DryRun = reconcile.ClientDryRun

@@ -88,7 +88,7 @@ func (f *shipFlags) execute(
 		return execute(ctx, s, newVerb, view)
 	}
 	options := wave.Options{
-		Waves:     s.groups,
+		Waves:     s.waves(),
 		Batch:     f.waves.size,
 		Atomic:    f.waves.atomic,
 		GoesBack:  f.shipping.Run.Verb == "undo",
@@ -96,9 +96,6 @@ func (f *shipFlags) execute(
 		Selection: s.selection,
 		Tell:      s.printer.General,
 		Announce:  s.progress.Announce,
-	}
-	if !s.spansContexts() {
-		options.Waves = [][]fleet.Member{{{Options: s.Options}}}
 	}
 	view = ship.InWaves(view, len(options.Waves))
 	outcome, err := wave.Run(ctx, options, newVerb, confirmer(s, view))

@@ -24,6 +24,7 @@ var benchmarks = []struct {
 	{"release", release},
 	{"contexts", contexts},
 	{"outdated", outdated},
+	{"bump", bump},
 	{"trigger", triggers},
 	{"expose", expose},
 	{"prune", prune},

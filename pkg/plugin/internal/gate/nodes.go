@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
@@ -64,16 +65,21 @@ func (p Placement) Misfit(ctx context.Context, platforms []image.Platform) (need
 // nodes returns the platform of each node that any selector matches, and that the workload may be placed on.
 func (p Placement) nodes(ctx context.Context, selectors []labels.Selector) (map[string]string, error) {
 	eligible, platforms := labels.SelectorFromSet(p.Workload.Template.Spec.NodeSelector), map[string]string{}
-	for _, selector := range selectors {
-		nodes, err := p.Reads.List(ctx, cluster.Query{Resource: cluster.Nodes.Resource, Labels: selector})
-		if err != nil {
-			return nil, errors.New(cluster.Explain(err))
-		}
-		for _, node := range nodes {
-			own := labels.Set(node.GetLabels())
-			if eligible.Matches(own) && own.Has(corev1.LabelOSStable) && own.Has(corev1.LabelArchStable) {
-				platforms[node.GetName()] = own[corev1.LabelOSStable] + "/" + own[corev1.LabelArchStable]
-			}
+	nodes := make([][]cluster.Object, len(selectors))
+	var listing errgroup.Group
+	for i, selector := range selectors {
+		listing.Go(func() (err error) {
+			nodes[i], err = p.Reads.List(ctx, cluster.Query{Resource: cluster.Nodes.Resource, Labels: selector})
+			return err
+		})
+	}
+	if err := listing.Wait(); err != nil {
+		return nil, errors.New(cluster.Explain(err))
+	}
+	for _, node := range slices.Concat(nodes...) {
+		own := labels.Set(node.GetLabels())
+		if eligible.Matches(own) && own.Has(corev1.LabelOSStable) && own.Has(corev1.LabelArchStable) {
+			platforms[node.GetName()] = own[corev1.LabelOSStable] + "/" + own[corev1.LabelArchStable]
 		}
 	}
 	return platforms, nil

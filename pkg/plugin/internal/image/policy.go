@@ -64,3 +64,11 @@ func (p Policy) String() string {
 
 // ChoosesTag reports whether the policy needs the repository's tags.
 func (p Policy) ChoosesTag() bool { return p.Kind != Digest && p.Kind != Off }
+
+// StartsFrom reports whether a tag is one of those that the policy ranks.
+func (p Policy) StartsFrom(tag string) bool {
+	if p.Kind == Pattern {
+		return p.pattern.MatchString(tag)
+	}
+	return !p.ChoosesTag() || IsVersion(tag)
+}

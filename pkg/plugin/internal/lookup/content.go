@@ -25,6 +25,12 @@ func (a *Answers) Shared(ctx context.Context, reads cluster.Reader, w workload.W
 	return a.newSession(ctx, reads, w, a.NotBefore(time.Time{}))
 }
 
+// Own returns a Content for images that are in no workload, and so have only the user's own credentials.
+func (a *Answers) Own() Content {
+	client := a.NotBefore(time.Time{})
+	return session{Access: a.Access, open: func() registry.Session { return client.For(registry.Keyring{}) }}
+}
+
 func (s session) Document(ctx context.Context, ref image.Reference) (registry.Document, error) {
 	if err := s.Refusal(ref); err != nil {
 		return registry.Document{}, err

@@ -182,8 +182,8 @@ func (o *observer) chooseNext(ctx context.Context) {
 		return
 	}
 	o.Next = next.String()
-	if o.Options.Compare && o.Revision != "" {
+	if o.WithLinks && o.Revision != "" {
 		newer, _ := lookup.Provenance(ctx, o.content, next, o.Now) // Without it there is only no link.
-		o.Container.Compare = o.CompareLink(newer)
+		o.Compare = o.CompareLink(newer)
 	}
 }

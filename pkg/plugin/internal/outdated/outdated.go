@@ -67,9 +67,9 @@ type Result = reconcile.Result[Details]
 // Options is what the user asked for.
 type Options struct {
 	Containers ship.ContainerNames
-	// Compare also reads the image to take, for the link to its changes.
-	Compare bool
-	Now     time.Time
+	// WithLinks also reads the image to take, for the link to its changes.
+	WithLinks bool
+	Now       time.Time
 }
 
 // Verb returns the verb that looks at the selected workloads' images.

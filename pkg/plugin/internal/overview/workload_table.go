@@ -72,7 +72,7 @@ func imageCell(result workloadResult) render.Cell {
 	}
 	// Among several that are current, the one that claims least speaks.
 	for _, c := range containers {
-		if c.State == first.State && c.State == ship.Current && c.StateCell().Text != ship.UpToDate {
+		if first.State == ship.Current && c.State == ship.Current && c.StateCell().Text != ship.UpToDate {
 			return c.StateCell()
 		}
 	}

@@ -3,6 +3,7 @@ package release
 
 import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
@@ -11,7 +12,7 @@ import (
 // Options is what the user asked for.
 type Options struct {
 	ship.Order
-	Images Images
+	Images image.Given
 }
 
 // Verb returns the verb that ships the images to the selected workloads which use their repositories.

@@ -31,7 +31,7 @@ type match struct {
 func (o Options) matches(w workload.Workload) (matches []match) {
 	for _, c := range w.Containers {
 		own, err := image.Parse(c.Image)
-		if given, released := o.Images.from(own); err == nil && released && o.Containers.Selects(c.Name) {
+		if given, released := o.Images.From(own); err == nil && released && o.Containers.Selects(c.Name) {
 			matches = append(matches, match{Container: c, own: own, given: given})
 		}
 	}

@@ -1,16 +1,12 @@
 package release
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
@@ -33,7 +29,7 @@ func (u *users) narrow(ctx context.Context, reads cluster.Reader, found, _ []clu
 		for _, c := range w.Containers {
 			if ref, err := image.Parse(c.Image); err == nil && u.Containers.Selects(c.Name) {
 				u.repositories[ref.FullName()] = ref.Repository
-				_, released := u.Images.from(ref)
+				_, released := u.Images.From(ref)
 				uses = uses || released
 			}
 		}
@@ -75,20 +71,12 @@ func (u *users) explain(ref image.Reference) string {
 	for _, target := range u.found {
 		owner, controlled := target.Controller()
 		w, _ := workload.Read(target.Object, target.Object)
-		if controlled && len(Options{Order: u.Order, Images: Images{ref}}.matches(w)) > 0 {
+		if controlled && len(Options{Order: u.Order, Images: image.Given{ref}}.matches(w)) > 0 {
 			return fmt.Sprintf(", except in %s, which is controlled by %s", target.Ref(), owner)
 		}
 	}
 	if len(u.repositories) == 0 {
 		return ""
 	}
-	wanted := ref.FullName()
-	// A wrong host or path is as likely as a slip in the name, so the name counts first.
-	nearest := slices.MinFunc(slices.Sorted(maps.Keys(u.repositories)), func(a, b string) int {
-		return cmp.Or(distance(path.Base(a), path.Base(wanted))-distance(path.Base(b), path.Base(wanted)),
-			distance(a, wanted)-distance(b, wanted))
-	})
-	return "; the nearest in use is " + u.repositories[nearest]
+	return "; the nearest in use is " + u.repositories[ref.Nearest(slices.Collect(maps.Keys(u.repositories)))]
 }
-
-func distance(a, b string) int { return levenshtein.ComputeDistance(a, b) }

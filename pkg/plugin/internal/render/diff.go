@@ -15,7 +15,7 @@ import (
 )
 
 // printDiffs prints a unified diff of each change. Beside output meant for programs, it goes to stderr.
-func printDiffs[D any](p *Printer, results []reconcile.Result[D]) error {
+func printDiffs[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
 	if !p.Diff {
 		return nil
 	}
@@ -28,6 +28,9 @@ func printDiffs[D any](p *Printer, results []reconcile.Result[D]) error {
 	for _, result := range results {
 		for _, applied := range result.Applied {
 			diff, err := unifiedDiff(result.Context, applied)
+			if view.Diff != nil {
+				diff = view.Diff(result)
+			}
 			if err != nil {
 				return err
 			}
@@ -79,10 +82,20 @@ var diffColours = map[byte]Colour{'-': Red, '+': Green, '@': Cyan}
 
 func writeDiff(out io.Writer, paint painter, diff string) error {
 	for line := range strings.Lines(diff) {
-		text := Escape(strings.TrimSuffix(line, "\n"))
+		text := escapeInDiff(strings.TrimSuffix(line, "\n"))
 		if _, err := fmt.Fprintln(out, paint.paint(diffColours[line[0]], text)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// escapeInDiff keeps tabs and the end of a CRLF, which do a terminal no harm, so that a file's diff can be applied.
+func escapeInDiff(line string) string {
+	text, _ := strings.CutSuffix(line, "\r")
+	parts := strings.Split(text, "\t")
+	for i, part := range parts {
+		parts[i] = Escape(part)
+	}
+	return strings.Join(parts, "\t") + line[len(text):]
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"io"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -30,6 +31,10 @@ func printObjects[D any](p *Printer, results []reconcile.Result[D]) error {
 }
 
 func printLines[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
+	if view.Page != nil {
+		_, err := io.WriteString(p.Out, view.Page(results))
+		return err
+	}
 	for _, result := range results {
 		if failedOutright(result) {
 			continue

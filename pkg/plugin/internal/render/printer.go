@@ -55,7 +55,7 @@ func (p *Printer) ShowsObjects() bool { return p.Objects != nil || p.Diff }
 
 // Results prints a run's results in the chosen form. general are the findings about the run as a whole.
 func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], general ...reconcile.Finding) error {
-	if err := printDiffs(p, results); err != nil {
+	if err := printDiffs(p, view, results); err != nil {
 		return err
 	}
 	rows, failedContexts := splitOffContexts(results)

@@ -88,7 +88,7 @@ func (s *Stream[D]) printBuffered() {
 			cmp.Compare(a.Target.String(), b.Target.String()),
 		)
 	})
-	err := printDiffs(p, results)
+	err := printDiffs(p, s.view, results)
 	switch {
 	case err != nil:
 	case p.Report:

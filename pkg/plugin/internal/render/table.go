@@ -68,12 +68,16 @@ type View[D any] struct {
 	Details func(data D) any
 	// Line, if set, is what the verb's own output format prints for a result.
 	Line func(result reconcile.Result[D]) string
+	// Page, if set, is what that format prints in place of a Line for each.
+	Page func(results []reconcile.Result[D]) string
 	// Regroup, if set, returns what the table and the summary show in place of one result per target.
 	Regroup func(results []reconcile.Result[D]) []reconcile.Result[D]
 	// Merged says that such a row can stand for several contexts and namespaces, which then get no column.
 	Merged bool
 	// Commands, if set, returns those that would act on the rows. They end the output.
 	Commands func(rows []reconcile.Result[D]) []string
+	// Diff, if set, returns what --diff prints for a target that changes, in place of the diffs of objects.
+	Diff func(result reconcile.Result[D]) string
 	// RunID, if set, returns the ID under which a target's changes were recorded, if they were.
 	RunID func(data D) string
 	// Caption, if set, returns a line to go under the table, or nothing.

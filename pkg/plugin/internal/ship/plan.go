@@ -173,7 +173,9 @@ func sideEffects(w workload.Workload) (findings []reconcile.Finding) {
 	}
 	if tool, managed := workload.ManagingTool(w.Holder); managed {
 		findings = append(findings, reconcile.Warning(tool.Code, w.Holder.Ref(),
-			"%s will put the old image back %s", tool.Name, tool.When).WithHint("change the image at its source too"))
+			"%s will put the old image back %s", tool.Name, tool.When).
+			WithCommand("write it into its source too, with kubectl deploy bump DIRECTORY --from-cluster --pin -n %s",
+				w.GetNamespace()))
 	}
 	return findings
 }

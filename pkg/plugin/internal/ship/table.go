@@ -129,7 +129,7 @@ func resultCell(result Result, c Container) render.Cell {
 	case c.State == Unresolved, c.State == Replaced, c.State == Rejected && c.Reason != "":
 		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
 	case c.State == Held:
-		return render.OutcomeCell(result.Outcome, c.heldUntil())
+		return render.OutcomeCell(result.Outcome, c.HeldUntil())
 	case !written && result.Outcome == reconcile.Failed && details.Rollout != "":
 		return render.OutcomeCell(result.Outcome, "unchanged"+wait.Ending(details.Rollout))
 	case c.State == Rejected:
@@ -164,7 +164,8 @@ func resultCell(result Result, c Container) render.Cell {
 	return render.OutcomeCell(result.Outcome, done+wait.Ending(details.Rollout))
 }
 
-func (c Container) heldUntil() string {
+// HeldUntil is the cell of a container that is Held.
+func (c Container) HeldUntil() string {
 	if c.Due.IsZero() {
 		return "held: no date"
 	}

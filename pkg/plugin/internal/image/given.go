@@ -1,29 +1,31 @@
-package release
+package image
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/agnivade/levenshtein"
 )
 
-// Images each have a tag or a digest, and a repository of their own.
-type Images []image.Reference
+// Given are the images on a command line. Each has a tag or a digest, and a repository of its own.
+type Given []Reference
 
 // SplitArguments tells the images among a command's arguments from the names of objects.
-func SplitArguments(args []string) (images Images, names []string, _ error) {
+func SplitArguments(args []string) (images Given, names []string, _ error) {
 	for _, arg := range args {
 		if !strings.ContainsAny(arg, ":@") {
 			names = append(names, arg)
 			continue
 		}
-		ref, err := image.Parse(arg)
+		ref, err := Parse(arg)
 		if err != nil {
 			return nil, nil, err
 		}
-		earlier, repeated := images.from(ref)
+		earlier, repeated := images.From(ref)
 		switch {
 		case ref.Tag == "" && ref.Digest == "":
 			return nil, nil, fmt.Errorf("%s has no tag and no digest", arg)
@@ -40,7 +42,7 @@ func SplitArguments(args []string) (images Images, names []string, _ error) {
 }
 
 // RequireDigests returns an error if an image needs its registry to say what it is.
-func (images Images) RequireDigests() error {
+func (images Given) RequireDigests() error {
 	for _, ref := range images {
 		if ref.Digest == "" {
 			return fmt.Errorf("--no-registry needs a digest, and %s has none", ref)
@@ -49,13 +51,23 @@ func (images Images) RequireDigests() error {
 	return nil
 }
 
-// from returns the image that is from the repository of ref, however each spells it.
-func (images Images) from(ref image.Reference) (image.Reference, bool) {
+// From returns the image that is from the repository of ref, however each spells it.
+func (images Given) From(ref Reference) (Reference, bool) {
 	name, fullName := path.Base(ref.Repository), ref.FullName()
 	for _, candidate := range images {
 		if path.Base(candidate.Repository) == name && candidate.FullName() == fullName {
 			return candidate, true
 		}
 	}
-	return image.Reference{}, false
+	return Reference{}, false
+}
+
+// Nearest returns the one of some full names that a mistyped repository was most likely meant to be.
+func (r Reference) Nearest(fullNames []string) string {
+	wanted, distance := r.FullName(), levenshtein.ComputeDistance
+	// A wrong host or path is as likely as a slip in the name, so the name counts first.
+	return slices.MinFunc(slices.Sorted(slices.Values(fullNames)), func(a, b string) int {
+		return cmp.Or(distance(path.Base(a), path.Base(wanted))-distance(path.Base(b), path.Base(wanted)),
+			distance(a, wanted)-distance(b, wanted))
+	})
 }

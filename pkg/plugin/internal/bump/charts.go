@@ -1,0 +1,51 @@
+package bump
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/manifest"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/once"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/tree"
+)
+
+const defaultValues = "values.yaml"
+
+// charts remembers which directories are Helm charts.
+type charts struct {
+	marked   once.Map[string, bool]
+	defaults once.Map[string, *manifest.File]
+}
+
+func (c *charts) isChart(dir string) bool {
+	marked, _ := c.marked.Do(dir, func() (bool, error) {
+		_, err := os.Stat(filepath.Join(dir, "Chart.yaml"))
+		return err == nil, nil
+	})
+	return marked
+}
+
+func (c *charts) holdsTemplates(dir string) bool {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == "templates" && c.isChart(filepath.Dir(dir)) {
+			return true
+		}
+	}
+	return false
+}
+
+// defaultsOf returns nil if a chart's values cannot be read. Its other files must then say everything themselves.
+func (c *charts) defaultsOf(dir string) *manifest.File {
+	parsed, _ := c.defaults.Do(dir, func() (*manifest.File, error) {
+		path := filepath.Join(dir, defaultValues)
+		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+			return nil, err
+		}
+		content, err := tree.Read(path, manifest.MaxBytes)
+		if err != nil {
+			return nil, err
+		}
+		return manifest.Parse(manifest.Origin{Path: path}, content)
+	})
+	return parsed
+}
