@@ -98,11 +98,11 @@ func (f *bumpFlags) run(env environment, command *cobra.Command, paths []string)
 	request.Paths, request.Content, request.Concurrency, request.Now = paths, answers.Own(), f.concurrency, time.Now()
 	request.DryRun, request.Compare = output.DryRun != reconcile.NoDryRun, output.Lines || output.Report
 	outcome, err := bump.Run(ctx, request)
+	s := &session{printer: render.NewPrinter(env.IOStreams, output), exitCode: f.exitCode}
+	s.printer.General(outcome.Findings)
 	if err != nil {
 		return err
 	}
-	s := &session{printer: render.NewPrinter(env.IOStreams, output), exitCode: f.exitCode}
-	s.printer.General(outcome.Findings)
 	return conclude(ctx, s, bump.View, outcome)
 }
 

@@ -4,6 +4,7 @@ package bump
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -49,18 +50,24 @@ type Image struct {
 	Reason  string    `json:"reason,omitempty"`
 	Due     time.Time `json:"due,omitzero"`
 	Compare string    `json:"compare,omitempty"`
+
+	// loneTag says that Current lacks a repository.
+	loneTag bool
 }
 
 // Result is what happened to one file.
 type Result = reconcile.Result[Details]
 
-// Run resolves every image before it writes any. An error means that nothing was written.
+// Run resolves every image before it writes any. An error means that nothing was written,
+// and the findings may then tell why.
 func Run(ctx context.Context, o Options) (outcome fleet.Outcome[Details], _ error) {
 	files, findings, err := readAll(ctx, o)
 	if err != nil {
 		return outcome, err
 	}
 	markRenamed(files)
+	dropCoveredRenames(files)
+	outcome.Findings = slices.Concat(findings, warnOfMentions(files, o.Source))
 	if err := o.Source.check(files); err != nil {
 		return outcome, err
 	}
@@ -69,7 +76,7 @@ func Run(ctx context.Context, o Options) (outcome fleet.Outcome[Details], _ erro
 		return outcome, ctx.Err()
 	}
 	write(files, o)
-	outcome.Findings, outcome.Found = findings, len(files)
+	outcome.Found = len(files)
 	for _, f := range files {
 		if len(f.result.Data.Images) > 0 || f.result.Outcome == reconcile.Failed {
 			outcome.Results = append(outcome.Results, f.result)

@@ -41,9 +41,9 @@ func (s Given) check(files []*file) error {
 	for _, ref := range s.Images {
 		switch _, used := inUse[ref.FullName()]; {
 		case len(inUse) == 0:
-			return fmt.Errorf("no file names the repository %s, or any other", ref.Repository)
+			return fmt.Errorf("found no place for the repository %s, or for any other", ref.Repository)
 		case !used:
-			return fmt.Errorf("no file names the repository %s; the nearest is %s",
+			return fmt.Errorf("found no place for the repository %s; the nearest is %s",
 				ref.Repository, inUse[ref.Nearest(slices.Collect(maps.Keys(inUse)))])
 		}
 	}

@@ -103,7 +103,7 @@ func (*Live) concerns(*manifest.Place) bool { return true }
 func (l *Live) check(files []*file) error {
 	inCluster := func(place *manifest.Place) bool { return len(l.answersFor(place)) > 0 }
 	if l.unread == nil && !slices.ContainsFunc(placesOf(files), inCluster) {
-		return errors.New("no selected workload runs an image that the files name")
+		return errors.New("no selected workload runs an image that the files name; -n and -A look elsewhere")
 	}
 	return l.unread
 }

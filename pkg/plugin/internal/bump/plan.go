@@ -1,10 +1,13 @@
 package bump
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/manifest"
@@ -38,6 +41,7 @@ func (f *file) plan(ctx context.Context, o Options) {
 	moves := manifest.Moves{}
 	for _, p := range plans {
 		p.row = Image{Line: p.Line, Current: strings.TrimPrefix(p.Image.String(), ":")}
+		p.row.loneTag = p.Image.Repository == ""
 		if to, moving := p.resolve(ctx); moving {
 			moves[p.Place] = to
 		}
@@ -48,7 +52,12 @@ func (f *file) plan(ctx context.Context, o Options) {
 		if other := clashes[p.Place]; other != nil {
 			delete(moves, p.Place)
 			p.unclear(fmt.Sprintf("it shares a value with %s on line %d, which is not to move with it",
-				other.Image.Repository, other.Line))
+				cmp.Or(other.Image.Repository, "the image"), other.Line))
+		}
+		anchors := func(other *manifest.Place) bool { return other.Line == p.AnchorLine }
+		if p.row.moves() && p.AnchorLine != 0 && !slices.ContainsFunc(f.parsed.Places, anchors) {
+			p.add(reconcile.Warning(code.SharedValue, cluster.Ref{},
+				"its value is an alias, so line %d changes, for all else that uses it too", p.AnchorLine))
 		}
 		f.result.Data.Images = append(f.result.Data.Images, p.row)
 		f.result.Add(p.findings...)

@@ -24,6 +24,7 @@ type file struct {
 	// parsed is nil if the file is refused or passed over. notPlain says why it is the latter.
 	parsed   *manifest.File
 	notPlain error
+	mentions []manifest.Mention
 	// edited is its new content, if it is to change.
 	edited []byte
 	result Result
@@ -78,8 +79,8 @@ func (f *file) read(known *charts) {
 		return
 	}
 	origin := manifest.Origin{Path: f.Path, Named: f.Named, InChart: known.isChart(dir)}
-	if origin.InChart && filepath.Base(f.Real) != defaultValues {
-		origin.Defaults = known.defaultsOf(dir)
+	if origin.InChart {
+		origin.Defaults = known.defaultsOf(dir, nil)
 	}
 	var err error
 	if f.content, err = tree.Read(f.Real, manifest.MaxBytes); err == nil {
@@ -91,6 +92,9 @@ func (f *file) read(known *charts) {
 	case err != nil:
 		f.fail(code.FileRefused, err)
 	}
+	if err == nil {
+		f.mentions = f.parsed.Mentions
+	}
 	if err != nil || len(f.parsed.Places) == 0 {
 		f.parsed, f.content = nil, nil
 	}
@@ -99,31 +103,4 @@ func (f *file) read(known *charts) {
 func (f *file) fail(about code.Code, err error) {
 	f.edited = nil
 	f.result.Fail(reconcile.Error(about, cluster.Ref{}, "%s: %s", f.Path, err))
-}
-
-// markRenamed keeps a base's placeholder, such as app:1.0, from being looked up on Docker Hub.
-func markRenamed(files []*file) {
-	renamedBy := map[string]string{}
-	for _, f := range files {
-		if f.parsed != nil {
-			for _, name := range f.parsed.Renamed {
-				renamedBy[name] = f.Path
-			}
-		}
-	}
-	for _, place := range placesOf(files) {
-		by, renamed := renamedBy[place.Image.Repository]
-		if renamed && place.Workload.Kind != "" && place.Image.IsShort() && place.Doubt == "" {
-			place.Doubt = by + " gives this image another name"
-		}
-	}
-}
-
-func placesOf(files []*file) (places []*manifest.Place) {
-	for _, f := range files {
-		if f.parsed != nil {
-			places = append(places, f.parsed.Places...)
-		}
-	}
-	return places
 }

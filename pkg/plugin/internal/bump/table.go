@@ -34,6 +34,9 @@ func rows(result Result, wide bool) (rows []render.Row) {
 	for _, i := range result.Data.Images {
 		ref, _ := image.Parse(i.Current)
 		from, to := i.versions(wide)
+		if i.loneTag {
+			ref.Repository, from = "", i.Current
+		}
 		row := render.Texts(fmt.Sprintf("%s:%d", result.Target.Name, i.Line), ref.Repository, from, to)
 		rows = append(rows, append(row, resultCell(result, i)))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
@@ -31,8 +32,10 @@ func (p *passage) isOldEnough(ctx context.Context, ref image.Reference) bool {
 	if !born.IsZero() && !p.now.Before(due) {
 		return true
 	}
-	finding := reconcile.Error(code.AgeUnknown, p.Owner, "%s is held, as it has no date that can be true", ref).
-		WithHint("without --age-from, its age runs from when it is first seen")
+	finding := reconcile.Error(code.AgeUnknown, p.Owner, "%s is held, as it has no date that can be true", ref)
+	if p.Owner != (cluster.Ref{}) { // A file keeps no such record.
+		finding = finding.WithHint("without --age-from, its age runs from when it is first seen")
+	}
 	if !born.IsZero() {
 		finding = reconcile.Error(code.TooYoung, p.Owner, "%s is held until %s, as it was %s at %s",
 			ref, due.Format(time.RFC3339), since, born.Format(time.RFC3339))

@@ -28,8 +28,7 @@ func (p *passage) choose(ctx context.Context) (image.Reference, bool) {
 			failure.Message = err.Error()
 			return candidate, p.refuse(reason, failure)
 		case tried > maxCandidates:
-			p.note(code.NotChecked, "gave up after %d candidates", maxCandidates)
-			return candidate, false
+			return candidate, p.giveUp()
 		case image.Same(candidate.String(), p.Runs):
 			return candidate, candidate == wanted // A pin, or another tag, brings nothing new to wait for.
 		case candidate != wanted && p.Rejected != nil && p.Rejected(candidate.String()):
@@ -40,6 +39,16 @@ func (p *passage) choose(ctx context.Context) (image.Reference, bool) {
 		}
 	}
 	return wanted, false
+}
+
+// giveUp is a failure unless an image is held, as there is then no telling whether one should ship.
+func (p *passage) giveUp() bool {
+	if p.Held {
+		p.note(code.NotChecked, "gave up after %d candidates", maxCandidates)
+		return false
+	}
+	return p.refuse("no image found", reconcile.Error(code.NotAnImage, p.Owner,
+		"none of the %d highest tags is a container image that may ship", maxCandidates))
 }
 
 // passUnpinned is for an ImageStream tag that refers to a tag, and so names no digest to check.

@@ -81,6 +81,15 @@ func (g Gates) Pass(ctx context.Context, content lookup.Content, request Request
 	return p.Verdict
 }
 
+// PassOverArtifacts only finds the best candidate that is an image, which is the one whose wait is to start.
+func (g Gates) PassOverArtifacts(ctx context.Context, content lookup.Content, request Request) Verdict {
+	p := &passage{Gates: Gates{Force: g.Force}, Request: request, content: content}
+	if chosen, found := p.choose(ctx); found {
+		p.Image = chosen.String()
+	}
+	return p.Verdict
+}
+
 func (p *passage) note(about code.Code, format string, args ...any) {
 	p.Findings = append(p.Findings, reconcile.Note(about, p.Owner, "%s: %s", p.Place, fmt.Sprintf(format, args...)))
 }

@@ -15,16 +15,21 @@ type match struct {
 	keys []string
 	// whole is set when the match runs to the end of the tag.
 	whole bool
+	// numbersOnly is set when it stops before any suffix.
+	numbersOnly bool
 }
 
-var numberForm = regexp.MustCompile(`^\d[\d.]*$`)
+var (
+	numberForm      = regexp.MustCompile(`^\d[\d.]*$`)
+	numbersOnlyForm = regexp.MustCompile(`^v?[\d.]+$`)
+)
 
 func (p Policy) match(tag string) (match, bool) {
 	at := p.pattern.FindStringSubmatchIndex(tag)
 	if at == nil {
 		return match{}, false
 	}
-	m := match{tag: tag, whole: at[1] == len(tag)}
+	m := match{tag: tag, whole: at[1] == len(tag), numbersOnly: numbersOnlyForm.MatchString(tag[:at[1]])}
 	for i := 2; i < len(at); i += 2 {
 		key := tag[max(at[i], 0):max(at[i+1], 0)]
 		if i > 2 && !numberForm.MatchString(key) {
@@ -39,7 +44,17 @@ func (p Policy) match(tag string) (match, bool) {
 }
 
 func (m match) compare(other match) int {
-	return slices.CompareFunc(m.keys, other.keys, compareNaturally)
+	return slices.CompareFunc(m.keys, other.keys, compareKeys)
+}
+
+// compareKeys puts a release after its prereleases, although their text is longer.
+func compareKeys(a, b string) int {
+	left, leftIsVersion := parseVersion(a)
+	right, rightIsVersion := parseVersion(b)
+	if leftIsVersion && rightIsVersion && left.compareNumbers(right) == 0 && left.prerelease != right.prerelease {
+		return left.compare(right)
+	}
+	return compareNaturally(a, b)
 }
 
 // bestMatch returns the match with the highest keys and how it ranks against the current tag.
@@ -47,7 +62,11 @@ func (c choosing) bestMatch(tags []string, allowDowngrade bool) (string, int, er
 	from, currentMatches := c.match(c.current)
 	var matches []match
 	for _, tag := range tags {
-		if m, ok := c.match(tag); ok && c.sameFamily(tag) && (!currentMatches || c.sameSuffix(from, m)) {
+		switch m, ok := c.match(tag); {
+		case !ok || !c.sameFamily(tag):
+		case currentMatches && !c.sameSuffix(from, m):
+		case !currentMatches && m.numbersOnly && !m.whole && !c.keepsSuffix(tag):
+		default:
 			matches = append(matches, m)
 		}
 	}
@@ -85,7 +104,8 @@ func (c choosing) isBelow(tag string) bool {
 	if _, currentMatches := c.match(c.current); c.isVersion && !currentMatches {
 		return v.compare(c.from) < 0
 	}
-	return v.compareNumbers(c.from) < 0
+	v.builds = c.from.builds // The pattern's keys order those.
+	return v.compare(c.from) < 0
 }
 
 // sameFamily holds every pattern to the current flavour, wherever a tag shows one.
@@ -102,12 +122,20 @@ func (c choosing) sameFamily(tag string) bool {
 
 // sameSuffix keeps an open-ended pattern from moving to a suffix that it says nothing about.
 func (c choosing) sameSuffix(from, to match) bool {
-	now, _ := parseVersion(to.tag)
-	released := now.prerelease == "" || c.from.prerelease != ""
 	if !from.whole {
-		return !c.isVersion || c.from.sameFlavour(now) && released
+		return c.keepsSuffix(to.tag)
 	}
 	numbers, _, _ := strings.Cut(from.tag, "-")
 	withSuffix, _ := c.match(numbers + "-anything")
-	return to.whole && (!c.isVersion || !withSuffix.whole || released)
+	return to.whole && (!c.isVersion || !withSuffix.whole || !c.entersPrerelease(to.tag))
+}
+
+func (c choosing) keepsSuffix(tag string) bool {
+	v, _ := parseVersion(tag)
+	return !c.isVersion || c.from.sameFlavour(v) && !c.entersPrerelease(tag)
+}
+
+func (c choosing) entersPrerelease(tag string) bool {
+	v, _ := parseVersion(tag)
+	return v.prerelease != "" && c.from.prerelease == ""
 }

@@ -21,8 +21,9 @@ type Provenance struct {
 // firstImages is the year of Docker's first release. Reproducible builds give dates such as 1970 and 1980.
 var firstImages = time.Date(2013, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// ProvenanceOf reads annotations and labels, the most telling first. built is the date in the configuration.
-func ProvenanceOf(built string, sets []map[string]string, now time.Time) (p Provenance) {
+// ProvenanceOf reads annotations, the most telling first, and the date and labels of the configuration.
+func ProvenanceOf(annotations []map[string]string, built string, labels map[string]string, now time.Time) Provenance {
+	sets := append(slices.Clone(annotations), labels)
 	first := func(key, forerunner string) string {
 		for _, set := range sets {
 			if value := cmp.Or(set["org.opencontainers.image."+key], set["org.label-schema."+forerunner]); value != "" {
@@ -31,16 +32,23 @@ func ProvenanceOf(built string, sets []map[string]string, now time.Time) (p Prov
 		}
 		return ""
 	}
-	p.Source, p.Revision = withoutLogin(first("source", "vcs-url")), first("revision", "vcs-ref")
-	// A label may be inherited from the base image, so the later of the dates counts.
-	for _, text := range []string{built, first("created", "build-date")} {
-		date, err := time.Parse(time.RFC3339, text)
-		possible := err == nil && date.After(firstImages) && date.Before(now.Add(time.Hour))
-		if possible && date.After(p.Created) {
-			p.Created = date.UTC()
-		}
+	p := Provenance{Source: withoutLogin(first("source", "vcs-url")), Revision: first("revision", "vcs-ref")}
+	// A label may be inherited from the base image, so it can only make a true date later.
+	if p.Created = possibleDate(built, now); p.Created.IsZero() && built != "" {
+		sets = annotations
+	}
+	if stated := possibleDate(first("created", "build-date"), now); stated.After(p.Created) {
+		p.Created = stated
 	}
 	return p
+}
+
+func possibleDate(text string, now time.Time) time.Time {
+	date, err := time.Parse(time.RFC3339, text)
+	if err != nil || !date.After(firstImages) || !date.Before(now.Add(time.Hour)) {
+		return time.Time{}
+	}
+	return date.UTC()
 }
 
 // withoutLogin drops the token that a CI job's clone URL may hold.

@@ -12,6 +12,7 @@ import (
 
 func TestTagsAsPublishersSpellThem(t *testing.T) {
 	const k3s = `pattern:^v(\d+)\.(\d+)\.(\d+)-k3s(\d+)$`
+	const withCandidates = `pattern:^(\d+\.\d+\.\d+(?:-rc\d+)?)$`
 	for _, c := range []struct{ policy, current, tags, want, passedOver string }{
 		{"patch", "3.4.6-debian-9-r24", "3.4.7-debian-9-r1 3.4.6-debian-9-r30", "3.4.7-debian-9-r1", ""},
 		{"patch", "3.4-debian-9-r9", "3.4-debian-9-r10 3.4.8-debian-10-r0", "3.4-debian-9-r10", "3.4.8-debian-10-r0"},
@@ -31,6 +32,14 @@ func TestTagsAsPublishersSpellThem(t *testing.T) {
 		{"semver:<8", "8u402-jre", "7.1-jre", "8u402-jre", ""},
 		{`pattern:-(\d+)$`, "2.0-100", "1.9-200 2.0-150", "2.0-150", ""},
 		{`pattern:^(\d+\.\d+)(-jmx)?$`, "1.0", "1.0 1.1-jmx", "1.0", "1.1-jmx"},
+		{withCandidates, "1.26.0", "1.26.0 1.26.0-rc1", "1.26.0", ""},
+		{withCandidates, "1.26.0-rc1", "1.26.0 1.26.0-rc2", "1.26.0", ""},
+		{`pattern:^2\.15\.`, "2.14.2-pg15", "2.15.3-pg15 2.15.3-pg16", "2.15.3-pg15", ""},
+		{`pattern:^1\.26\.`, "1.25.3", "1.26.0 1.26.0-rc1", "1.26.0", ""},
+		{`pattern:.*`, "1.0-arm32v7", "1.1-arm32v7 1.1-arm64v8", "1.1-arm32v7", ""},
+		{"patch", "3.12.1-dev", "3.12.1 3.12.2 3.12.2-dev", "3.12.2-dev", ""},
+		{"patch", "3.12.1-dev.4", "3.12.1 3.12.2-dev.1", "3.12.1", "3.12.2-dev.1"},
+		{"semver:^16", "alpine", "v16.9.0 alpine-v16.9.0", "alpine-v16.9.0", ""},
 	} {
 		got, err := mustParse(t, c.policy).Choose(c.current, strings.Fields(c.tags), false)
 		if got.Tag != c.want || got.PassedOver != c.passedOver || err != nil {

@@ -27,11 +27,13 @@ func (r Ranking) Best() iter.Seq[string] {
 	}
 }
 
-// Admits reports whether a tag still exists, and is the current one or one that the policy would move to.
+// Admits reports whether a tag still exists, and the ranking Covers it.
 func (r Ranking) Admits(tag string) bool {
-	if tag == r.Current || !slices.Contains(r.Tags, tag) {
-		return tag == r.Current
-	}
+	return tag == r.Current || slices.Contains(r.Tags, tag) && r.Covers(tag)
+}
+
+// Covers reports whether a tag is the current one, or one that the policy would move to.
+func (r Ranking) Covers(tag string) bool {
 	choice, err := r.Policy.Choose(r.Current, []string{tag}, r.AllowDowngrade)
-	return err == nil && choice.Tag == tag
+	return tag == r.Current || err == nil && choice.Tag == tag
 }

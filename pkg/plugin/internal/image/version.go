@@ -25,8 +25,9 @@ type version struct {
 }
 
 const (
-	maxNumbers      = 5
-	prereleaseWords = "alpha|beta|rc|cr|pre|preview|dev|snapshot|nightly|canary|next|ea|milestone"
+	maxNumbers = 5
+	// Without a number, dev is the variant of a hardened image that has a shell.
+	prereleaseWords = `alpha|beta|rc|cr|pre|preview|dev[.-]?\d+|snapshot|nightly|canary|next|ea|milestone`
 	// buildWords come before a number that counts builds. Any other, as in ubi8 or alpine3.19, is part of a name.
 	buildWords = `r|rev|p|patch|build|ls|k3s|k0s|rke2r|ce|ee|gke|eks|eksbuild|post`
 )
@@ -86,10 +87,16 @@ func (v version) sameFlavour(other version) bool {
 	return v.prefix == other.prefix && v.variant == other.variant
 }
 
-var buildSpecific = regexp.MustCompile(`\b(?:` + buildWords + `)\.?#|\bg?[0-9a-f]{6,}\b|[^a-zA-Z]`)
+var (
+	buildSpecific = regexp.MustCompile(`\b(?:` + buildWords + `)\.?#|\bg?[0-9a-f]{6,}\b|[^a-zA-Z]`)
+	armForm       = regexp.MustCompile(`arm(?:\d+)?(?:v\d)?`)
+)
 
 // family is the flavour without the commits and numbers that differ from build to build, or from base to base.
-func (v version) family() string { return buildSpecific.ReplaceAllString(v.prefix+" "+v.variant, "") }
+func (v version) family() string {
+	flavour := v.prefix + " " + v.variant
+	return buildSpecific.ReplaceAllString(flavour, "") + armForm.FindString(flavour)
+}
 
 // semantic leaves out what follows the third number, which a range cannot say.
 func (v version) semantic() *semver.Version {
@@ -129,6 +136,15 @@ func startingPoint(tag string, known []version) (from version, isVersion bool) {
 	// In lts-ubuntu-22.04 the number belongs to the variant.
 	if isVersion && len(moving.variant) <= len(from.variant) {
 		return from, true
+	}
+	// Some publishers put the flavour first, so that alpine goes with alpine-v16.9.0.
+	for _, v := range known {
+		if moving.variant == "" && len(v.prefix) > len(moving.prefix) && strings.HasPrefix(tag+"-", v.prefix) {
+			moving.prefix = v.prefix
+		}
+	}
+	if moving.prefix != "" {
+		return moving, false
 	}
 	if _, rest, _ := strings.Cut(tag, "-"); moving.variant == "" && buildSpecific.ReplaceAllString(rest, "") != "" {
 		moving.variant = rest

@@ -97,5 +97,5 @@ func Provenance(ctx context.Context, content Content, ref image.Reference, now t
 		return image.Provenance{}, err
 	}
 	read, err := readConfig(ctx, content, ref, document)
-	return image.ProvenanceOf(read.Created, append(annotations, read.Config.Labels), now), err
+	return image.ProvenanceOf(annotations, read.Created, read.Config.Labels, now), err
 }

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // File is a parsed file. It does no I/O.
@@ -18,6 +19,8 @@ type File struct {
 	Places []*Place
 	// Renamed are the repositories to which its kustomizations give another name.
 	Renamed []string
+	// Mentions are the images that it names outside any place.
+	Mentions []Mention
 
 	Origin
 	// text is the content as UTF-8, without a byte order mark. bom and utf16 bring back what it came as.
@@ -29,6 +32,8 @@ type File struct {
 	roots      []*yaml.Node
 	// embedded holds the documents that are read out of strings.
 	embedded map[*yaml.Node]*yaml.Node
+	// placed holds the nodes that belong to a place.
+	placed sets.Set[*yaml.Node]
 }
 
 // Origin is what a file's surroundings say of it.
@@ -36,9 +41,17 @@ type Origin struct {
 	Path string
 	// Named says that the user has named the file itself.
 	Named bool
-	// InChart says that it lies beside a Chart.yaml, and Defaults is then that chart's values, if it is another file.
-	InChart  bool
-	Defaults *File
+	// InChart says that it lies beside a Chart.yaml.
+	InChart bool
+	// Defaults are then the values that it overrides, the strongest first.
+	Defaults []Defaults
+}
+
+// Defaults are the values of a chart.
+type Defaults struct {
+	// Under is the path at which the chart above sets them. It is empty for the chart itself.
+	Under  []string
+	Values *File
 }
 
 // Parse reads a file's content. An error that is ErrNotPlain means that it is no file for this package.
@@ -46,17 +59,20 @@ func Parse(origin Origin, content []byte) (*File, error) {
 	if len(content) > MaxBytes {
 		return nil, ErrTooLarge
 	}
-	f := &File{Origin: origin, embedded: map[*yaml.Node]*yaml.Node{}}
+	f := &File{Origin: origin, embedded: map[*yaml.Node]*yaml.Node{}, placed: sets.New[*yaml.Node]()}
 	if err := f.decode(content); err != nil {
 		return nil, err
 	}
+	f.lineStarts = lineStarts(f.text)
 	var err error
-	if f.roots, err = parseDocuments(withYAMLEscapes(f.text)); err != nil {
+	if f.roots, err = parseDocuments(withYAMLEscapes(f.text)); err != nil && !f.parseJSONStream() {
 		return nil, err
 	}
-	f.lineStarts = lineStarts(f.text)
 	for _, root := range f.roots {
 		f.findInDocument(root)
+	}
+	for _, root := range f.roots {
+		f.findMentions(root, "")
 	}
 	slices.SortStableFunc(f.Places, func(a, b *Place) int { return a.Line - b.Line })
 	return f, nil

@@ -111,7 +111,7 @@ func (f *File) addContainer(container, object *yaml.Node) {
 }
 
 func (f *File) findInKustomization(images *yaml.Node) {
-	for _, entry := range items(images) {
+	for i, entry := range items(images) {
 		name, newName := field(entry, "name"), field(entry, "newName")
 		p := &Place{tag: scalarField(entry, "newTag"), digest: scalarField(entry, "digest")}
 		p.tagTakesDigest = p.tag != nil
@@ -123,8 +123,16 @@ func (f *File) findInKustomization(images *yaml.Node) {
 			p.doubt("its tagSuffix changes the tag")
 		case p.tag == nil && p.digest == nil:
 			p.doubt("the entry has no newTag and no digest to change")
+			p.OnlyRenames = true
 		}
-		f.add(p, cmp.Or(textOf(newName), textOf(name)), newName, name)
+		repository := cmp.Or(textOf(newName), textOf(name))
+		// Entries apply one after the other.
+		for _, later := range items(images)[i+1:] {
+			if textOf(field(later, "name")) == repository {
+				repository = cmp.Or(textOf(field(later, "newName")), repository)
+			}
+		}
+		f.add(p, repository, newName, name)
 	}
 }
 

@@ -2,9 +2,14 @@ package manifest
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 var (
@@ -33,4 +38,29 @@ func withYAMLEscapes(text string) string {
 		})
 		return respelt + strings.Repeat(" ", len(quoted)-len(respelt))
 	})
+}
+
+// parseJSONStream reads JSON objects that follow each other, each from the start of a line, as jq prints them.
+func (f *File) parseJSONStream() bool {
+	decoder := json.NewDecoder(strings.NewReader(f.text))
+	for {
+		var object json.RawMessage
+		if err := decoder.Decode(&object); err != nil {
+			return errors.Is(err, io.EOF) && len(f.roots) > 1
+		}
+		linesBefore, startsLine := slices.BinarySearch(f.lineStarts, int(decoder.InputOffset())-len(object))
+		roots, err := parseDocuments(withYAMLEscapes(string(object)))
+		if err != nil || !startsLine || len(roots) != 1 {
+			return false
+		}
+		moveDown(roots[0], linesBefore)
+		f.roots = append(f.roots, roots[0])
+	}
+}
+
+func moveDown(node *yaml.Node, lines int) {
+	node.Line += lines
+	for _, child := range node.Content {
+		moveDown(child, lines)
+	}
 }

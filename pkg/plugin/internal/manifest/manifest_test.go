@@ -140,7 +140,13 @@ var cases = map[string]struct{ file, text, tag string }{
 			"      parameters: [{name: image.tag, value: «v1→v2»}]",
 		"",
 	},
-	"Argo's images": {manifest, argo + "    kustomize: {images: ['x=app:«v1→v2»']}", ""},
+	"imageDigest":                   {chart, "image: app\nimageTag: «v1→v2»\nimageDigest: «$OLD→$NEW»", ""},
+	"sha256":                        {chart, "image: {repository: app, tag: «v1→v2», sha256: «$OLDHEX→$NEWHEX»}", ""},
+	"an unknown key for the digest": {chart, "image: {repository: app, tag: v1, digestAmd64: '$OLD'}", ""},
+	"a digest beside a whole image": {chart, "image: app:v1\ndigest: $OLD", ""},
+	"a git reference":               {chart, "git: {repository: acme/app, tag: v1}", ""},
+	"entries that chain":            {"kustomization.yaml", "images:\n- {name: app, newTag: v1}\n- {name: app, newName: web}", ""},
+	"Argo's images":                 {manifest, argo + "    kustomize: {images: ['x=app:«v1→v2»']}", ""},
 }
 
 func TestOnlyTheValuesChange(t *testing.T) {
@@ -150,6 +156,14 @@ func TestOnlyTheValuesChange(t *testing.T) {
 		if want := change.ReplaceAllString(text, "$2"); got != want || err != nil {
 			t.Errorf("%s: got %q, %v\nwant %q", name, got, err, want)
 		}
+	}
+}
+
+func TestJSONObjectsThatFollowEachOther(t *testing.T) {
+	const object = `{"apiVersion": "v1", "kind": "Pod",` + "\n" + `"spec": {"containers": [{"image": "app:%s"}]}}` + "\n"
+	got, err := moveAll("pods.json", fmt.Sprintf(object+object, "v1", "v0"), "v2")
+	if want := fmt.Sprintf(object+object, "v2", "v2"); got != want || err != nil {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -26,6 +26,10 @@ type Place struct {
 	Comment, Annotation string
 	// Doubt, if set, says why it must be left alone.
 	Doubt string
+	// OnlyRenames says that it is a kustomization's entry with no version of its own.
+	OnlyRenames bool
+	// AnchorLine is set if its value is an alias, and is then the line that changes.
+	AnchorLine int
 
 	// whole holds all of the image, after prefix. Otherwise tag and digest hold its parts, and either may be nil.
 	whole, tag, digest *yaml.Node
@@ -99,6 +103,8 @@ func (p *Place) doubt(format string, args ...any) {
 	p.Doubt = cmp.Or(p.Doubt, fmt.Sprintf(format, args...))
 }
 
+const markerWord = "kubectl-deploy:"
+
 var (
 	markerForm      = regexp.MustCompile(`(?:^|\s)#.*?\bkubectl-deploy:(.*?)(?:\s#.*)?\s*$`)
 	markedImageForm = regexp.MustCompile(`(?:^|\s)image=(\S+)`)
@@ -113,6 +119,10 @@ func (f *File) add(p *Place, repository string, others ...*yaml.Node) {
 			continue
 		}
 		p.Line = cmp.Or(p.Line, node.Line)
+		f.placed.Insert(resolved(node))
+		if node.Kind == yaml.AliasNode && slices.Contains(nodes, node) {
+			p.AnchorLine = node.Alias.Line
+		}
 		policy, marked := f.marker(node.Line)
 		repository = cmp.Or(repository, marked)
 		if p.Comment == "" || strings.EqualFold(policy, string(image.Off)) {
@@ -123,10 +133,13 @@ func (f *File) add(p *Place, repository string, others ...*yaml.Node) {
 	f.Places = append(f.Places, p)
 }
 
-// marker reads a comment such as # kubectl-deploy: minor image=reg.example/app.
+// marker reads a comment such as # kubectl-deploy: minor image=reg.example/app, on a line or alone above it.
 func (f *File) marker(line int) (policy, repository string) {
 	text := f.line(line)
-	if len(text) > maxMarkedLine || !strings.Contains(text, "kubectl-deploy:") {
+	if above := strings.TrimSpace(f.line(line - 1)); strings.HasPrefix(above, "#") && !strings.Contains(text, markerWord) {
+		text = above
+	}
+	if len(text) > maxMarkedLine || !strings.Contains(text, markerWord) {
 		return "", ""
 	}
 	marker := markerForm.FindStringSubmatch(text)

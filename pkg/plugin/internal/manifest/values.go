@@ -10,19 +10,20 @@ import (
 
 // values is one position in a chart's values, which Helm merges from several layers.
 type values struct {
-	// own are the layers in this file, the strongest first. defaults is that of the chart, which is only read.
-	own      []*yaml.Node
-	defaults *yaml.Node
+	// own are the layers in this file, the strongest first. defaults are the chart's, which are only read.
+	own, defaults []*yaml.Node
 }
 
 func (v values) at(path ...string) values {
-	inner := values{defaults: field(v.defaults, path...)}
-	for _, layer := range v.own {
-		if node := field(layer, path...); node != nil {
-			inner.own = append(inner.own, node)
+	descend := func(layers []*yaml.Node) (inner []*yaml.Node) {
+		for _, layer := range layers {
+			if node := field(layer, path...); node != nil {
+				inner = append(inner, node)
+			}
 		}
+		return inner
 	}
-	return inner
+	return values{own: descend(v.own), defaults: descend(v.defaults)}
 }
 
 // scalar returns the node that counts, if it is one that this file can change.
@@ -33,9 +34,9 @@ func (v values) scalar() *yaml.Node {
 	return v.own[0]
 }
 
-func (v values) exists() bool { return len(v.own) > 0 || v.defaults != nil }
+func (v values) exists() bool { return len(v.own)+len(v.defaults) > 0 }
 
-func (v values) text() string { return textOf(cmp.Or(v.scalar(), v.defaults)) }
+func (v values) text() string { return textOf(cmp.Or(v.scalar(), cmp.Or(v.defaults...))) }
 
 // first returns the first of the keys that has a value, or else the first that exists.
 func (v values) first(keys ...string) (string, values) {
@@ -51,8 +52,16 @@ func (v values) first(keys ...string) (string, values) {
 
 func (f *File) findInValuesFile(root *yaml.Node, surelyValues bool) {
 	search := valuesSearch{file: f, root: values{own: []*yaml.Node{root}}, wholeImages: surelyValues}
-	if f.Defaults != nil && len(f.Defaults.roots) > 0 {
-		search.root.defaults = f.Defaults.roots[0]
+	for _, chart := range f.Defaults {
+		if len(chart.Values.roots) == 0 {
+			continue
+		}
+		layer := chart.Values.roots[0]
+		if len(chart.Under) > 0 {
+			layer = &yaml.Node{Kind: yaml.MappingNode}
+			graft(layer, chart.Under, chart.Values.roots[0])
+		}
+		search.root.defaults = append(search.root.defaults, layer)
 	}
 	search.walk(search.root, nil, "")
 }
@@ -89,19 +98,25 @@ func (s valuesSearch) walk(v values, key *yaml.Node, path string) {
 			if !isKind(value, yaml.ScalarNode) {
 				s.walk(v.at(inner.Value), inner, innerPath)
 			} else if s.wholeImages && isImageKey(inner.Value) {
-				s.addWhole(value, innerPath)
+				s.addWhole(v, inner.Value, innerPath)
 			}
 		}
 	}
 }
 
 // addWhole passes over a value without a tag, to which the chart may add one, and a switch such as pullImage: true.
-func (s valuesSearch) addWhole(value *yaml.Node, path string) {
+func (s valuesSearch) addWhole(beside values, key, path string) {
+	value := beside.at(key).scalar()
 	text := textOf(value)
 	if !strings.ContainsAny(text[strings.LastIndex(text, "/")+1:], ":@") || strings.Contains(text, "://") {
 		return
 	}
 	p := &Place{whole: value}
+	for _, other := range append([]string{key + "Digest"}, digestKeys...) {
+		if (key == "image" || other == key+"Digest") && digestForm.MatchString(beside.at(other).text()) {
+			p.doubt("the %s beside it would stay", other)
+		}
+	}
 	s.doubtOverrides(p, path)
 	s.file.add(p, "")
 }

@@ -3,6 +3,8 @@ package manifest
 import (
 	"cmp"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -10,8 +12,12 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
 )
 
-// partKeys are those under which charts keep the parts of an image.
-var partKeys = []string{"registry", "repository", "image", "name", "tag", "imageTag", "version", "digest", "sha"}
+var (
+	digestKeys = []string{"digest", "sha", "sha256", "imageDigest", "imageSha"}
+	// partKeys are those under which charts keep the parts of an image.
+	partKeys   = append([]string{"registry", "repository", "image", "name", "tag", "imageTag", "version"}, digestKeys...)
+	digestForm = regexp.MustCompile(`^@?(?:sha256:)?[0-9a-f]{64}$`)
+)
 
 // addParts adds the place of a mapping that holds an image in parts, and returns the key of its repository.
 func (s valuesSearch) addParts(v values, key *yaml.Node, at string) (repositoryKey string) {
@@ -22,12 +28,12 @@ func (s valuesSearch) addParts(v values, key *yaml.Node, at string) (repositoryK
 	}
 	repositoryKey, repository := v.first(repositoryKeys...)
 	_, tag := v.first(tagKeys...)
-	digestKey, digest := v.first("digest", "sha")
+	digestKey, digest := v.first(digestKeys...)
 	name := repository.text()
 	// A git repository has a tag and a sha too, and so may a mapping beside a whole image.
 	notAName := strings.Contains(name, "://") || strings.ContainsAny(name[strings.LastIndex(name, "/")+1:], ":@")
 	switch {
-	case tag.scalar() == nil && digest.scalar() == nil, notAName:
+	case tag.scalar() == nil && digest.scalar() == nil, notAName, textOf(key) == "git":
 		return ""
 	case name == "" && (!underImageKey || tag.text()+digest.text() == ""):
 		return ""
@@ -35,7 +41,7 @@ func (s valuesSearch) addParts(v values, key *yaml.Node, at string) (repositoryK
 		return ""
 	}
 	p := &Place{tag: tag.scalar(), digest: digest.scalar()}
-	p.bareDigest = digestKey == "sha" && !strings.Contains(digest.text(), ":")
+	p.bareDigest = strings.Contains(strings.ToLower(digestKey), "sha") && !strings.Contains(digest.text(), ":")
 	name = s.fullName(v, repositoryKey, name)
 	switch ingressNginx := underImageKey && repositoryKey == "image"; {
 	case p.digest == nil && digest.text() != "":
@@ -48,6 +54,7 @@ func (s valuesSearch) addParts(v values, key *yaml.Node, at string) (repositoryK
 		p.doubt("with distroless, the chart adds to the tag")
 	}
 	s.doubtOverrides(p, at)
+	doubtOtherDigests(p, v, digestKey)
 	twin := *p
 	s.file.add(p, name, repository.scalar(), key)
 	// ingress-nginx has a second image under the same tag, so that the tag moves for both or for neither.
@@ -58,6 +65,20 @@ func (s valuesSearch) addParts(v values, key *yaml.Node, at string) (repositoryK
 		p.doubt("with chroot, the chart runs another image")
 	}
 	return repositoryKey
+}
+
+// doubtOtherDigests catches a digest under a key that no chart known here uses.
+func doubtOtherDigests(p *Place, v values, digestKey string) {
+	for _, layer := range slices.Concat(v.own, v.defaults) {
+		for key := range fields(layer) {
+			name := strings.ToLower(key.Value)
+			named := strings.Contains(name, "digest") || strings.Contains(name, "sha") || strings.Contains(name, "hash")
+			known := key.Value == digestKey || key.Value == "digestChroot"
+			if named && !known && digestForm.MatchString(v.at(key.Value).text()) {
+				p.doubt("the %s beside it would stay", key.Value)
+			}
+		}
+	}
 }
 
 // fullName puts before a repository what the chart does.

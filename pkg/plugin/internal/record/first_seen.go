@@ -112,13 +112,18 @@ func (w Waiting) With(on, name string, now time.Time) Waiting {
 	return w
 }
 
-// WithNewest is With for a source that follows a tag. Images that came after the newest have been withdrawn.
-// Of those that came in quick succession only some are kept, so that the oldest can stay until they are due.
-func (w Waiting) WithNewest(on, name string, now time.Time, minAge time.Duration) Waiting {
-	w = w.With(on, name, now)
-	w.Seen = w.Seen[:w.index(name)+1]
-	if n := len(w.Seen); n > 2 && w.Seen[n-2].Time.Sub(w.Seen[n-3].Time) < minAge/(maxSightings/2) {
-		w.Seen = slices.Delete(w.Seen, n-2, n-1)
-	}
+// Without returns what waits once some images have been withdrawn.
+func (w Waiting) Without(withdrawn func(name string) bool) Waiting {
+	w.Seen = slices.DeleteFunc(slices.Clone(w.Seen), func(s Sighting) bool { return withdrawn(s.Image) })
 	return w
+}
+
+// UpTo is for a source that follows some images. Those of them that came after its newest have been withdrawn.
+// Of those that came in quick succession only some are kept, so that the oldest can stay until they are due.
+func (w Waiting) UpTo(newest string, followed func(name string) bool, minAge time.Duration) Waiting {
+	at := w.index(newest)
+	crowded := at > 1 && w.Seen[at-1].Time.Sub(w.Seen[at-2].Time) < minAge/(maxSightings/2)
+	return w.Without(func(name string) bool {
+		return followed(name) && (w.index(name) > at || crowded && w.index(name) == at-1)
+	})
 }

@@ -14,6 +14,7 @@ type resolution struct{ ship.Resolution }
 func resolve(o observation, options Options) ship.Resolution {
 	var r resolution
 	r.Follows, r.Rankings = true, map[string]*image.Ranking{}
+	r.HoldUndone = options.HoldUndone
 	ref := o.workload.Ref()
 	for stream := range o.streams {
 		r.DependsOn = append(r.DependsOn, imageStreams.Stub(stream.Namespace, stream.Name).Query())

@@ -34,6 +34,8 @@ type Resolution struct {
 
 	// Follows says that the source takes whatever is newest, so that a gate may hold an image back without a failure.
 	Follows bool
+	// HoldUndone says that it takes no image whose rollout someone has undone.
+	HoldUndone bool
 	// Rankings say, by container, which other tags the source would take.
 	Rankings map[string]*image.Ranking
 	// firstSeen is nil unless images wait for an age that runs from then.
