@@ -40,6 +40,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"push":               push,
 	"registry":           registryCommand,
 	"start":              start,
+	"ends":               ends,
 	"stop":               stop,
 	"logged":             logged,
 	"fetch":              fetch,

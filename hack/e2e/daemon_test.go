@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -37,8 +38,14 @@ func start(ts *testscript.TestScript, _ bool, args []string) {
 
 // stop NAME sends SIGTERM, which must end the plugin with exit code 0.
 func stop(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(workspaceOf(ts).daemons[args[0]].Process.Signal(syscall.SIGTERM))
+	ends(ts, false, args)
+}
+
+// ends NAME waits for the plugin to end with exit code 0.
+func ends(ts *testscript.TestScript, _ bool, args []string) {
 	daemon := workspaceOf(ts).daemons[args[0]]
-	ts.Check(daemon.Process.Signal(syscall.SIGTERM))
+	defer time.AfterFunc(2*time.Minute, func() { _ = daemon.Process.Kill() }).Stop()
 	if err := daemon.Wait(); err != nil {
 		ts.Fatalf("%v:\n%s", err, ts.ReadFile(args[0]+".log"))
 	}
@@ -57,9 +64,14 @@ func logged(ts *testscript.TestScript, _ bool, args []string) {
 	})
 }
 
-// fetch URL prints a page.
-func fetch(ts *testscript.TestScript, _ bool, args []string) {
+// fetch URL prints a page. Negated, nothing may answer.
+func fetch(ts *testscript.TestScript, negated bool, args []string) {
 	reply, err := http.Get(args[0])
+	if negated && err == nil {
+		ts.Fatalf("%s answered", args[0])
+	} else if negated {
+		return
+	}
 	ts.Check(err)
 	defer func() { _ = reply.Body.Close() }()
 	_, err = io.Copy(ts.Stdout(), reply.Body)

@@ -32,7 +32,7 @@ func execute[D any](ctx context.Context, s *session, newVerb fleet.NewVerb[D], v
 	// A search for what the cluster does not have finds nothing. Only naming such an object is an error.
 	if missing, isMissing := errors.AsType[run.MissingAddOnError](err); isMissing && s.selection.Searches() {
 		s.printer.Notice("This cluster does not have %s.", missing.Name)
-		return render.Results(s.printer, view, nil)
+		return cmp.Or(render.Results(s.printer, view, nil), unmet(s, view, nil))
 	}
 	if err != nil {
 		return err
@@ -86,11 +86,20 @@ func conclude[D any](ctx context.Context, s *session, view render.View[D], outco
 		s.sayNothingFound(outcome.Findings, outcome.Found, view.Empty)
 	}
 	err := render.Results(s.printer, view, outcome.Results, outcome.Findings...)
-	status := statusOf(ctx, outcome.Results, outcome.Findings, s.exitCode)
+	status := statusOf(ctx, outcome.Results, outcome.Findings, s.exitCode && view.Unmet == nil)
+	status = cmp.Or(status, unmet(s, view, outcome.Results))
 	if errors.Is(err, syscall.EPIPE) {
 		return cmp.Or(status, err) // What became of the targets matters more than that nobody read it.
 	}
 	return cmp.Or(err, status)
+}
+
+// unmet is the command's error for a view that says itself what --exit-code asks about.
+func unmet[D any](s *session, view render.View[D], results []reconcile.Result[D]) error {
+	if s.exitCode && view.Unmet != nil && view.Unmet(results) {
+		return exitPending
+	}
+	return nil
 }
 
 // sayNothingFound prefers the verb's own words, if it has any.

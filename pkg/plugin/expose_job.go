@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ type exposeFlags struct {
 	settings                         expose.IngressSettings
 	ports, ingressPorts, annotations []string
 	serviceType, specFile            string
-	delete                           bool
+	delete, forward                  bool
 }
 
 func newExposeJobCommand(env environment) *cobra.Command {
@@ -39,6 +38,9 @@ changes only what differs, and removes what is no longer asked for.
 What no flag says comes from the annotation kubectl-deploy/expose, if any.`,
 		Example: `  # One ClusterIP Service for every declared port
   kubectl deploy expose-job job/train
+
+  # Reach the ports from this machine, and make nothing
+  kubectl deploy expose-job job/train --forward
 
   # A host name with TLS for the dashboard
   kubectl deploy expose-job train --ingress 6006 --domain example.com --tls
@@ -79,8 +81,10 @@ func (f *exposeFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.spec.PerIndex, "per-index", false,
 		"Give each index of an Indexed Job its own Services and host names")
 	flags.StringVar(&f.specFile, "spec", "", "Read services and ingress from this YAML or JSON `FILE`; - is stdin")
+	flags.BoolVar(&f.forward, "forward", false,
+		"Forward the ports to this machine until the Job ends; alone it makes nothing")
 	flags.BoolVar(&f.delete, "delete", false, "Remove what was made")
-	f.wait.addTo(flags, "every Service has a ready endpoint")
+	f.wait.addTo(flags, "every Service has a ready endpoint, and every route is accepted")
 }
 
 func (f *exposeFlags) run(env environment, command *cobra.Command, args []string) error {
@@ -88,9 +92,16 @@ func (f *exposeFlags) run(env environment, command *cobra.Command, args []string
 	if err != nil {
 		return err
 	}
+	if err := checkForwardFlags(command.Flags()); err != nil && f.forward {
+		return err
+	}
 	s, err := f.toSession(env, args)
 	if err != nil {
 		return err
+	}
+	if f.forward {
+		creates := slices.ContainsFunc(creatingFlags, command.Flags().Changed)
+		return f.forwardPorts(command.Context(), s, expose.Verb(s.selection, request), creates)
 	}
 	newVerb := func(fleet.Member) run.Verb[expose.Data] { return expose.Verb(s.selection, request) }
 	return execute(command.Context(), s, newVerb, expose.View)
@@ -140,23 +151,11 @@ func (f *exposeFlags) toSpec(stdin io.Reader) (expose.Spec, error) {
 	case f.specFile == "-" && slices.Contains(f.selection.Files.Filenames, "-"):
 		return spec, errors.New("--spec and -f cannot both read stdin")
 	}
-	fromFile, err := readSpec(f.specFile, stdin)
+	fromFile, err := readInput(f.specFile, stdin, expose.ParseSpec)
 	if err != nil {
 		return spec, fmt.Errorf("--spec %s: %w", f.specFile, err)
 	}
 	return spec.Over(fromFile), nil
-}
-
-func readSpec(name string, stdin io.Reader) (expose.Spec, error) {
-	if name == "-" {
-		return expose.ParseSpec(stdin)
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return expose.Spec{}, errors.Unwrap(err)
-	}
-	defer func() { _ = file.Close() }()
-	return expose.ParseSpec(file)
 }
 
 func parsePorts(flag string, texts []string) ([]intstr.IntOrString, error) {

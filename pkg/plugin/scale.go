@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/scale"
@@ -17,7 +19,7 @@ type scaleFlags struct {
 	commonFlags
 	replicas, currentReplicas, min, max int32
 	by, resourceVersion                 string
-	park, restore, force                bool
+	park, restore, force, cronJobs      bool
 }
 
 func newScaleCommand(env environment) *cobra.Command {
@@ -36,16 +38,16 @@ Give one of --replicas, --by, --park and --restore.`,
   kubectl deploy scale deploy -l tier=front --by=+50% --max=20
 
   # Take a namespace to zero for the night
-  kubectl deploy scale --all --park -n staging
+  kubectl deploy scale --all --park --cronjobs -n staging
 
   # And bring it back
-  kubectl deploy scale --all --restore -n staging`,
+  kubectl deploy scale --all --restore --cronjobs -n staging`,
 		RunE: func(command *cobra.Command, args []string) error {
 			return f.run(env, command, args)
 		},
 	}
 	f.addTo(command)
-	command.ValidArgsFunction = completeObjects(env, scale.Types...)
+	command.ValidArgsFunction = completeObjects(env, append(slices.Clip(scale.Types), cluster.CronJobs)...)
 	return command
 }
 
@@ -59,6 +61,7 @@ func (f *scaleFlags) addTo(command *cobra.Command) {
 	flags.Int32Var(&f.max, "max", 0, "The highest `COUNT` that --by may go up to")
 	flags.BoolVar(&f.park, "park", false, "Go to zero, and remember the count on the object")
 	flags.BoolVar(&f.restore, "restore", false, "Go back to the count that --park remembered")
+	flags.BoolVar(&f.cronJobs, "cronjobs", false, "Also suspend, or resume, the CronJobs of the selection")
 	flags.BoolVar(&f.force, "force", false,
 		"Park even if volumes are lost; restore even if the count was since changed")
 	flags.Int32Var(&f.currentReplicas, "current-replicas", -1, "Scale only if this is the current `COUNT`")
@@ -89,6 +92,7 @@ func (f *scaleFlags) toRequest(flags *pflag.FlagSet) (scale.Options, error) {
 		Replicas:        f.replicas,
 		ResourceVersion: f.resourceVersion,
 		Force:           f.force,
+		CronJobs:        f.cronJobs,
 		Searched:        f.selection.Searches(),
 		Wait:            f.wait.requested(),
 	}
@@ -118,6 +122,8 @@ func (f *scaleFlags) toRequest(flags *pflag.FlagSet) (scale.Options, error) {
 		return request, errors.New("a count cannot be negative")
 	case f.resourceVersion != "" && (f.park || f.restore):
 		return request, errors.New("--resource-version guards one write, and --park and --restore make several")
+	case f.cronJobs && !f.park && !f.restore:
+		return request, errors.New("--cronjobs needs --park or --restore")
 	case f.min > f.max:
 		return request, errors.New("--min is above --max")
 	case request.Mode != scale.By && (flags.Changed("min") || flags.Changed("max")):

@@ -22,6 +22,7 @@ import (
 type triggerFlags struct {
 	commonFlags
 	request trigger.Options
+	event   eventFlags
 }
 
 func newTriggerStatusCommand(env environment) *cobra.Command {
@@ -41,6 +42,9 @@ Given workloads, it shows their OpenShift image triggers, and which are behind.`
 
   # Follow an event's path through one Trigger
   kubectl deploy trigger-status orders
+
+  # See who would get an event, and why the others would not
+  kubectl deploy trigger-status --event type=order.created --event region=eu
 
   # Preview the repair of one Broker's Triggers, leftovers included
   kubectl deploy trigger-status --broker default --fix --prune --dry-run --diff
@@ -64,6 +68,7 @@ func (f *triggerFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.request.Broker, "broker", "", "Look only at the Triggers of the Broker of this `NAME`")
 	flags.BoolVar(&f.request.Explain, "explain", false,
 		"Draw each Trigger's path as a tree, as is done for a single name")
+	f.event.addTo(flags)
 	flags.BoolVar(&f.request.Fix, "fix", false, "Repair the Subscription and the status")
 	flags.BoolVar(&f.request.Prune, "prune", false,
 		"With --fix, also delete surplus Subscriptions and replace one that holds removed settings")
@@ -74,6 +79,9 @@ func (f *triggerFlags) run(env environment, command *cobra.Command, args []strin
 		return errors.New("--prune needs --fix")
 	}
 	if err := f.watch.validate(command); err != nil {
+		return err
+	}
+	if err := f.readEvent(env, command); err != nil {
 		return err
 	}
 	args = f.selectAmong([]cluster.Type{trigger.Triggers}, args)
@@ -88,6 +96,17 @@ func (f *triggerFlags) run(env environment, command *cobra.Command, args []strin
 	}
 	newVerb := func(fleet.Member) run.Verb[trigger.Details] { return trigger.Verb(s.selection, f.request) }
 	return execute(command.Context(), s, newVerb, trigger.View(f.request))
+}
+
+func (f *triggerFlags) readEvent(env environment, command *cobra.Command) (err error) {
+	if f.event.file == "-" && slices.Contains(f.selection.Files.Filenames, "-") {
+		return errors.New("--event-file and -f cannot both read stdin")
+	}
+	f.request.Event, err = f.event.toEvent(command.Flags(), env.In)
+	if f.request.Event != nil && f.request.Fix {
+		return errors.New("--fix cannot be combined with an event, which only asks")
+	}
+	return err
 }
 
 // runOnAnyKind is for a selection that may turn out to hold workloads in place of Triggers.
@@ -120,6 +139,9 @@ func (f *triggerFlags) runOnAnyKind(ctx context.Context, s *session) error {
 
 // showImageTriggers previews rollout-latest for the containers that follow a stream.
 func (f *triggerFlags) showImageTriggers(ctx context.Context, s *session, selected run.Selected) error {
+	if f.request.Event != nil {
+		return errors.New("an event goes to Knative Triggers, and not to workloads")
+	}
 	if f.request.Fix || f.watch.enabled {
 		return errors.New(
 			"--fix and --watch are for Knative Triggers; rollout-latest fires a workload's image triggers")

@@ -72,7 +72,7 @@ type kubelet struct {
 // Run takes every pod through its life, and serves its logs, until ctx ends.
 func Run(ctx context.Context, client kubernetes.Interface, pull func(image string) (registry.Pulled, error)) {
 	k := &kubelet{client: client, pull: pull}
-	logs := k.startLogServer(ctx)
+	logs := k.startServer(ctx)
 	defer logs.Close()
 
 	pods := informers.NewSharedInformerFactory(client, 0).Core().V1().Pods()

@@ -27,6 +27,10 @@ rules:
 - apiGroups: [gateway.networking.k8s.io]
   resources: [gateways]
   verbs: [get]
+# For a listener that selects namespaces by label.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

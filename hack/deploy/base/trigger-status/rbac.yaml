@@ -29,6 +29,10 @@ rules:
 - apiGroups: [""]
   resources: [services]
   verbs: [get, list, watch]
+# For the ports that a subscriber's pods declare.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get]
 - apiGroups: [discovery.k8s.io]
   resources: [endpointslices]
   verbs: [get, list, watch]

@@ -74,3 +74,23 @@
   new: |
     +pods failing +tag unchanged'
   reason: It is the same cell.
+- file: transcripts/expose/services.txtar
+  old: |
+    <node>:3\d{4} .* created$'
+  new: |
+    127.0.0.1:3\d{4} .* created$'
+  reason: A placeholder stood where an address belongs. It still does for a user who may not list nodes.
+- file: transcripts/trigger/many.txtar
+  old: |
+    proxy requests 9 .
+    load more.yaml
+    proxy reset
+    kubectl deploy trigger-status --broker default
+    proxy requests 9 .
+  new: |
+    proxy requests 10 .
+    load more.yaml
+    proxy reset
+    kubectl deploy trigger-status --broker default
+    proxy requests 10 .
+  reason: A targetPort that no pod declares was called ok. Checking it takes a read of one pod of each Service.

@@ -32,7 +32,9 @@ type Client struct {
 	// Config is for the libraries that want a client of their own.
 	Config *rest.Config
 
-	flags             *genericclioptions.ConfigFlags
+	flags *genericclioptions.ConfigFlags
+	// upgrading leaves logins to client-go, as the transport that holds ours cannot upgrade a connection.
+	upgrading         *rest.Config
 	namespaceExplicit bool
 	// connection is the transport beneath authentication, which builders share.
 	connection http.RoundTripper
@@ -77,8 +79,9 @@ func ConnectWith(
 	if loggedIn, err = newLoginTransport(config, options); err != nil {
 		return nil, err
 	}
+	upgrading := rest.CopyConfig(config)
 	config = flags.WrapConfigFn(config)
-	client := &Client{flags: flags, Config: config}
+	client := &Client{flags: flags, Config: config, upgrading: upgrading}
 	if client.Namespace, client.namespaceExplicit, err = flags.ToRawKubeConfigLoader().Namespace(); err != nil {
 		return nil, err
 	}

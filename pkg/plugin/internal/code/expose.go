@@ -15,6 +15,10 @@ const (
 	NoSuchIngressClass Code = "NoSuchIngressClass"
 	NoSuchGateway      Code = "NoSuchGateway"
 	NoGatewayAPI       Code = "NoGatewayAPI"
+	RouteNotAdmitted   Code = "RouteNotAdmitted"
+	RouteNotAccepted   Code = "RouteNotAccepted"
+	NeedsNodePort      Code = "NeedsNodePort"
+	SubdomainUnserved  Code = "SubdomainUnserved"
 	AddressPending     Code = "AddressPending"
 	Finished           Code = "Finished"
 )

@@ -10,5 +10,8 @@ const (
 	VolumesDeleted      Code = "VolumesDeleted"
 	ParkedCountOutdated Code = "ParkedCountOutdated"
 	ScaledSinceParked   Code = "ScaledSinceParked"
+	NeverParked         Code = "NeverParked"
+	CronJobsLeft        Code = "CronJobsLeft"
+	JobsStillRun        Code = "JobsStillRun"
 	InvalidAnnotation   Code = "InvalidAnnotation"
 )

@@ -18,9 +18,41 @@ import (
 
 // describe fills in a result's ports. It runs after the writes, which allocate node ports and addresses.
 func describe(ctx context.Context, reads cluster.Reader, result *Result) {
-	if result.Data.Ports != nil || len(result.Objects) == 0 || !result.Data.target.Exists() {
-		return
+	if result.Data.Ports == nil && len(result.Objects) > 0 && result.Data.target.Exists() {
+		readPorts(ctx, reads, result)
 	}
+	for i, port := range result.Data.Ports {
+		if port.Type == string(NodePort) && port.NodePort != 0 {
+			if host := nodeAddress(ctx, reads); host != "" {
+				result.Data.Ports[i].Address = net.JoinHostPort(host, fmt.Sprint(port.NodePort))
+			}
+		}
+	}
+}
+
+type nodeAddressKey struct{}
+
+// nodeAddress is that of a ready node, and an external one if there is any. Most users may not list nodes.
+func nodeAddress(ctx context.Context, reads cluster.Reader) string {
+	found, _ := cluster.Derive(reads, nodeAddressKey{}, func() (string, error) {
+		nodes, err := cluster.ListAs[corev1.Node](ctx, reads, cluster.Query{Resource: cluster.Nodes.Resource})
+		byType := map[corev1.NodeAddressType]string{}
+		for _, node := range nodes {
+			ready := slices.ContainsFunc(node.Status.Conditions, func(condition corev1.NodeCondition) bool {
+				return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue
+			})
+			for _, address := range node.Status.Addresses {
+				if ready {
+					byType[address.Type] = cmp.Or(byType[address.Type], address.Address)
+				}
+			}
+		}
+		return cmp.Or(byType[corev1.NodeExternalIP], byType[corev1.NodeInternalIP]), err
+	})
+	return found
+}
+
+func readPorts(ctx context.Context, reads cluster.Reader, result *Result) {
 	result.Data.Ports = portsOf(result.Objects)
 	// EndpointSlices take over their Service's labels.
 	if endpoints, err := reads.List(ctx, labelled(cluster.EndpointSlices, result.Data.target)); err == nil {

@@ -12,20 +12,31 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
-// awaitEndpoints waits until every Service has a ready endpoint.
+// awaitEndpoints waits until every Service has a ready endpoint, and then for the routes.
 func awaitEndpoints(result *Result) run.Step[Data] {
 	target, ports := result.Data.target, portsOf(result.Objects)
 	if len(ports) == 0 || result.Outcome == reconcile.Skipped || result.Outcome == reconcile.Failed {
 		return nil
 	}
+	routes := &routeJudge{expected: result.Data.gatewayReports}
+	routes.routes = slices.DeleteFunc(slices.Clone(result.Objects), func(object cluster.Object) bool {
+		return !object.Is(httpRoutes)
+	})
+	judge := func(now wait.Snapshot) workload.Progress {
+		endpoints, accepted := endpointProgress(now, ports), routes.judge(now)
+		if endpoints.State == workload.Done || routes.refused {
+			return accepted
+		}
+		return endpoints
+	}
 	return run.Wait[Data]{
 		Condition: wait.Condition{
 			Object:  target,
 			Related: []cluster.Query{labelled(cluster.EndpointSlices, target)},
-			Judge:   func(now wait.Snapshot) workload.Progress { return endpointProgress(now, ports) },
+			Judge:   judge,
 		},
 		Then: func(progress workload.Progress) run.Step[Data] {
-			recordWait(result, ports, progress)
+			recordWait(result, ports, progress, routes)
 			switch {
 			case progress.State != workload.TimedOut:
 				return nil
@@ -38,12 +49,20 @@ func awaitEndpoints(result *Result) run.Step[Data] {
 	}
 }
 
-func recordWait(result *Result, ports []Port, progress workload.Progress) {
+func recordWait(result *Result, ports []Port, progress workload.Progress, routes *routeJudge) {
 	result.Data.Ports = ports
 	result.Data.Wait = progress.State
+	failure := code.Finished
+	if routes.refused {
+		failure = code.RouteNotAccepted
+	}
 	if progress.State != workload.Done {
-		result.Fail(wait.Finding(result.Target, progress, code.Finished))
+		result.Fail(wait.Finding(result.Target, progress, failure))
 		return
+	}
+	if routes.unjudged {
+		result.Add(reconcile.Note(code.NotChecked, result.Target,
+			"could not check that its routes are accepted: no controller reports on them"))
 	}
 	lacksAddress := func(port Port) bool { return port.Type == string(LoadBalancer) && port.Address == "" }
 	if i := slices.IndexFunc(ports, lacksAddress); i >= 0 {

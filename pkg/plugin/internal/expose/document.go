@@ -78,8 +78,11 @@ func jsonAsYAML(text []byte) []byte {
 // checkSize walks the document with its aliases expanded, so that later walks need no limits of their own.
 func checkSize(n *yaml.Node, depth int, budget *int) error {
 	*budget--
-	if depth > maxDepth || *budget < 0 {
+	if depth > maxDepth {
 		return errors.New("it is nested or aliased too deeply")
+	}
+	if *budget < 0 {
+		return errors.New("it has more than 200,000 keys and values, counting each time that an alias repeats one")
 	}
 	children := n.Content
 	if n.Alias != nil {

@@ -29,6 +29,7 @@ var (
 	ingresses      = cluster.NewType("networking.k8s.io/v1", "Ingress", "ingresses")
 	ingressClasses = cluster.NewType("networking.k8s.io/v1", "IngressClass", "ingressclasses")
 	httpRoutes     = cluster.NewType("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes")
+	albParameters  = cluster.NewType("elbv2.k8s.aws/v1beta1", "IngressClassParams", "ingressclassparams")
 	gateways       = cluster.NewType("gateway.networking.k8s.io/v1", "Gateway", "gateways")
 
 	// Generated are the kinds that the verb makes.
@@ -50,7 +51,7 @@ type Options struct {
 	OnlyAnnotated bool
 	// Inspect leaves what flags have made as it is, as those flags are not known.
 	Inspect bool
-	// Wait waits until every Service has a ready endpoint.
+	// Wait waits until every Service has a ready endpoint, and every route is accepted.
 	Wait bool
 }
 
@@ -64,6 +65,8 @@ type Result = reconcile.Result[Data]
 type Data struct {
 	Details
 	target cluster.Object
+	// gatewayReports says that a controller has taken up the Gateway, and so will judge the routes.
+	gatewayReports bool
 }
 
 // Details is the verb's part of a report.

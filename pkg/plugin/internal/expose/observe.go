@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -27,10 +26,10 @@ func newPlanner(options Options) reconcile.Planner[Data] {
 		for i, kind := range Generated {
 			reading.Go(func() { existing[i], findings[i] = readExisting(ctx, reads, o.desiredState, kind, options) })
 		}
-		missing := checkPrerequisites(ctx, reads, o.desiredState)
+		o.prerequisites = checkPrerequisites(ctx, reads, o.desiredState, options)
 		reading.Wait()
 		o.existing = slices.Concat(existing...)
-		o.readFindings = append(slices.Concat(findings...), missing...)
+		o.readFindings = append(slices.Concat(findings...), o.prerequisites.findings...)
 		return plan(o, options)
 	}
 }
@@ -86,57 +85,4 @@ func readExisting(
 		}
 	}
 	return existing, findings
-}
-
-// checkPrerequisites warns of what the host names need and the cluster lacks.
-func checkPrerequisites(
-	ctx context.Context, reads cluster.Reader, desired desiredState,
-) (findings []reconcile.Finding) {
-	if len(desired.objects) == 0 {
-		return nil
-	}
-	need := func(about code.Code, kind cluster.Type, namespace, name, consequence string) {
-		if _, err := reads.GetAlone(ctx, kind.Resource, namespace, name); apierrors.IsNotFound(err) {
-			findings = append(findings, reconcile.Warning(about, kind.Ref(namespace, name),
-				"it does not exist, so %s", consequence))
-		} else if err != nil {
-			findings = append(findings, reconcile.NotChecked(kind.Ref(namespace, name), "that it exists", err))
-		}
-	}
-	spec := desired.layout.spec
-	for _, group := range desired.layout.groups {
-		switch {
-		case spec.Gateway != "":
-			namespace, name := splitGateway(spec.Gateway, desired.GetNamespace())
-			need(code.NoSuchGateway, gateways, namespace, name, "nothing will serve the routes")
-			continue
-		case spec.IngressClass != "":
-			need(code.NoSuchIngressClass, ingressClasses, "", spec.IngressClass, "nothing may serve the Ingress")
-		case group.Annotations["kubernetes.io/ingress.class"] == "":
-			findings = append(findings, checkDefaultClass(ctx, reads)...)
-		}
-		if group.TLS {
-			need(code.NoSuchSecret, cluster.Secrets, desired.GetNamespace(), group.CertName,
-				"the hosts will not have their certificate")
-		}
-	}
-	return findings
-}
-
-func checkDefaultClass(ctx context.Context, reads cluster.Reader) []reconcile.Finding {
-	classes, err := reads.List(ctx, cluster.Query{Resource: ingressClasses.Resource})
-	if err != nil {
-		return []reconcile.Finding{reconcile.NotChecked(ingressClasses.Ref("", ""), "for a default", err)}
-	}
-	isDefault := func(class cluster.Object) bool {
-		return class.GetAnnotations()[networkingv1.AnnotationIsDefaultIngressClass] == "true"
-	}
-	if slices.ContainsFunc(classes, isDefault) {
-		return nil
-	}
-	return []reconcile.Finding{
-		reconcile.Warning(code.NoSuchIngressClass, ingressClasses.Ref("", ""),
-			"the cluster has no default, so nothing may serve the Ingress").
-			WithHint("pass --ingress-class"),
-	}
 }

@@ -124,6 +124,9 @@ func annotationsReader(annotations *map[string]string) func(node) error {
 				return value.errorf("expected a single value")
 			}
 			(*annotations)[key] = value.Value
+			if value.empty() {
+				(*annotations)[key] = "" // A blank, a ~ and JSON's null are one value.
+			}
 		}
 		return err
 	}

@@ -16,12 +16,14 @@ type observation struct {
 	// existing are the objects that carry the target's label or have a name that is wanted.
 	existing []cluster.Object
 	// readFindings tell of missing prerequisites, and of reads that failed.
-	readFindings []reconcile.Finding
+	readFindings  []reconcile.Finding
+	prerequisites prerequisites
 }
 
 // plan decides what to write for one Job or Pod.
 func plan(o observation, options Options) Plan {
 	p := Plan{Findings: slices.Concat(o.findings, o.readFindings), Rehearse: true, Data: Data{target: o.Object}}
+	p.Data.gatewayReports = o.prerequisites.gatewayReports
 	for _, kind := range append(slices.Clip(Generated), cluster.EndpointSlices) {
 		p.DependsOn = append(p.DependsOn, labelled(kind, o.Object))
 	}

@@ -99,14 +99,6 @@ func (l *layout) choose(wanted []intstr.IntOrString) portSet {
 	return chosen
 }
 
-func (l *layout) portList() string {
-	var names []string
-	for _, port := range l.ports {
-		names = append(names, port.String())
-	}
-	return cmp.Or(strings.Join(names, ", "), "no ports")
-}
-
 // addService merges wanted into the Service of its name or role, and returns that.
 func (l *layout) addService(wanted service) *service {
 	for _, known := range l.services {

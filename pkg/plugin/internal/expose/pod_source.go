@@ -24,8 +24,11 @@ type podSource struct {
 	approximate bool
 	// indexes is the number of completions of an Indexed Job, and otherwise zero.
 	indexes int32
+	// subdomain is that of its pods.
+	subdomain string
 	// ended says why it will run no more, if so.
-	ended string
+	ended  string
+	failed bool
 }
 
 type declaredPort struct {
@@ -71,7 +74,7 @@ func fromJob(object cluster.Object) (podSource, error) {
 	job, err := cluster.Decode[batchv1.Job](object)
 	s := podSource{Object: object, ports: declaredPorts(job.Spec.Template.Spec, false)}
 	selector, selectorErr := metav1.LabelSelectorAsMap(job.Spec.Selector)
-	s.selector = selector
+	s.selector, s.subdomain = selector, job.Spec.Template.Spec.Subdomain
 	if selectorErr != nil || len(selector) == 0 {
 		// A Service has no expressions. The template's labels are the closest it can come.
 		s.selector = job.Spec.Template.Labels
@@ -83,7 +86,7 @@ func fromJob(object cluster.Object) (podSource, error) {
 	for _, condition := range job.Status.Conditions {
 		terminal := condition.Type == batchv1.JobComplete || condition.Type == batchv1.JobFailed
 		if terminal && condition.Status == corev1.ConditionTrue {
-			s.ended = "has finished"
+			s.ended, s.failed = "has finished", condition.Type == batchv1.JobFailed
 		}
 	}
 	return s, err
@@ -93,12 +96,13 @@ func fromJob(object cluster.Object) (podSource, error) {
 func fromPod(object cluster.Object) (podSource, error) {
 	pod, err := cluster.Decode[corev1.Pod](object)
 	s := podSource{
-		Object:   object,
-		ports:    declaredPorts(pod.Spec, pod.Spec.HostNetwork),
-		selector: map[string]string{ownerLabel: string(pod.UID)},
+		Object:    object,
+		subdomain: pod.Spec.Subdomain,
+		ports:     declaredPorts(pod.Spec, pod.Spec.HostNetwork),
+		selector:  map[string]string{ownerLabel: string(pod.UID)},
 	}
 	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
-		s.ended = "has finished"
+		s.ended, s.failed = "has finished", pod.Status.Phase == corev1.PodFailed
 	}
 	return s, err
 }
@@ -132,4 +136,12 @@ func declaredPorts(pod corev1.PodSpec, hostPortsFilledIn bool) []declaredPort {
 		}
 	}
 	return ports
+}
+
+func (s podSource) portList() string {
+	var names []string
+	for _, port := range s.ports {
+		names = append(names, port.String())
+	}
+	return cmp.Or(strings.Join(names, ", "), "no ports")
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
@@ -25,6 +27,20 @@ var View = render.View[Data]{
 	Rows:     rows,
 	Details:  func(data Data) any { return data.Details },
 	Relevant: relevant,
+	Caption:  forwardHint,
+}
+
+// forwardHint is for an address that works only inside the cluster.
+func forwardHint(results []Result) string {
+	for _, result := range results {
+		for _, port := range result.Data.Ports {
+			inside := port.Type == string(ClusterIP) || port.Type == string(Headless)
+			if inside && port.Protocol == string(corev1.ProtocolTCP) && result.Outcome != reconcile.Failed {
+				return "To reach an address in the cluster from this machine, use --forward."
+			}
+		}
+	}
+	return ""
 }
 
 func rows(result Result, _ bool) (rows []render.Row) {

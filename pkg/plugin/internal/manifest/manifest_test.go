@@ -145,8 +145,10 @@ var cases = map[string]struct{ file, text, tag string }{
 	"an unknown key for the digest": {chart, "image: {repository: app, tag: v1, digestAmd64: '$OLD'}", ""},
 	"a digest beside a whole image": {chart, "image: app:v1\ndigest: $OLD", ""},
 	"a git reference":               {chart, "git: {repository: acme/app, tag: v1}", ""},
-	"entries that chain":            {"kustomization.yaml", "images:\n- {name: app, newTag: v1}\n- {name: app, newName: web}", ""},
-	"Argo's images":                 {manifest, argo + "    kustomize: {images: ['x=app:«v1→v2»']}", ""},
+	"entries that chain": {
+		"kustomization.yaml", "images:\n- {name: app, newTag: v1}\n- {name: app, newName: web}", "",
+	},
+	"Argo's images": {manifest, argo + "    kustomize: {images: ['x=app:«v1→v2»']}", ""},
 }
 
 func TestOnlyTheValuesChange(t *testing.T) {

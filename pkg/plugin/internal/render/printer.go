@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/cli-runtime/pkg/printers"
@@ -85,8 +86,10 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 	if !p.Tabular() || p.NoHeaders || len(rows)+len(failedContexts) == 0 {
 		return nil
 	}
-	if view.Caption != nil && len(rows) > 0 && view.Caption(rows) != "" {
-		p.Line("%s", view.Caption(rows))
+	if view.Caption != nil && len(rows) > 0 {
+		for line := range strings.Lines(view.Caption(rows)) {
+			p.Line("%s", strings.TrimSuffix(line, "\n"))
+		}
 	}
 	_, err = fmt.Fprintln(p.Out, summary(view, rows, len(failedContexts), p.DryRun))
 	if view.Commands != nil {

@@ -80,8 +80,10 @@ type View[D any] struct {
 	Diff func(result reconcile.Result[D]) string
 	// RunID, if set, returns the ID under which a target's changes were recorded, if they were.
 	RunID func(data D) string
-	// Caption, if set, returns a line to go under the table, or nothing.
+	// Caption, if set, returns lines to go under the table, or nothing.
 	Caption func(results []reconcile.Result[D]) string
+	// Unmet, if set, is what --exit-code asks about, in place of pending changes and faults.
+	Unmet func(results []reconcile.Result[D]) bool
 	// Empty, if set, says that there are no results. It is told how many objects the verb left out,
 	// and may return nothing for the usual words.
 	Empty func(found int) string

@@ -86,6 +86,9 @@ func (s Selector) Find(ctx context.Context, client *cluster.Client) (Selected, e
 		}
 		selected.Phases = append(selected.Phases, targets)
 	}
+	if s.Remark != nil {
+		selected.Findings = append(selected.Findings, s.Remark(ctx, client)...)
+	}
 	return selected, nil
 }
 

@@ -51,6 +51,8 @@ type Selector struct {
 	Phases []Phase
 	// Check may refuse the run, before anything is planned.
 	Check func(targets []cluster.Target) error
+	// Remark may tell of what the selection leaves out.
+	Remark func(ctx context.Context, client *cluster.Client) []reconcile.Finding
 	// Prefetch may start reads that plans in the namespace will need, while the targets are still being read.
 	Prefetch func(ctx context.Context, reads cluster.Reader, namespace string)
 }

@@ -20,6 +20,9 @@ import (
 
 // followUp also waits for an object that already had the count.
 func (o Options) followUp(result *Result) run.Step[Data] {
+	if result.Data.Suspended != nil {
+		return nil // A CronJob has no count to wait for.
+	}
 	if len(result.Objects) > 0 {
 		// After a write that failed, the object does not hold what the plan meant it to.
 		result.Data.Parked, _ = parkedCount(result.Objects[0])

@@ -76,6 +76,9 @@ type planner struct {
 }
 
 func (p *planner) plan(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
+	if target.Is(cluster.CronJobs) && p.parksOrRestores() {
+		return planCronJob(target, p.Options)
+	}
 	found, scalable, err := readLayout(ctx, reads, target)
 	if err != nil {
 		return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
@@ -99,7 +102,7 @@ func (p *planner) prefetch(ctx context.Context, reads cluster.Reader, namespace 
 }
 
 // writesScaledObjects reports whether plans change ScaledObjects, which must then be read anew after a conflict.
-func (p *planner) writesScaledObjects() bool { return p.Mode == Park || p.Mode == Restore }
+func (p *planner) writesScaledObjects() bool { return p.parksOrRestores() }
 
 func (p *planner) readNamespace(ctx context.Context, reads cluster.Reader, namespace string) namespaceObjects {
 	found, _ := p.namespaces.Do(namespace, func() (s namespaceObjects, _ error) {

@@ -32,8 +32,8 @@ func plan(o observation, options Options) Plan {
 	}
 	switch options.Mode {
 	case Park, Restore:
-		if owner, controlled := o.target.Controller(); controlled && options.Searched {
-			return p.Skip(reconcile.Note(code.ControlledByOwner, o.target.Ref(), "controlled by %s", owner))
+		if reason, left := leftAlone(o.target, options); left {
+			return p.Skip(reason)
 		}
 		if options.Mode == Park {
 			return planPark(p, o, options)

@@ -1,6 +1,8 @@
 package scale
 
 import (
+	"strings"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/utils/ptr"
 
@@ -15,8 +17,29 @@ const (
 	pausedBefore = "kubectl-deploy/paused-replicas-before"
 	notPaused    = "none"
 
+	// parkPolicy is the annotation by which a workload stays out of a search.
+	parkPolicy = "kubectl-deploy/park"
+
 	kedaPause = "autoscaling.keda.sh/paused-replicas"
 )
+
+// leftAlone says why a search does not park or restore an object.
+func leftAlone(object cluster.Object, options Options) (reconcile.Finding, bool) {
+	owner, controlled := object.Controller()
+	switch policy := strings.TrimSpace(object.GetAnnotations()[parkPolicy]); {
+	case !options.Searched:
+		return reconcile.Finding{}, false
+	case controlled:
+		return reconcile.Note(code.ControlledByOwner, object.Ref(), "controlled by %s", owner), true
+	case options.Mode != Park || policy == "":
+		return reconcile.Finding{}, false
+	case strings.EqualFold(policy, "never"):
+		return reconcile.Note(code.NeverParked, object.Ref(), "it is left running, as %s is never", parkPolicy), true
+	default:
+		return reconcile.Warning(code.InvalidAnnotation, object.Ref(),
+			"it is left running, as %s is %q, and only never is known", parkPolicy, policy), true
+	}
+}
 
 func (o observation) scaledObject() (scaler cluster.Object, pausedByUs bool) {
 	// KEDA admits only one for a target.

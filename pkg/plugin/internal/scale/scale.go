@@ -36,6 +36,8 @@ type Options struct {
 	ResourceVersion string
 	// Force parks at the cost of volumes, and restores over a count that was set by hand.
 	Force bool
+	// CronJobs has a search, or files, take CronJobs too.
+	CronJobs bool
 	// Searched says that the targets were found by --all or -l rather than named.
 	Searched bool
 	// Wait waits until the wanted replicas are ready and the surplus ones are gone.
@@ -63,8 +65,13 @@ type Details struct {
 	Ready *int32 `json:"ready,omitempty"`
 	// Parked is the count that is remembered afterwards.
 	Parked *int32 `json:"parked,omitempty"`
+	// WasSuspended and Suspended stand in for From and To on a CronJob.
+	WasSuspended *bool `json:"wasSuspended,omitempty"`
+	Suspended    *bool `json:"suspended,omitempty"`
 	// Autoscaler names the HorizontalPodAutoscaler or ScaledObject that sets the count.
 	Autoscaler string `json:"autoscaler,omitempty"`
 	// Wait is how --wait ended.
 	Wait workload.State `json:"wait,omitempty"`
 }
+
+func (o Options) parksOrRestores() bool { return o.Mode == Park || o.Mode == Restore }

@@ -23,10 +23,20 @@ func View(mode Mode) render.View[Data] {
 		Rows: func(result Result, _ bool) []render.Row {
 			d := result.Data
 			row := render.Texts(result.Target.String(), count(d.From), count(d.To), count(d.Ready), count(d.Parked))
+			if d.Suspended != nil {
+				row[1].Text, row[2].Text = schedule(*d.WasSuspended), schedule(*d.Suspended)
+			}
 			return []render.Row{append(row, resultCell(result, mode))}
 		},
 		Details: func(data Data) any { return data.Details },
 	}
+}
+
+func schedule(suspended bool) string {
+	if suspended {
+		return "suspended"
+	}
+	return "scheduled"
 }
 
 func count(n *int32) string {
@@ -53,7 +63,7 @@ func resultCell(result Result, mode Mode) render.Cell {
 		text = verb.planned
 	case failed && !waited && written:
 		text = "partly " + verb.done
-	case failed && !waited && result.Data.To != nil:
+	case failed && !waited && (result.Data.To != nil || result.Data.Suspended != nil):
 		return render.UnwrittenCell(result.Findings)
 	case written:
 		text = verb.done

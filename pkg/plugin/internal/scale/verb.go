@@ -13,7 +13,9 @@ import (
 // Verb returns the verb that sets the count of each selected object.
 func Verb(selection cluster.Selection, options Options) run.Verb[Data] {
 	selection.DefaultTypes = Types
-	selection.Accepts = mayBeScalable
+	selection.Accepts = func(ctx context.Context, reads cluster.Reader, object cluster.Object) bool {
+		return options.CronJobs && object.Is(cluster.CronJobs) || mayBeScalable(ctx, reads, object)
+	}
 	phase := run.Phase{Selection: selection}
 	if len(selection.Args) == 0 && !selection.HasFiles() {
 		phase.Narrow = withoutControlledReplicaSets
@@ -24,6 +26,11 @@ func Verb(selection cluster.Selection, options Options) run.Verb[Data] {
 		Planner:  run.Always(p.plan),
 		Related:  workload.PodQueries,
 		FollowUp: options.followUp,
+	}
+	if selection.Lists() && options.CronJobs {
+		verb.Phases = append(verb.Phases, run.Phase{Selection: cronJobsOf(selection), Narrow: withoutEarlier})
+	} else if selection.Lists() && len(selection.Args) == 0 && options.parksOrRestores() {
+		verb.Remark = options.mentionCronJobs(selection)
 	}
 	if options.ShowObjects {
 		verb.Describe = showEffect
@@ -50,7 +57,7 @@ func withoutControlledReplicaSets(_ context.Context, _ cluster.Reader, found, _ 
 
 func (o Options) check(targets []cluster.Target) error {
 	switch {
-	case len(targets) == 0 && o.Mode != Park && o.Mode != Restore:
+	case len(targets) == 0 && !o.parksOrRestores():
 		return errors.New("no objects passed to scale")
 	case len(targets) > 1 && o.ResourceVersion != "":
 		return errors.New("--resource-version needs exactly one object")

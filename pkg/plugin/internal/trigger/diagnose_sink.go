@@ -3,7 +3,9 @@ package trigger
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -59,7 +61,7 @@ func (d *diagnosis) checkSink(role sinkRole, s sink) {
 	state := s.target.ready()
 	switch {
 	case d.unreadable(s.target):
-	case s.Ref != nil && s.target.missing():
+	case ref != cluster.Ref{} && s.target.missing():
 		d.report(reconcile.Error(role.missing, ref, "%s %s in namespace %s", name, absence(s.target), ref.Namespace).
 			WithHint("%s", s.alternatives()))
 	case s.isCoreService() && err == nil:
@@ -81,6 +83,9 @@ func (d *diagnosis) checkSink(role sinkRole, s sink) {
 }
 
 func (s sink) alternatives() string {
+	if s.Ref == nil {
+		return "create it, or correct the uri"
+	}
 	var elsewhere []string
 	for _, other := range s.similar {
 		if other.GetNamespace() == s.Ref.Namespace {
@@ -97,16 +102,27 @@ func (s sink) alternatives() string {
 	return "create it, or correct the ref"
 }
 
-// checkService expects the scheme's default port, as a ref to a core Service resolves to an address without one.
+// port is the scheme's default unless a uri says otherwise, as a ref resolves to an address without one.
+func (s sink) port() int32 {
+	address, err := url.Parse(s.URI)
+	if s.Ref != nil || err != nil {
+		address = &url.URL{}
+	}
+	if number, err := strconv.ParseUint(address.Port(), 10, 16); err == nil {
+		return int32(number)
+	}
+	if address.Scheme == "https" || s.Ref != nil && s.secure() {
+		return 443
+	}
+	return 80
+}
+
 func (d *diagnosis) checkService(role sinkRole, s sink) {
 	spec, _ := cluster.Decode[corev1.ServiceSpec](s.target.Object, "spec")
 	if spec.Type == corev1.ServiceTypeExternalName {
 		return
 	}
-	wanted := int32(80)
-	if s.secure() {
-		wanted = 443
-	}
+	wanted := s.port()
 	var ports []string
 	for _, port := range spec.Ports {
 		ports = append(ports, fmt.Sprintf("%d/%s", port.Port, cmp.Or(port.Protocol, corev1.ProtocolTCP)))
@@ -117,16 +133,25 @@ func (d *diagnosis) checkService(role sinkRole, s sink) {
 		return port.Port == wanted && cmp.Or(port.Protocol, corev1.ProtocolTCP) == corev1.ProtocolTCP
 	})
 	switch {
+	case headless && s.Ref == nil && slices.ContainsFunc(spec.Ports, func(port corev1.ServicePort) bool {
+		return port.TargetPort.IntVal == wanted || port.TargetPort.Type == intstr.String
+	}):
 	case i < 0 && (!headless || len(ports) > 0):
 		d.report(reconcile.Error(role.portMissing, ref,
 			"events go to port %d, and it has only %s", wanted, strings.Join(ports, ", ")).As(role.severity).
-			WithHint("add port %d, or use a uri with the port in place of the ref", wanted))
+			WithHint("add port %d, or use a uri with one of its ports", wanted))
 	case i >= 0 && headless && remapsPort(spec.Ports[i]):
 		d.report(reconcile.Error(role.portMissing, ref,
 			"it is headless, so events go straight to port %d of its pods, not to %d",
 			wanted, spec.Ports[i].TargetPort.IntVal).
 			As(role.severity).
 			WithHint("give it a cluster IP, or use a uri with the pods' port"))
+	case i >= 0 && len(s.podPorts) > 0 && spec.Ports[i].TargetPort.Type == intstr.Int:
+		if target := cmp.Or(spec.Ports[i].TargetPort.IntVal, wanted); !slices.Contains(s.podPorts, target) {
+			d.report(reconcile.Warning(code.TargetPortUndeclared, ref,
+				"its targetPort is %d, and its pods declare only %s", target, strings.Trim(fmt.Sprint(s.podPorts), "[]")).
+				WithHint("correct the targetPort, unless they do listen there"))
+		}
 	}
 	if s.endpointsErr != nil {
 		d.report(reconcile.NotChecked(ref, "its endpoints", s.endpointsErr))

@@ -14,7 +14,6 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
 )
 
 // observation is everything that a plan is made from.
@@ -37,17 +36,10 @@ type observation struct {
 	dependencyErr error
 	// group and dispatcher are read for a Kafka Broker.
 	group, dispatcher lookup
-}
 
-// sink is a destination, and what stands behind it.
-type sink struct {
-	destination
-	target lookup
-	// endpoints counts the ready ones of a core Service.
-	endpoints    int
-	endpointsErr error
-	// similar are the objects that a missing target may have been mistaken for.
-	similar []cluster.Object
+	// station and onward are set if an event is asked about.
+	station station
+	onward  map[cluster.Ref]brokerStations
 }
 
 type observerKey struct{}
@@ -63,6 +55,10 @@ func newPlanner(options Options) reconcile.Planner[Details] {
 		if options.Prune && len(o.siblings) > 0 {
 			live, err := reads.Refresh(ctx, target)
 			o.confirmed = err == nil && live.GetUID() == target.GetUID()
+		}
+		if options.Event != nil {
+			o.station = stationOf(o, *options.Event, options)
+			o.onward = r.observeOnward(ctx, o.station, options)
 		}
 		return plan(o, options)
 	}
@@ -83,9 +79,9 @@ func (r *observer) observe(ctx context.Context, target cluster.Object, options O
 	o.spec.Subscriber.defaultNamespace(namespace)
 	o.spec.Delivery.deadLetterSink().defaultNamespace(namespace)
 	o.broker = r.broker(ctx, o.spec.brokerRef(namespace))
-	o.subscriber = r.sink(ctx, o.spec.Subscriber)
+	o.subscriber = r.sink(ctx, o.spec.Subscriber, o.broker.domain)
 	if sink := o.effectiveDeadLetterSink(); sink != nil {
-		o.deadLetterSink = r.sink(ctx, *sink)
+		o.deadLetterSink = r.sink(ctx, *sink, o.broker.domain)
 	}
 	if o.otherClass() {
 		r.observeKafka(ctx, &o)
@@ -162,32 +158,6 @@ func (o observation) effectiveDeadLetterSink() *destination {
 		return own
 	}
 	return o.broker.delivery.deadLetterSink()
-}
-
-func (r *observer) sink(ctx context.Context, to destination) sink {
-	s := sink{destination: to}
-	if to.Ref == nil {
-		return s
-	}
-	ref := to.Ref.ref()
-	s.target = r.find(ctx, ref)
-	switch {
-	case s.target.missing():
-		kinds := []cluster.Type{typeOf(ref)}
-		if ref.Kind == "Service" {
-			kinds = []cluster.Type{cluster.Services, cluster.KnativeServices}
-		}
-		for _, kind := range kinds {
-			if ref.Name != "" && (!s.target.notServed || ref.Kind == "Service") {
-				s.similar = append(s.similar, r.findSimilar(ctx, kind, ref.Namespace, ref.Name)...)
-			}
-		}
-	case s.target.Exists() && s.target.Is(cluster.Services):
-		endpoints, err := r.List(ctx, endpointsOf(ref))
-		s.endpoints = workload.ReadyEndpoints(endpoints)[ref.Name]
-		s.endpointsErr = err
-	}
-	return s
 }
 
 func (r *observer) observeSubscriptions(ctx context.Context, o *observation) {

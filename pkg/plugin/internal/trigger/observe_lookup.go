@@ -29,6 +29,7 @@ type observer struct {
 	source
 	brokers       once.Map[cluster.Ref, *broker]
 	subscriptions once.Map[string, subscriptionIndex]
+	stations      once.Map[cluster.Ref, brokerStations]
 }
 
 // lookup is the outcome of looking for one object. With no object and no error, it is known to be missing.

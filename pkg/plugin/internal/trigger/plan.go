@@ -27,6 +27,11 @@ func plan(o observation, options Options) Plan {
 		Message:   d.summary(),
 		DependsOn: o.dependencies(),
 	}
+	if options.Event != nil {
+		passage, findings := follow(o.station, o.onward)
+		p.Data.Event = passage
+		p.Add(findings...)
+	}
 	switch {
 	case !options.Fix:
 		return p

@@ -35,11 +35,24 @@ func View(options Options) render.View[Details] {
 			{Header: "CAUSE"},
 		},
 	}
+	if options.Event != nil {
+		return withEvent(view)
+	}
 	if options.Fix {
 		view.Columns = append(view.Columns, render.Column{Header: "RESULT"})
 		view.Rows = func(result Result, wide bool) []render.Row {
 			return []render.Row{append(rows(result, wide)[0], repairCell(result))}
 		}
+	}
+	return withFilter(view)
+}
+
+// withFilter puts that column last, as its spaces would shift the fields after it.
+func withFilter(view render.View[Details]) render.View[Details] {
+	others := view.Rows
+	view.Columns = append(view.Columns, render.Column{Header: "FILTER", Wide: true})
+	view.Rows = func(result Result, wide bool) []render.Row {
+		return []render.Row{append(others(result, wide)[0], render.Cell{Text: result.Data.Filter})}
 	}
 	return view
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/routing"
 )
 
 // Triggers is the kind that the verb acts on.
@@ -29,6 +30,8 @@ type Options struct {
 	Fix, Prune bool
 	// Explain adds the path of an event, and hints at what no object can show.
 	Explain bool
+	// Event, if set, is the one whose way is asked for.
+	Event *routing.Event
 	// Now is the clock, for transition times and Events. It is read before planning.
 	Now func() time.Time
 }
@@ -57,6 +60,9 @@ type Details struct {
 	// Prunable says that --fix --prune has more.
 	Prunable bool   `json:"prunable,omitempty"`
 	Path     []Step `json:"path,omitempty"`
+	// Filter describes the one that is in force.
+	Filter string   `json:"filter,omitempty"`
+	Event  *Passage `json:"event,omitempty"`
 }
 
 // The states of a Step.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/routing"
 )
 
 // These are the fields of Knative's objects that the verb reads or writes.
@@ -79,14 +80,11 @@ func (d *delivery) retries() int32 {
 }
 
 type triggerSpec struct {
-	Broker    string     `json:"broker"`
-	BrokerRef *reference `json:"brokerRef"`
-	Filter    struct {
-		Attributes map[string]string `json:"attributes"`
-	} `json:"filter"`
-	Filters    []filter    `json:"filters"`
-	Subscriber destination `json:"subscriber"`
-	Delivery   *delivery   `json:"delivery"`
+	Broker       string     `json:"broker"`
+	BrokerRef    *reference `json:"brokerRef"`
+	routing.Spec `json:",inline"`
+	Subscriber   destination `json:"subscriber"`
+	Delivery     *delivery   `json:"delivery"`
 }
 
 // brokerRef gives a spec.brokerRef no default namespace, as the controller gives it none.
@@ -95,16 +93,6 @@ func (s triggerSpec) brokerRef(namespace string) cluster.Ref {
 		return Brokers.Ref(s.BrokerRef.Namespace, s.BrokerRef.Name)
 	}
 	return Brokers.Ref(namespace, s.Broker)
-}
-
-type filter struct {
-	All    []filter          `json:"all"`
-	Any    []filter          `json:"any"`
-	Not    *filter           `json:"not"`
-	Exact  map[string]string `json:"exact"`
-	Prefix map[string]string `json:"prefix"`
-	Suffix map[string]string `json:"suffix"`
-	CESQL  string            `json:"cesql"`
 }
 
 // triggerStatus is every field of a Trigger's status that the controller writes.
