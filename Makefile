@@ -45,7 +45,7 @@ else
 endif
 
 docs:
-	go test ./pkg/plugin -run=TestFlagReference -update
+	go test ./pkg/plugin -run='Reference$$' -update
 
 dist:
 	hack/snapshot.sh dist

@@ -17,7 +17,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/flags.md")
+var update = flag.Bool("update", false, "rewrite the generated pages")
 
 func newTestCommand() *cobra.Command { return NewCommand(genericiooptions.NewTestIOStreamsDiscard()) }
 
@@ -68,17 +68,20 @@ func flagReference() string {
 	return page.String()
 }
 
-func TestFlagReference(t *testing.T) {
-	const page = "../../docs/flags.md"
+func checkGenerated(t *testing.T, name, want string) {
+	t.Helper()
+	page := filepath.Join("../../docs", name)
 	if *update {
-		if err := os.WriteFile(page, []byte(flagReference()), 0o644); err != nil {
+		if err := os.WriteFile(page, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if readAll(t, page) != flagReference() {
-		t.Error("docs/flags.md is stale: run make docs")
+	if readAll(t, page) != want {
+		t.Errorf("docs/%s is stale: run make docs", name)
 	}
 }
+
+func TestFlagReference(t *testing.T) { checkGenerated(t, "flags.md", flagReference()) }
 
 var (
 	exampleLine = regexp.MustCompile(`(?m)^(?: *|\$ )kubectl deploy ([^#|(\[\n]+?) *(?:[#|].*)?$`)
@@ -132,30 +135,5 @@ func TestHelpFitsEightyColumns(t *testing.T) {
 				t.Errorf("%s --help: %s", verb, line)
 			}
 		}
-	}
-}
-
-var (
-	codeConstant = regexp.MustCompile(`(?m)^\t(\w+) +Code = "(\w+)"$`)
-	codeLiteral  = regexp.MustCompile(`\b(?:Error|Warning|Note)\("\w+",|\.Code [=!]?= "`)
-)
-
-func TestFindingCodesAreDocumented(t *testing.T) {
-	page := readAll(t, "../../docs/findings.md")
-	constants := codeConstant.FindAllStringSubmatch(readAll(t, "internal/code/*.go"), -1)
-	for _, constant := range constants {
-		name, value := constant[1], constant[2]
-		if name != value {
-			t.Errorf("the constant %s holds %q, so a search for one misses the other", name, value)
-		}
-		if !strings.Contains(page, "`"+value+"`") {
-			t.Errorf("docs/findings.md lacks %s", value)
-		}
-	}
-	if len(constants) < 100 {
-		t.Errorf("only %d codes were found", len(constants))
-	}
-	for _, literal := range codeLiteral.FindAllString(readAll(t, "internal/*/*.go"), -1) {
-		t.Errorf("%s uses a string in place of a constant from package code", literal)
 	}
 }

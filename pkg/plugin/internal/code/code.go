@@ -4,7 +4,7 @@ package code
 // Code says what a finding is about.
 type Code string
 
-// Codes that any verb can report.
+// Codes of any verb.
 const (
 	// NotFound means that the API server has no such object or resource type.
 	// Check the name, the namespace and the context.

@@ -99,7 +99,7 @@ func RestoreWarnings(move image.Move, caveat code.Code) (findings []reconcile.Fi
 	}
 	if move.Why.Automatic {
 		findings = append(findings, reconcile.Warning(code.TriggerWillUndoRollback, move.Workload,
-			"the automatic trigger on %s will put the failed image back in container %s",
+			"the automatic trigger on %s will put its own image back in container %s",
 			move.Why.Stream, move.Container).
 			WithCommand("point the tag at a good image, or run oc set triggers %s --manual", move.Workload.Args()))
 	}

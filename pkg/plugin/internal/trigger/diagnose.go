@@ -127,7 +127,7 @@ func (d *diagnosis) checkDependency() {
 	if d.dependencyErr != nil {
 		d.step("Dependency", "", "unreadable")
 		d.report(reconcile.Error(code.DependencyMalformed, d.Ref(),
-			"annotation %s is not JSON: %s", dependencyAnnotation, d.dependencyErr).
+			"annotation %s is not JSON of the right form: %s", dependencyAnnotation, d.dependencyErr).
 			WithHint(`write it as {"apiVersion": ..., "kind": ..., "name": ...}`))
 	}
 	if dependency == nil {
