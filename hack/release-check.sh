@@ -53,6 +53,16 @@ kubectl create deployment web --image="$REGISTRY/web:1"
 kubectl rollout status deploy/web --timeout=1m
 sandbox push "$REGISTRY/web:1"
 expect "rolled out" kubectl deploy rollout-latest web --wait
+sandbox push "$REGISTRY/web:2"
+expect "1 image" kubectl deploy outdated
+expect "rolled out" kubectl deploy release "$REGISTRY/web:2" --soak=1s
+kubectl create namespace prod
+kubectl create deployment web --image="$REGISTRY/web:1" -n prod
+expect "rolled out" kubectl deploy promote --from default -n prod --soak=1s
+expect promote kubectl deploy history -n prod
+kubectl create deployment web --image="$REGISTRY/web:1" --dry-run=client -o yaml >"$scratch/web.yaml"
+expect updated kubectl deploy bump "$scratch/web.yaml" --from-cluster
+expect undone kubectl deploy undo --yes
 expect deploy/web kubectl __complete deploy rollout-latest deploy/
 
 step "Uninstall"

@@ -34,3 +34,6 @@ show kubectl deploy trigger-status --fix
 say "Once the channel has taken up the new Subscription, the Trigger is ready."
 set_status "$(kubectl get subscriptions -o name)" "$ready"
 show kubectl deploy trigger-status --fix
+
+say "Who would get this event?"
+show kubectl deploy trigger-status --event type=order.craeted

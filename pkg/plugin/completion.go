@@ -34,7 +34,18 @@ or later finds it. kubectl's own completion must be set up in your shell.`,
 		RunE: func(*cobra.Command, []string) error { return installShim(env.Out, dir) },
 	}
 	install.Flags().StringVar(&dir, "dir", "", "The `DIRECTORY` on PATH to write to, if not the plugin's own")
-	command := &cobra.Command{Use: "completion", Short: "Set up tab completion"}
+	command := &cobra.Command{
+		Use:   "completion",
+		Short: "Set up tab completion",
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return command.Help()
+			}
+			return fmt.Errorf("there is no script for %q, as kubectl's own completion serves the plugin in any shell\n"+
+				`Run "kubectl deploy completion install", and see "kubectl completion --help"`, args[0])
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
 	command.AddCommand(install)
 	return command
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -42,7 +43,9 @@ func Execute(ctx context.Context, command *cobra.Command) int {
 		command.PrintErrln("error: interrupted")
 		return int(exitInterrupted)
 	default:
-		command.PrintErrln("error: " + render.EscapeLines(cluster.Explain(err)))
+		// cobra indents the verbs that it suggests with a tab, which would be spelt out.
+		message := strings.ReplaceAll(strings.TrimSpace(cluster.Explain(err)), "\n\t", "\n  ")
+		command.PrintErrln("error: " + render.EscapeLines(message))
 		return int(exitFailed)
 	}
 }

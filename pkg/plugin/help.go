@@ -24,13 +24,10 @@ func printUsage(command *cobra.Command, width int) error {
 			fmt.Fprintf(&text, "%s:\n%s\n\n", title, body)
 		}
 	}
-	var verbs strings.Builder
-	for _, verb := range command.Commands() {
-		if verb.IsAvailableCommand() {
-			fmt.Fprintf(&verbs, "  %-16s %s\n", verb.Name(), verb.Short)
-		}
+	for _, group := range command.Groups() {
+		section(group.Title, verbsIn(command, group.ID))
 	}
-	section("Verbs", verbs.String())
+	section("Commands", verbsIn(command, ""))
 	if command.Runnable() {
 		section("Usage", "  "+strings.TrimSuffix(command.UseLine(), " [flags]"))
 	}
@@ -44,6 +41,16 @@ func printUsage(command *cobra.Command, width int) error {
 		"Use \"%s options\" for the connection flags, which are kubectl's.\n", command.Root().CommandPath())
 	_, err := io.WriteString(command.OutOrStdout(), text.String())
 	return err
+}
+
+func verbsIn(command *cobra.Command, group string) string {
+	var verbs strings.Builder
+	for _, verb := range command.Commands() {
+		if verb.IsAvailableCommand() && verb.GroupID == group {
+			fmt.Fprintf(&verbs, "  %-16s %s\n", verb.Name(), verb.Short)
+		}
+	}
+	return verbs.String()
 }
 
 // The marks that sort flags into the sections of help.

@@ -51,12 +51,21 @@ in the cluster.`,
 	root.PersistentFlags().IntVarP(&verbosity, "v", "v", 0, "Log level; 6 shows each request")
 	// While cobra gathers the usage, a command's own output is a buffer, which has no width.
 	root.SetUsageFunc(func(command *cobra.Command) error { return printUsage(command, render.Width(streams.Out)) })
-	root.AddCommand(
-		newStatusCommand(env), newRolloutLatestCommand(env), newReleaseCommand(env), newPromoteCommand(env),
-		newHistoryCommand(env), newUndoCommand(env), newTriggerStatusCommand(env), newScaleCommand(env),
-		newExposeJobCommand(env), newPrunePlansCommand(env), newCompletionCommand(env), newOptionsCommand(),
-		newOutdatedCommand(env), newBumpCommand(env), newVersionCommand(),
-	)
+	addGroup(root, "Look", newStatusCommand(env), newOutdatedCommand(env), newHistoryCommand(env))
+	addGroup(root, "Ship images",
+		newRolloutLatestCommand(env), newReleaseCommand(env), newPromoteCommand(env), newUndoCommand(env),
+		newBumpCommand(env))
+	addGroup(root, "Run workloads", newScaleCommand(env), newExposeJobCommand(env))
+	addGroup(root, "Look after add-ons", newTriggerStatusCommand(env), newPrunePlansCommand(env))
+	root.AddCommand(newCompletionCommand(env), newOptionsCommand(), newVersionCommand())
 	completeConnectionFlags(root, env)
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, verbs ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, verb := range verbs {
+		verb.GroupID = title
+	}
+	root.AddCommand(verbs...)
 }

@@ -68,7 +68,7 @@ func (f *statusFlags) run(env environment, command *cobra.Command) error {
 	case len(page.Results) == 0:
 		s.sayNothingFound(page.Findings, 0, nil)
 	default:
-		err = statusPage{printer: s.printer, flags: command.Flags()}.print(page.Results)
+		err = statusPage{printer: s.printer, flags: command.Flags(), search: s.selection}.print(page.Results)
 	}
 	return cmp.Or(err, statusOf(ctx, page.Results, page.Findings, s.exitCode))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/overview"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 )
@@ -14,6 +15,7 @@ import (
 type statusPage struct {
 	printer *render.Printer
 	flags   *pflag.FlagSet
+	search  cluster.Selection
 }
 
 func (p statusPage) print(items []overview.Item) error {
@@ -31,10 +33,14 @@ func (p statusPage) print(items []overview.Item) error {
 		render.Findings(p.printer, withFindings)
 	}
 	var lines []string
-	for _, command := range overview.Commands(items) {
+	commands, more := overview.Commands(items, p.search)
+	for _, command := range commands {
 		lines = append(lines, command.Line(flagsToRepeat(p.flags, command.Verb)...))
 	}
 	p.printer.Commands(lines)
+	if more > 0 {
+		p.printer.Line("  (and %d more, which status shows for one namespace at a time)", more)
+	}
 	if len(lines) > 0 && slices.ContainsFunc([]string{"token", "client-certificate", "client-key"}, p.flags.Changed) {
 		p.printer.Line("  (add to each the credentials that you gave here)")
 	}

@@ -14,23 +14,28 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-var benchmarks = []struct {
+type benchmark struct {
 	name string
 	run  func(*bench)
-}{
-	{"one", oneObject},
-	{"scale", scale},
-	{"rollout", rollout},
-	{"release", release},
-	{"contexts", contexts},
-	{"outdated", outdated},
-	{"bump", bump},
-	{"trigger", triggers},
-	{"expose", expose},
-	{"prune", prune},
-	{"tenfold", tenfold},
-	{"watch", watch},
-	{"memory", memory},
+	// controllers has Kubernetes' controllers and the simulated node at work.
+	controllers bool
+}
+
+var benchmarks = []benchmark{
+	{name: "one", run: oneObject},
+	{name: "scale", run: scale},
+	{name: "rollout", run: rollout},
+	{name: "release", run: release},
+	{name: "contexts", run: contexts},
+	{name: "outdated", run: outdated},
+	{name: "bump", run: bump},
+	{name: "trigger", run: triggers},
+	{name: "expose", run: expose},
+	{name: "prune", run: prune},
+	{name: "tenfold", run: tenfold},
+	{name: "watch", run: watch},
+	{name: "wait", run: waiting, controllers: true},
+	{name: "memory", run: memory},
 }
 
 // scaleTo runs scale with a count that no object has yet.

@@ -1,5 +1,5 @@
 // Command bench times the built plugin beside kubectl, and optionally beside another build of itself,
-// on a sandbox without controllers and with latency added.
+// on a sandbox with latency added.
 package main
 
 import (
@@ -57,7 +57,7 @@ func run(ctx context.Context, o options) error {
 			continue
 		}
 		matched = true
-		if err := inFreshSandbox(ctx, o, results, benchmark.run); err != nil {
+		if err := inFreshSandbox(ctx, o, results, benchmark); err != nil {
 			return fmt.Errorf("%s: %w", benchmark.name, err)
 		}
 	}
@@ -68,8 +68,8 @@ func run(ctx context.Context, o options) error {
 }
 
 // inFreshSandbox keeps one benchmark's objects from slowing the next.
-func inFreshSandbox(ctx context.Context, o options, results *table, benchmark func(*bench)) (err error) {
-	box, err := sandbox.Start(ctx, sandbox.Options{NoControllers: true})
+func inFreshSandbox(ctx context.Context, o options, results *table, benchmark benchmark) (err error) {
+	box, err := sandbox.Start(ctx, sandbox.Options{NoControllers: !benchmark.controllers})
 	if err != nil {
 		return err
 	}
@@ -89,6 +89,6 @@ func inFreshSandbox(ctx context.Context, o options, results *table, benchmark fu
 	defer b.proxy.Close()
 	b.proxy.SetLatency(roundTrip)
 	b.execute(b.kubectl(), "api-resources") // Every program shares this discovery cache.
-	benchmark(b)
+	benchmark.run(b)
 	return b.err
 }

@@ -62,6 +62,7 @@ The sandbox is running. In another terminal:
   sandbox push $REGISTRY/shop/web:stable
   kubectl deploy rollout-latest deploy/web --wait
 
+Or follow docs/tutorial.md there.
 Press Ctrl-C here to stop it and remove everything.
 `
 

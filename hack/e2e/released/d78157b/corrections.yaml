@@ -94,3 +94,9 @@
     kubectl deploy trigger-status --broker default
     proxy requests 10 .
   reason: A targetPort that no pod declares was called ok. Checking it takes a read of one pod of each Service.
+- file: transcripts/trigger/repair.txtar
+  old: |
+    repaired: it has no Subscription'
+  new: |
+    repaired: created its missing Subscription'
+  reason: The note said that the Trigger had no Subscription after it had got one. Its code is as it was.

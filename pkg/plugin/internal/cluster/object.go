@@ -3,6 +3,7 @@ package cluster
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -113,8 +114,15 @@ func Decode[T any](o Object, path ...string) (T, error) {
 	part, _, err := unstructured.NestedFieldNoCopy(o.Object, path...)
 	if fields, isObject := part.(map[string]any); isObject {
 		err = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &decoded)
-	} else if part != nil {
+	} else if kind := reflect.TypeFor[T]().Kind(); part != nil && (kind == reflect.Struct || kind == reflect.Map) {
 		err = fmt.Errorf("%s is not an object", strings.Join(path, "."))
+	} else if part != nil {
+		// The converter takes only objects, so a list or a scalar is put in one.
+		var holder struct {
+			Part T `json:"part"`
+		}
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"part": part}, &holder)
+		decoded = holder.Part
 	}
 	if err != nil {
 		return decoded, fmt.Errorf("cannot read %s: %w", o.Ref(), err)

@@ -109,7 +109,7 @@ func TestParseSpecNamesWhatIsWrong(t *testing.T) {
 		{"#" + strings.Repeat("x", maxSpecBytes), "larger than 1 MiB"},
 		{"podSpec: " + strings.Repeat("[", 99) + strings.Repeat("]", 99), "too deeply"},
 		{"podSpec: &a [*a]", "too deeply"},
-		{aliasBomb(), "too deeply"},
+		{aliasBomb(), "each time that an alias repeats one"},
 	} {
 		if _, err := ParseSpec(strings.NewReader(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.60q: got %v, want %q", c.text, err, c.want)

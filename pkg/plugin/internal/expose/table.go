@@ -19,7 +19,7 @@ var View = render.View[Data]{
 		{Header: "JOB"},
 		{Header: "PORT", HideOrder: 2},
 		{Header: "TYPE", HideOrder: 1},
-		{Header: "ADDRESS"},
+		{Header: "ADDRESS", Whole: true},
 		{Header: "ENDPOINTS", HideOrder: 3},
 		{Header: "OBJECT", Wide: true},
 		{Header: "RESULT"},
@@ -27,7 +27,7 @@ var View = render.View[Data]{
 	Rows:     rows,
 	Details:  func(data Data) any { return data.Details },
 	Relevant: relevant,
-	Caption:  forwardHint,
+	Hint:     forwardHint,
 }
 
 // forwardHint is for an address that works only inside the cluster.
@@ -36,7 +36,7 @@ func forwardHint(results []Result) string {
 		for _, port := range result.Data.Ports {
 			inside := port.Type == string(ClusterIP) || port.Type == string(Headless)
 			if inside && port.Protocol == string(corev1.ProtocolTCP) && result.Outcome != reconcile.Failed {
-				return "To reach an address in the cluster from this machine, use --forward."
+				return "to reach an address in the cluster from this machine, use --forward"
 			}
 		}
 	}

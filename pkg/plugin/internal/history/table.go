@@ -21,7 +21,8 @@ func RunsView(now time.Time) render.View[Details] {
 	return render.View[Details]{
 		Noun: "run",
 		Columns: []render.Column{
-			{Header: "RUN"}, {Header: "AGE"}, {Header: "TIME", Wide: true}, {Header: "USER", HideOrder: 4},
+			{Header: "RUN", Whole: true}, {Header: "AGE"}, {Header: "TIME", Wide: true},
+			{Header: "USER", HideOrder: 4},
 			{Header: "VERB"}, {Header: "IMAGE", HideOrder: 3}, {Header: "WORKLOAD", HideOrder: 1},
 			{Header: "STATE"}, {Header: "REASON", HideOrder: 2},
 		},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/shell"
 )
@@ -17,11 +18,16 @@ type Command struct {
 	// Context is set on a page that spans several.
 	Context string
 	Flags   string
+	// Objects are names, or the flags that find them.
 	Objects []string
 }
 
 // action is a verb, with its flags, that would act on one item.
-type action struct{ program, verb, flags string }
+type action struct {
+	program, verb, flags string
+	// searches says that the verb, given no names, finds just the items that ask for this action.
+	searches bool
+}
 
 func ifPlanned(outcome reconcile.Outcome, next action) []action {
 	if outcome != reconcile.Planned {
@@ -30,29 +36,75 @@ func ifPlanned(outcome reconcile.Outcome, next action) []action {
 	return []action{next}
 }
 
-// Commands returns the calls that the items ask for, one per verb, namespace and context.
-func Commands(items []Item) (commands []Command) {
-	for _, item := range items {
-		namespace := item.Target.Namespace
-		for _, next := range item.Data.actions {
-			i := slices.IndexFunc(commands, func(c Command) bool {
-				return c.Program == next.program && c.Verb == next.verb && c.Flags == next.flags &&
-					c.Namespace == namespace && c.Context == item.Context
-			})
-			if i < 0 {
-				i = len(commands)
-				commands = append(commands, Command{
-					Program:   next.program,
-					Verb:      next.verb,
-					Namespace: namespace,
-					Context:   item.Context,
-					Flags:     next.flags,
-				})
+// Beyond these numbers, a list is more than anyone would read or paste.
+const (
+	maxNames        = 5
+	maxCallsOfAVerb = 3
+)
+
+// Commands returns a few calls that act on the items, and how many more it would take to reach them all.
+// search is the selection of the page.
+func Commands(items []Item, search cluster.Selection) (commands []Command, more int) {
+	calls := map[string]int{}
+	for _, group := range groupByAction(items) {
+		for _, command := range group.commands(search) {
+			if calls[command.Verb]++; calls[command.Verb] > maxCallsOfAVerb {
+				more++
+			} else {
+				commands = append(commands, command)
 			}
-			commands[i].Objects = append(commands[i].Objects, item.Target.String())
 		}
 	}
-	return commands
+	return commands, more
+}
+
+// group is the objects of one context that ask for the same action.
+type group struct {
+	action
+	context string
+	objects []cluster.Ref
+}
+
+func groupByAction(items []Item) (groups []group) {
+	for _, item := range items {
+		for _, next := range item.Data.actions {
+			i := slices.IndexFunc(groups, func(g group) bool { return g.action == next && g.context == item.Context })
+			if i < 0 {
+				i, groups = len(groups), append(groups, group{action: next, context: item.Context})
+			}
+			groups[i].objects = append(groups[i].objects, item.Target)
+		}
+	}
+	for i, g := range groups {
+		groups[i].searches = g.searches && !slices.ContainsFunc(items, func(item Item) bool {
+			return item.Context == g.context && item.Data.spareFrom == g.verb
+		})
+	}
+	return groups
+}
+
+// commands has a call for each namespace, or one search where that is shorter and finds the same.
+func (g group) commands(search cluster.Selection) (commands []Command) {
+	call := Command{Program: g.program, Verb: g.verb, Flags: g.flags, Context: g.context}
+	for _, object := range g.objects {
+		i := slices.IndexFunc(commands, func(c Command) bool { return c.Namespace == object.Namespace })
+		if i < 0 {
+			i, commands = len(commands), append(commands, call)
+			commands[i].Namespace = object.Namespace
+		}
+		commands[i].Objects = append(commands[i].Objects, object.String())
+	}
+	if !g.searches || len(commands) == 1 && len(g.objects) <= maxNames {
+		return commands
+	}
+	call.Objects = []string{"--all"}
+	if search.Selector != "" {
+		call.Objects = []string{"-l", shell.Word(search.Selector)}
+	}
+	if call.Namespace = commands[0].Namespace; len(commands) > 1 || call.Namespace == "" {
+		call.Namespace, call.Objects = "", append(call.Objects, "-A")
+	}
+	return []Command{call}
 }
 
 // Line returns the command as it is typed, with any further flags.

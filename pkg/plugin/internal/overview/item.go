@@ -21,6 +21,8 @@ type Data struct {
 	rows func(wide bool) []render.Row
 	// actions are what would act on it.
 	actions []action
+	// spareFrom names a verb that would change the object in a search, against the page's advice.
+	spareFrom string
 }
 
 // Details is the page's part of a report. It holds the details of the verbs that the item comes from.

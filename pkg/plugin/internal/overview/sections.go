@@ -74,10 +74,10 @@ func (s Survey) triggers(ctx context.Context) (items []Item, _ error) {
 		next := action{verb: "trigger-status", flags: "--explain"}
 		if details.Fixable {
 			diagnosis.Outcome = reconcile.Planned
-			next.flags = "--fix"
+			next.flags, next.searches = "--fix", true
 		}
 		if details.Prunable {
-			next.flags = "--fix --prune"
+			next.flags, next.searches = "--fix --prune", true
 		}
 		items = append(items, newItem(diagnosis, triggerView, Details{Trigger: details}, next))
 	}
@@ -92,7 +92,7 @@ func (s Survey) plans(ctx context.Context) (items []Item, _ error) {
 	}
 	previews, unchecked, err := preview(ctx, s, catalog.Verb(selection, catalog.Options{}))
 	for _, plan := range previews {
-		actions := ifPlanned(plan.Outcome, action{verb: "prune-plans"})
+		actions := ifPlanned(plan.Outcome, action{verb: "prune-plans", searches: true})
 		items = append(items, newItem(plan, catalog.View, Details{Catalog: &plan.Data}, actions...))
 	}
 	return append(items, unchecked...), err

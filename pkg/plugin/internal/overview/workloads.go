@@ -24,6 +24,8 @@ type workloadData struct {
 	// scalingUnknown says that an autoscaler could have been missed.
 	scalingUnknown bool
 	undoProgram    string
+	// wouldRoll says that rollout-latest would write to it, or may once it can ask a registry.
+	wouldRoll bool
 }
 
 func (d workloadData) parked() bool {
@@ -36,7 +38,7 @@ func (s Survey) workloads(ctx context.Context) (items []Item, _ error) {
 		data := &w.Data
 		actions := imageActions(w)
 		if data.parked() {
-			actions = append(actions, action{verb: "scale", flags: "--restore"})
+			actions = append(actions, action{verb: "scale", flags: "--restore", searches: true})
 		}
 		details := Details{
 			Ready:   data.ready,
@@ -45,10 +47,16 @@ func (s Survey) workloads(ctx context.Context) (items []Item, _ error) {
 			Rollout: &data.images.Details,
 			Scale:   &data.counts,
 		}
-		items = append(items, newItem(w, workloadView, details, actions...))
+		item := newItem(w, workloadView, details, actions...)
+		if (data.wouldRoll || s.Answers.None) && !slices.Contains(actions, rollOut) {
+			item.Data.spareFrom = rollOut.verb
+		}
+		items = append(items, item)
 	}
 	return append(items, unchecked...), err
 }
+
+var rollOut = action{verb: "rollout-latest", searches: true}
 
 // imageActions sends a failing workload back, or on to a newer image that may mend it.
 // Pinning its tags would only add a revision, and hide the one to go back to.
@@ -61,11 +69,11 @@ func imageActions(w workloadResult) []action {
 	case failing && images.CanUndo():
 		actions := []action{{verb: "undo", flags: "--wait"}}
 		if images.Has(ship.Behind) {
-			actions = append(actions, ifPlanned(w.Outcome, action{verb: "rollout-latest"})...)
+			actions = append(actions, ifPlanned(w.Outcome, rollOut)...)
 		}
 		return actions
 	case !failing || images.Has(ship.Behind):
-		return ifPlanned(w.Outcome, action{verb: "rollout-latest"})
+		return ifPlanned(w.Outcome, rollOut)
 	case images.CanRollBack() && w.Outcome != reconcile.Planned:
 		return []action{{verb: "rollout-latest", flags: "--rollback-on-failure"}}
 	case w.Data.undoProgram != "":
@@ -120,6 +128,7 @@ func planWorkload(target cluster.Object, images ship.Plan, counts scale.Plan) re
 		desired:        counts.Data.From,
 		paused:         workload.Paused(target),
 		undoProgram:    undoProgram(target),
+		wouldRoll:      len(images.Changes) > 0 || images.Data.Has(ship.Unresolved),
 		scalingUnknown: counts.Declined != reconcile.Failed && len(counts.Findings) > 0,
 	}
 	if target.Is(cluster.DaemonSets) {

@@ -70,6 +70,11 @@ func (r Result[D]) InContext(context string) Result[D] {
 // IsContextFailure picks a result that stands for a context in which nothing could be done.
 func (r Result[D]) IsContextFailure() bool { return r.Context != "" && r.Target == cluster.Ref{} }
 
+// IsUnlistedKind picks a result that stands for a kind whose objects could not be listed.
+func (r Result[D]) IsUnlistedKind() bool {
+	return r.Outcome == Failed && r.Target.Kind != "" && r.Target.Name == ""
+}
+
 // Fail marks the result as a failure, whatever was applied before.
 func (r *Result[D]) Fail(finding Finding) {
 	r.Outcome = Failed

@@ -8,23 +8,56 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 )
 
-// toHide names the columns that a terminal has no room for. lines start with the headers.
-func (p *Printer) toHide(lines [][]string, columns []Column) []string {
-	if p.Wide || p.NoHeaders || !printers.IsTerminal(p.Out) {
-		return nil
-	}
-	return columnsToDrop(lines, columns, Width(p.Out))
+// layout is how a table is made to fit a terminal.
+type layout struct {
+	hidden []string
+	// limits, if set, has the most that each of the remaining columns may take.
+	limits []int
 }
 
-func (p *Printer) mentionHidden(hidden []string) {
-	if len(hidden) > 0 {
-		p.Line("(no room for %s; -o wide shows everything)", strings.Join(hidden, ", "))
+// layOut fits a table that a person reads on a terminal. lines start with the headers.
+func (p *Printer) layOut(lines [][]string, columns []Column) layout {
+	if p.Wide || p.NoHeaders || !printers.IsTerminal(p.Out) {
+		return layout{}
+	}
+	return fit(lines, columns, Width(p.Out))
+}
+
+// fit first leaves out spare columns, and then cuts the widest cells short.
+func fit(lines [][]string, columns []Column, width int) layout {
+	l := layout{hidden: columnsToDrop(lines, columns, width)}
+	if rest := without(lines, l.hidden); tableWidth(rest) > width {
+		l.limits = narrowed(rest, columns, width)
+	}
+	return l
+}
+
+func (l layout) apply(lines [][]string) [][]string {
+	lines = without(lines, l.hidden)
+	if l.limits == nil {
+		return lines
+	}
+	cut := make([][]string, len(lines))
+	for row, line := range lines {
+		for column, cell := range line {
+			cut[row] = append(cut[row], shorten(cell, l.limits[column]))
+		}
+	}
+	return cut
+}
+
+func (p *Printer) mentionLosses(l layout) {
+	switch {
+	case len(l.hidden) > 0:
+		p.Line("(no room for %s; -o wide shows everything)", strings.Join(l.hidden, ", "))
+	case l.limits != nil:
+		p.Line("(some cells are cut short; -o wide shows everything)")
 	}
 }
 
 // columnsToDrop gives up spare columns until the table is no wider than width, or none is left.
 func columnsToDrop(lines [][]string, columns []Column, width int) (hidden []string) {
-	spares := slices.DeleteFunc(slices.Clone(columns), func(column Column) bool { return column.HideOrder == 0 })
+	spares := slices.DeleteFunc(slices.Clone(columns), func(c Column) bool { return c.HideOrder == 0 || c.Wide })
 	slices.SortFunc(spares, func(a, b Column) int { return a.HideOrder - b.HideOrder })
 	for _, spare := range spares {
 		if tableWidth(without(lines, hidden)) > width {

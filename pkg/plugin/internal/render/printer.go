@@ -86,6 +86,9 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 	if !p.Tabular() || p.NoHeaders || len(rows)+len(failedContexts) == 0 {
 		return nil
 	}
+	if view.Hint != nil && view.Hint(rows) != "" {
+		p.Notice("hint: %s", view.Hint(rows))
+	}
 	if view.Caption != nil && len(rows) > 0 {
 		for line := range strings.Lines(view.Caption(rows)) {
 			p.Line("%s", strings.TrimSuffix(line, "\n"))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/printers"
@@ -53,8 +54,8 @@ func (p Progress) InContext(context string) Progress {
 	return p
 }
 
-// Update says what a target is now waiting for.
-func (p Progress) Update(target cluster.Ref, message string) {
+// Update says what a target is now waiting for, and since when.
+func (p Progress) Update(target cluster.Ref, message string, elapsed time.Duration) {
 	key := awaited{context: p.context, target: target}
 	line := Escape(ShortenDigests(inContexts(p.name(target)+": "+message, p.context)))
 
@@ -71,7 +72,7 @@ func (p Progress) Update(target cluster.Ref, message string) {
 	if p.live {
 		p.redraw("")
 	} else {
-		_, _ = fmt.Fprintln(p.out, line)
+		_, _ = fmt.Fprintf(p.out, "%s (%s)\n", line, elapsed.Round(time.Second))
 	}
 }
 

@@ -30,10 +30,8 @@ type Stream[D any] struct {
 	// While buffering is set, results collect in buffered instead of being printed.
 	buffering bool
 	buffered  []reconcile.Result[D]
-	hidden    []string
 	lastRun   string
-	// widths only grow, as the rows already printed cannot be moved.
-	widths []int
+	table     growingTable
 }
 
 // printed is what was last printed about a target.
@@ -41,11 +39,21 @@ type printed struct {
 	// fingerprint is equal for two results that would print the same.
 	fingerprint string
 	findings    []reconcile.Finding
+	written     bool
 }
 
 // NewStream returns a Stream that has printed nothing yet.
 func NewStream[D any](printer *Printer, view View[D]) *Stream[D] {
-	return &Stream[D]{printer: printer, view: view, last: map[cluster.Ref]printed{}, buffering: printer.Tabular()}
+	if printer.DryRun == reconcile.NoDryRun {
+		view.Columns = printer.afterWrite(view.Columns)
+	}
+	return &Stream[D]{
+		printer:   printer,
+		view:      view,
+		last:      map[cluster.Ref]printed{},
+		buffering: printer.Tabular(),
+		table:     growingTable{printer: printer, columns: view.Columns},
+	}
 }
 
 // Show prints result, unless it says what the last one for its target did. A write is always printed.
@@ -56,16 +64,27 @@ func (s *Stream[D]) Show(result reconcile.Result[D]) {
 	fingerprint := fmt.Sprint(result.Outcome, s.view.Rows(result, true), result.Findings)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.last[result.Target].fingerprint == fingerprint && result.Outcome != reconcile.Changed {
+	before, written := s.last[result.Target], result.Outcome == reconcile.Changed
+	if before.fingerprint == fingerprint && !written {
 		return
 	}
-	s.last[result.Target] = printed{fingerprint: fingerprint, findings: s.last[result.Target].findings}
+	s.last[result.Target] = printed{fingerprint: fingerprint, findings: before.findings, written: written}
+	if s.onlyConfirms(before, result) {
+		return
+	}
 	s.buffered = append(s.buffered, result)
 	if !s.buffering {
 		s.printBuffered()
 	} else if len(s.buffered) == 1 {
 		time.AfterFunc(initialDelay, s.Flush)
 	}
+}
+
+// onlyConfirms picks the pass that a write of our own sets off. A program is told of that one too.
+func (s *Stream[D]) onlyConfirms(before printed, result reconcile.Result[D]) bool {
+	isNew := func(finding reconcile.Finding) bool { return !slices.Contains(before.findings, finding) }
+	return s.view.QuietAfterWrite && s.printer.Tabular() && before.written &&
+		result.Outcome == reconcile.Unchanged && !slices.ContainsFunc(result.Findings, isNew)
 }
 
 // Flush prints what is held back, and holds back nothing more.
@@ -96,7 +115,7 @@ func (s *Stream[D]) printBuffered() {
 	case p.Objects != nil:
 		err = printObjects(p, results)
 	default:
-		err = errors.Join(s.writeRows(tableLines(p, s.view, results)), printTrees(p, s.view, results))
+		err = errors.Join(s.table.add(tableLines(p, s.view, results), time.Now()), printTrees(p, s.view, results))
 	}
 	for i := range results {
 		results[i].Findings = s.newFindings(results[i])
@@ -124,7 +143,9 @@ func (s *Stream[D]) mentionRuns(results []reconcile.Result[D]) {
 func (s *Stream[D]) newFindings(result reconcile.Result[D]) []reconcile.Finding {
 	before, known := s.last[result.Target]
 	if known {
-		s.last[result.Target] = printed{fingerprint: before.fingerprint, findings: result.Findings}
+		after := before
+		after.findings = result.Findings
+		s.last[result.Target] = after
 	}
 	return slices.DeleteFunc(slices.Clone(result.Findings), func(f reconcile.Finding) bool {
 		return slices.Contains(before.findings, f)
@@ -146,18 +167,4 @@ func (s *Stream[D]) Forget(target cluster.Ref) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.last, target)
-}
-
-func (s *Stream[D]) writeRows(lines [][]string) error {
-	first := s.widths == nil
-	if first {
-		s.hidden = s.printer.toHide(lines, s.view.Columns)
-		s.printer.mentionHidden(s.hidden)
-	}
-	lines = without(lines, s.hidden)
-	if !first && !s.printer.NoHeaders {
-		lines = lines[1:]
-	}
-	s.widths = growWidths(s.widths, lines)
-	return writeAligned(s.printer.Out, lines, s.widths)
 }

@@ -11,11 +11,12 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
-func TestStreamAlignsItsFirstRowsAndRepeatsNoFinding(t *testing.T) {
+func TestStreamStaysAlignedAndRepeatsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		streams, _, out, errOut := genericiooptions.NewTestIOStreams()
 		stream := NewStream(NewPrinter(streams, Options{}), View[int]{
-			Columns: []Column{{Header: "NAME"}, {Header: "RESULT"}},
+			Columns:         []Column{{Header: "NAME"}, {Header: "RESULT"}},
+			QuietAfterWrite: true,
 			Rows: func(r reconcile.Result[int], _ bool) []Row {
 				return []Row{Texts(r.Target.Name, string(r.Outcome))}
 			},
@@ -34,12 +35,18 @@ func TestStreamAlignsItsFirstRowsAndRepeatsNoFinding(t *testing.T) {
 		show("b", reconcile.Unchanged, "old", "new")
 		show("b", reconcile.Unchanged)
 		show("b", reconcile.Failed, "old")
-		const rows = `NAME          RESULT
-a-long-name   unchanged
-b             changed
-b             unchanged
-b             unchanged
-b             failed
+		show("b", reconcile.Changed, "old")
+		show("b", reconcile.Unchanged, "old")
+		show("a-still-longer-name", reconcile.Changed)
+		const rows = `NAME          TIME                   RESULT
+a-long-name   2000-01-01T00:00:00Z   unchanged
+b             2000-01-01T00:00:00Z   changed
+b             2000-01-01T00:00:01Z   unchanged
+b             2000-01-01T00:00:01Z   unchanged
+b             2000-01-01T00:00:01Z   failed
+b             2000-01-01T00:00:01Z   changed
+NAME                  TIME                   RESULT
+a-still-longer-name   2000-01-01T00:00:01Z   changed
 `
 		const findings = "warning: job/b: old\nwarning: job/b: new\nwarning: job/b: old\n"
 		if out.String() != rows || errOut.String() != findings {

@@ -1,8 +1,11 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
@@ -10,10 +13,18 @@ import (
 // Column is one column of a verb's table.
 type Column struct {
 	Header string
+	// Names marks the column that names the target, where that may not be the first.
+	Names bool
 	// Wide columns appear only with -o wide.
 	Wide bool
 	// HideOrder, if set, is the column's turn to be left out when the table is wider than the terminal.
 	HideOrder int
+	// Whole columns are the last to be cut short when leaving others out is not enough. So is the last column.
+	Whole bool
+	// AfterWrite, if set, is the header on a terminal once something has been written.
+	AfterWrite string
+	// AfterTime marks the column before which --watch puts the time in a pipe. By default that is the last.
+	AfterTime bool
 }
 
 // Cell is one value in a table. Its text is escaped when it is printed.
@@ -82,11 +93,15 @@ type View[D any] struct {
 	RunID func(data D) string
 	// Caption, if set, returns lines to go under the table, or nothing.
 	Caption func(results []reconcile.Result[D]) string
+	// Hint, if set, returns advice to go under the table, on stderr, or nothing.
+	Hint func(results []reconcile.Result[D]) string
 	// Unmet, if set, is what --exit-code asks about, in place of pending changes and faults.
 	Unmet func(results []reconcile.Result[D]) bool
 	// Empty, if set, says that there are no results. It is told how many objects the verb left out,
 	// and may return nothing for the usual words.
 	Empty func(found int) string
+	// QuietAfterWrite says that --watch has no news when a target that it has written turns out unchanged.
+	QuietAfterWrite bool
 	// Relevant, if set, picks the results that are worth showing to someone who did not ask about their target.
 	Relevant func(result reconcile.Result[D]) bool
 }
@@ -96,13 +111,32 @@ func Table[D any](p *Printer, view View[D], results []reconcile.Result[D]) error
 	if len(results) == 0 {
 		return nil
 	}
+	if slices.ContainsFunc(results, hasWritten) {
+		view.Columns = p.afterWrite(view.Columns)
+	}
 	lines := tableLines(p, view, results)
-	hidden := p.toHide(lines, view.Columns)
-	if err := writeAligned(p.Out, without(lines, hidden), nil); err != nil {
+	layout := p.layOut(lines, view.Columns)
+	if err := writeAligned(p.Out, layout.apply(lines), nil); err != nil {
 		return err
 	}
-	p.mentionHidden(hidden)
+	p.mentionLosses(layout)
 	return printTrees(p, view, results)
+}
+
+func hasWritten[D any](result reconcile.Result[D]) bool {
+	return !result.Previewed && len(result.Applied) > 0
+}
+
+// afterWrite leaves a pipe's headers as they are, since a script may look for them.
+func (p *Printer) afterWrite(columns []Column) []Column {
+	if !printers.IsTerminal(p.Out) {
+		return columns
+	}
+	columns = slices.Clone(columns)
+	for i, column := range columns {
+		columns[i].Header = cmp.Or(column.AfterWrite, column.Header)
+	}
+	return columns
 }
 
 func tableLines[D any](p *Printer, view View[D], results []reconcile.Result[D]) (lines [][]string) {
@@ -126,18 +160,27 @@ func tableLines[D any](p *Printer, view View[D], results []reconcile.Result[D]) 
 	return lines
 }
 
-// rowsOf gives a context that has failed one row, which says so in the last column that is always shown.
+// rowsOf gives one row to a context that has failed, and to a kind that could not be listed.
 func rowsOf[D any](view View[D], result reconcile.Result[D], wide bool) []Row {
-	if !result.IsContextFailure() {
+	switch {
+	case result.IsContextFailure() && view.Merged:
+		return failedRow(view.Columns, "["+result.Context+"]", "context failed")
+	case result.IsContextFailure():
+		return failedRow(view.Columns, "", "context failed")
+	case result.IsUnlistedKind():
+		return failedRow(view.Columns, result.Target.String(), "cannot be listed")
+	default:
 		return view.Rows(result, wide)
 	}
-	row := make(Row, len(view.Columns))
-	if view.Merged {
-		row[0].Text = "[" + result.Context + "]"
-	}
-	for i, column := range slices.Backward(view.Columns) {
+}
+
+// failedRow has the name in the column of names, and the failure in the last column that is always shown.
+func failedRow(columns []Column, name, failure string) []Row {
+	row := make(Row, len(columns))
+	row[max(slices.IndexFunc(columns, func(column Column) bool { return column.Names }), 0)].Text = name
+	for i, column := range slices.Backward(columns) {
 		if !column.Wide && column.HideOrder == 0 {
-			row[i] = OutcomeCell(reconcile.Failed, "context failed")
+			row[i] = OutcomeCell(reconcile.Failed, failure)
 			break
 		}
 	}

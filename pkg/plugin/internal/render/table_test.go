@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -31,6 +32,41 @@ func TestSpareColumnsGoInTurn(t *testing.T) {
 	for width, want := range map[int]string{13: "aaaa bb c", 12: "aaaa bb", 8: "aaaa", 2: "aaaa"} {
 		if got := strings.Join(without(lines, columnsToDrop(lines, columns, width))[1], " "); got != want {
 			t.Errorf("in %d columns: got %q, want %q", width, got, want)
+		}
+	}
+}
+
+func TestAnyTableFitsEightyColumns(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	letters := []rune("ab-/ @日")
+	for range 500 {
+		columns, lines := make([]Column, 1+random.IntN(9)), make([][]string, 4)
+		for i := range columns {
+			columns[i] = Column{Header: fmt.Sprint("H", i), HideOrder: random.IntN(2) * i, Whole: random.IntN(4) == 0}
+			lines[0] = append(lines[0], columns[i].Header)
+			for row := 1; row < len(lines); row++ {
+				cell := "x"
+				for range random.IntN(70) {
+					cell += string(letters[random.IntN(len(letters))])
+				}
+				lines[row] = append(lines[row], painter(row == 1).paint(Red, cell))
+			}
+		}
+		if fitted := fit(lines, columns, 80).apply(lines); tableWidth(fitted) > 80 {
+			t.Fatalf("%q takes %d columns", fitted, tableWidth(fitted))
+		}
+	}
+}
+
+func TestShorten(t *testing.T) {
+	for cell, want := range map[string]string{
+		"deployment/shop-frontend-eu":     "depl…ntend-eu",
+		"1.4.1@95ebabec32be":              "1.4.1@95ebab…",
+		"\x1b[31mfailed: unsigned\x1b[0m": "\x1b[31mfailed: unsi…\x1b[0m",
+		"fits":                            "fits",
+	} {
+		if got := shorten(cell, 13); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -170,7 +170,10 @@ func (e Event) negate(inner Filter) outcome {
 // dropped says why Knative leaves an entry out, if it does.
 func (f Filter) dropped() string {
 	terms := f.terms()
-	if i := slices.IndexFunc(terms, func(t term) bool { return t.wanted == "" || t.attribute == "" }); i >= 0 {
+	if i := slices.IndexFunc(terms, func(t term) bool { return t.attribute == "" }); i >= 0 {
+		return fmt.Sprintf("its %s filter names no attribute", terms[i].dialect)
+	}
+	if i := slices.IndexFunc(terms, func(t term) bool { return t.wanted == "" }); i >= 0 {
 		return fmt.Sprintf("its %s filter on %s has no value", terms[i].dialect, terms[i].attribute)
 	}
 	switch {

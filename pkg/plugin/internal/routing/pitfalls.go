@@ -38,7 +38,8 @@ func (r *review) warn(about code.Code, hint, format string, args ...any) {
 func (r *review) check(f Filter, severity reconcile.Severity) {
 	switch why, terms := f.dropped(), f.terms(); {
 	case why != "" && len(terms) > 0:
-		r.warn(code.EmptyFilterValue, "give it a value", "%s, so it is skipped and lets events through", why)
+		r.warn(code.EmptyFilterValue, "give it an attribute and a value",
+			"%s, so it is skipped and lets events through", why)
 	case why != "":
 		r.warn(code.FilterDropped, "correct it, or take it out", "%s, so Knative skips it without a word", why)
 	case len(terms) > 0:
@@ -75,7 +76,8 @@ func (r *review) checkExpression(text string) {
 			"its expression %.80q mixes AND, OR or XOR, which group to the right: a AND b OR c is a AND (b OR c)", text)
 	}
 	if x.err != nil {
-		r.findings = append(r.findings, reconcile.NotChecked(r.trigger, fmt.Sprintf("its expression %.80q", text), x.err))
+		unchecked := reconcile.NotChecked(r.trigger, fmt.Sprintf("its expression %.80q", text), x.err)
+		r.findings = append(r.findings, unchecked)
 	} else if !x.isBoolean() {
 		r.warn(code.FilterNotBoolean, "compare it with something",
 			"its expression %.80q is not boolean, on which Knative's filter crashes", text)

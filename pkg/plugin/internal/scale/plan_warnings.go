@@ -77,7 +77,8 @@ func autoscalerFindings(o observation, to int32, mode Mode) (findings []reconcil
 	for _, hpa := range o.autoscalers[o.key()] {
 		lowest := ptr.Deref(hpa.MinReplicas, 1)
 		finding := reconcile.Warning(code.Autoscaled, ref,
-			"%s sets its count between %d and %d, and will override %d", hpa.Ref(), lowest, hpa.MaxReplicas, to)
+			"%s sets its count between %d and %d, and %s", hpa.Ref(), lowest, hpa.MaxReplicas,
+			fateOf(to, lowest, hpa.MaxReplicas))
 		keda := hpa.GetLabels()["scaledobject.keda.sh/name"]
 		switch {
 		case keda != "" && scaler.Exists():
@@ -94,6 +95,24 @@ func autoscalerFindings(o observation, to int32, mode Mode) (findings []reconcil
 	return findings
 }
 
+// fateOf is certain only of a count outside an autoscaler's bounds. Within them, the load decides.
+func fateOf(count, lowest, highest int32) string {
+	if count < lowest || count > highest {
+		return fmt.Sprint("will override ", count)
+	}
+	return fmt.Sprintf("may move it from %d", count)
+}
+
+// kedaBounds returns the counts that a ScaledObject can settle on, with KEDA's defaults.
+func kedaBounds(scaler cluster.Object) (lowest, highest int32) {
+	spec, _ := cluster.Decode[struct {
+		Idle *int32 `json:"idleReplicaCount"`
+		Min  int32  `json:"minReplicaCount"`
+		Max  *int32 `json:"maxReplicaCount"`
+	}](scaler, "spec")
+	return ptr.Deref(spec.Idle, spec.Min), ptr.Deref(spec.Max, 100)
+}
+
 func scaledObjectFindings(target cluster.Ref, scaler cluster.Object, to int32) []reconcile.Finding {
 	annotations := scaler.GetAnnotations()
 	held, holds := annotations[kedaPause]
@@ -106,8 +125,10 @@ func scaledObjectFindings(target cluster.Ref, scaler cluster.Object, to int32) [
 	case holds, annotations["autoscaling.keda.sh/paused"] == "true":
 		return nil
 	default:
+		lowest, highest := kedaBounds(scaler)
 		return []reconcile.Finding{
-			reconcile.Warning(code.Autoscaled, target, "%s sets its count, and will override %d", scaler.Ref(), to).
+			reconcile.Warning(code.Autoscaled, target,
+				"%s sets its count, and %s", scaler.Ref(), fateOf(to, lowest, highest)).
 				WithHint("change the ScaledObject, or use --park, which pauses it"),
 		}
 	}

@@ -20,20 +20,29 @@ const UpToDate = "up to date"
 var View = render.View[Data]{
 	Noun: "workload",
 	Columns: []render.Column{
-		{Header: "WORKLOAD"}, {Header: "CONTAINER"}, {Header: "CURRENT", HideOrder: 2}, {Header: "LATEST"},
-		{Header: "SOURCE", HideOrder: 1}, {Header: "RESULT"},
+		{Header: "WORKLOAD", Names: true},
+		{Header: "CONTAINER", HideOrder: 3},
+		{Header: "CURRENT", AfterWrite: "BEFORE", HideOrder: 2},
+		{Header: "LATEST"},
+		{Header: "SOURCE", HideOrder: 1},
+		{Header: "RESULT"},
 	},
 	Rows:    rows,
 	Line:    func(result Result) string { return strconv.FormatInt(result.Data.Revision, 10) },
 	Details: func(data Data) any { return data.Details },
 	RunID:   func(data Data) string { return data.Run },
+
+	QuietAfterWrite: true,
 }
 
 // MoveView is View for a verb that is told its images, and so has no source to show.
 var MoveView = render.View[Data]{
 	Noun: View.Noun,
 	Columns: []render.Column{
-		{Header: "WORKLOAD"}, {Header: "CONTAINER", HideOrder: 2}, {Header: "FROM", HideOrder: 1}, {Header: "TO"},
+		{Header: "WORKLOAD", Names: true},
+		{Header: "CONTAINER", HideOrder: 2},
+		{Header: "FROM", HideOrder: 1},
+		{Header: "TO"},
 		{Header: "RESULT"},
 	},
 	Rows: func(result Result, wide bool) []render.Row {
@@ -51,7 +60,8 @@ var MoveView = render.View[Data]{
 // InWaves returns a view with columns for each workload's turn. A run of one wave needs only the batch.
 func InWaves(view render.View[Data], waves int) render.View[Data] {
 	rows := view.Rows
-	view.Columns = append([]render.Column{{Header: "WAVE", Wide: waves == 1}, {Header: "BATCH"}}, view.Columns...)
+	turn := []render.Column{{Header: "WAVE", Wide: waves == 1, HideOrder: 5}, {Header: "BATCH", HideOrder: 4}}
+	view.Columns = append(turn, view.Columns...)
 	view.Rows = func(result Result, wide bool) []render.Row {
 		turn := render.Texts(strconv.Itoa(result.Data.Wave), "")
 		if result.Data.Batch > 0 {

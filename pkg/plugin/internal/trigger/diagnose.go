@@ -80,6 +80,17 @@ func (d *diagnosis) unknown() {
 	}
 }
 
+// remedies say what has been done about a fault, once it has.
+var remedies = map[code.Code]string{
+	code.SubscriptionMissing: "created its missing Subscription",
+	code.SubscriptionDiffers: "replaced it with one that fits the Trigger",
+	code.StaleDelivery:       "replaced it with one without the removed delivery settings",
+	code.SurplusSubscription: "deleted it, as it was surplus",
+	code.IdentityMissing:     "created the service account that OIDC needs",
+	code.StaleTarget:         "pointed its status at its subscriber",
+	code.StaleStatus:         "brought its status up to date",
+}
+
 // repairable reports a fault that --fix repairs, or --fix --prune. reached says that the simulation got that far.
 func (d *diagnosis) repairable(finding reconcile.Finding, reached, needsPrune bool) {
 	if !reached {
@@ -102,7 +113,7 @@ func (d *diagnosis) repairable(finding reconcile.Finding, reached, needsPrune bo
 	}
 	planned, repaired := finding.As(reconcile.SeverityNote), finding.As(reconcile.SeverityNote)
 	planned.Message = "--fix repairs this: " + finding.Message
-	repaired.Message = "repaired: " + finding.Message
+	repaired.Message = "repaired: " + remedies[finding.Code]
 	d.repairs = append(d.repairs, reconcile.Rewording{Planned: planned, Done: repaired})
 	d.report(planned)
 }

@@ -274,7 +274,7 @@ func TestARepairHasAWordingForWhenItIsDone(t *testing.T) {
 	p := healthy(t).with(t, "Subscription: gone").plan(t, Options{Fix: true})
 	first := p.Reworded[0]
 	if first.Planned != p.Findings[0] || first.Planned.Message != "--fix repairs this: "+fault ||
-		first.Done.Message != "repaired: "+fault {
+		first.Done.Message != "repaired: created its missing Subscription" {
 		t.Errorf("got %+v for %+v", first, p.Findings[0])
 	}
 }

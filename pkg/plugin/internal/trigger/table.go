@@ -30,7 +30,7 @@ func View(options Options) render.View[Details] {
 			{Header: "CLASS", Wide: true},
 			{Header: "SUBSCRIBER", HideOrder: 2},
 			{Header: "URI", Wide: true},
-			{Header: "STORED", HideOrder: 3},
+			{Header: "STORED", HideOrder: 3, AfterTime: true},
 			{Header: "COMPUTED"},
 			{Header: "CAUSE"},
 		},

@@ -14,7 +14,7 @@ func withEvent(view render.View[Details]) render.View[Details] {
 		{Header: "NAME"},
 		{Header: "BROKER", HideOrder: 1},
 		{Header: "SUBSCRIBER", HideOrder: 2},
-		{Header: "EVENT"},
+		{Header: "EVENT", AfterTime: true},
 		{Header: "PATH"},
 		{Header: "WHY"},
 		{Header: "FILTER", Wide: true},

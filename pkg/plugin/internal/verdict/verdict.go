@@ -104,7 +104,12 @@ func (j *Judge) Condition(started time.Time) wait.Condition {
 	if selector := w.PodSelector(); selector != nil {
 		related = append(related, workload.PodQuery(w.Object, selector))
 	}
-	return wait.Condition{Object: w.Object, Related: related, Judge: j.judge, Started: started, Soak: j.limits.Soak}
+	condition := wait.Condition{Object: w.Object, Related: related, Judge: j.judge}
+	condition.Started, condition.Soak = started, j.limits.Soak
+	if j.Back {
+		condition.Label = "rolling back: "
+	}
+	return condition
 }
 
 // AtOneLook judges a workload that is not waited for, as strictly as a rollout of the plugin's own.

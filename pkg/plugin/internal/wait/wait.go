@@ -22,7 +22,7 @@ type Source interface {
 
 // Reporter shows what each target is waiting for.
 type Reporter interface {
-	Update(target cluster.Ref, message string)
+	Update(target cluster.Ref, message string, elapsed time.Duration)
 	Done(target cluster.Ref)
 }
 
@@ -44,6 +44,8 @@ type Condition struct {
 	// Related are the other objects whose change has the judge look again at once.
 	Related []cluster.Query
 	Judge   func(Snapshot) workload.Progress
+	// Label, if set, starts each line of progress.
+	Label string
 	// Started, if set, is when the Timeout began.
 	Started time.Time
 	// Soak is added to the Timeout if the judge is only waiting for pods to stay up when that ends.
@@ -155,7 +157,7 @@ func (w Waiter) follow(ctx context.Context, condition Condition, deadline time.T
 			return progress
 		}
 		last = progress
-		w.Reporter.Update(condition.Object.Ref(), progress.Message)
+		w.Reporter.Update(condition.Object.Ref(), condition.Label+progress.Message, time.Since(condition.Started))
 		select {
 		case <-ctx.Done():
 		case <-changed:

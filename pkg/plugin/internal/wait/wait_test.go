@@ -29,8 +29,8 @@ func (timeline) Subscribe(cluster.Query, func(_, _ cluster.Object)) func() { ret
 
 type silent struct{}
 
-func (silent) Update(cluster.Ref, string) {}
-func (silent) Done(cluster.Ref)           {}
+func (silent) Update(cluster.Ref, string, time.Duration) {}
+func (silent) Done(cluster.Ref)                          {}
 
 // web returns a state of one object, whose annotation tells the judge what to say.
 func web(uid types.UID, version string, state workload.State) []cluster.Object {
