@@ -75,7 +75,8 @@ func (f Forwarding) choose(s podSource) (ports []declaredPort, notes []reconcile
 	}
 	for _, port := range candidates {
 		if port.protocol != corev1.ProtocolTCP {
-			notes = append(notes, reconcile.Note(code.NotTCP, s.Ref(), "port %s is not forwarded, as only TCP can be", port))
+			notes = append(notes, reconcile.Note(code.NotTCP, s.Ref(),
+				"port %s is not forwarded, as only TCP can be", port))
 		} else if !slices.ContainsFunc(ports, func(other declaredPort) bool { return other.number == port.number }) {
 			ports = append(ports, port)
 		}

@@ -71,7 +71,8 @@ func (c *prerequisiteCheck) checkGateway(ctx context.Context, waits bool) {
 			route.host = h.name
 			if refusals := g.refusals(route); refusals != "" {
 				c.add(reconcile.Error(code.RouteNotAdmitted, ref,
-					"no listener will serve %s://%s: %s", strings.ToLower(route.protocol), h.name, refusals).As(severity).
+					"no listener will serve %s://%s: %s", strings.ToLower(route.protocol), h.name, refusals).
+					As(severity).
 					WithHint("change --domain or --tls, or have a listener admit the route"))
 				break
 			}

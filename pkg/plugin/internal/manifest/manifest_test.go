@@ -162,7 +162,8 @@ func TestOnlyTheValuesChange(t *testing.T) {
 }
 
 func TestJSONObjectsThatFollowEachOther(t *testing.T) {
-	const object = `{"apiVersion": "v1", "kind": "Pod",` + "\n" + `"spec": {"containers": [{"image": "app:%s"}]}}` + "\n"
+	const object = `{"apiVersion": "v1", "kind": "Pod",` + "\n" +
+		`"spec": {"containers": [{"image": "app:%s"}]}}` + "\n"
 	got, err := moveAll("pods.json", fmt.Sprintf(object+object, "v1", "v0"), "v2")
 	if want := fmt.Sprintf(object+object, "v2", "v2"); got != want || err != nil {
 		t.Errorf("got %q, %v", got, err)

@@ -136,7 +136,8 @@ func (f *File) add(p *Place, repository string, others ...*yaml.Node) {
 // marker reads a comment such as # kubectl-deploy: minor image=reg.example/app, on a line or alone above it.
 func (f *File) marker(line int) (policy, repository string) {
 	text := f.line(line)
-	if above := strings.TrimSpace(f.line(line - 1)); strings.HasPrefix(above, "#") && !strings.Contains(text, markerWord) {
+	above := strings.TrimSpace(f.line(line - 1))
+	if strings.HasPrefix(above, "#") && !strings.Contains(text, markerWord) {
 		text = above
 	}
 	if len(text) > maxMarkedLine || !strings.Contains(text, markerWord) {

@@ -15,7 +15,8 @@ import (
 var (
 	digestKeys = []string{"digest", "sha", "sha256", "imageDigest", "imageSha"}
 	// partKeys are those under which charts keep the parts of an image.
-	partKeys   = append([]string{"registry", "repository", "image", "name", "tag", "imageTag", "version"}, digestKeys...)
+	partKeys = append([]string{"registry", "repository", "image", "name", "tag", "imageTag", "version"},
+		digestKeys...)
 	digestForm = regexp.MustCompile(`^@?(?:sha256:)?[0-9a-f]{64}$`)
 )
 

@@ -77,7 +77,8 @@ func TestGrounds(t *testing.T) {
 		{"{cesql: 'type = = ('}", Delivered, "nothing filters it", ""},
 		{"{any: [" + miss + "," + hollow + "]}", Delivered, "last entry", ""},
 		{"{any: [" + hollow + "," + miss + "]}", Unknown, "earlier events", ""},
-		{"{cesql: '" + strings.Repeat("(", 5000) + "TRUE" + strings.Repeat(")", 5000) + "'}", Unknown, "too complex", ""},
+		{"{cesql: '" + strings.Repeat("(", 5000) + "TRUE" + strings.Repeat(")", 5000) + "'}",
+			Unknown, "too complex", ""},
 	} {
 		got := mustSpec(t, "filters: ["+c.filters+"]").Decide(mustEvent(t, order))
 		nearAsWanted := strings.Contains(got.NearMiss, c.nearMiss) && (c.nearMiss != "" || got.NearMiss == "")
@@ -116,7 +117,8 @@ func TestEventFiles(t *testing.T) {
 	if want := map[string]string{"type": "a", "priority": "5", "urgent": "true"}; !maps.Equal(got, want) || err != nil {
 		t.Errorf("got %v, %v", got, err)
 	}
-	for _, bad := range []string{"", "[{}]", `{"a": 1.5}`, `{"a": {}}`, `{"a": 1, "a": 2}`, `{"a": 1, "A": 2}`, "{}{}"} {
+	badFiles := []string{"", "[{}]", `{"a": 1.5}`, `{"a": {}}`, `{"a": 1, "a": 2}`, `{"a": 1, "A": 2}`, "{}{}"}
+	for _, bad := range badFiles {
 		if _, err := ReadAttributes(strings.NewReader(bad)); err == nil {
 			t.Errorf("%s was taken", bad)
 		}
@@ -124,7 +126,8 @@ func TestEventFiles(t *testing.T) {
 }
 
 func FuzzExpression(f *testing.F) {
-	for _, seed := range []string{"type LIKE 'a%'", "SUBSTRING(type, -99, 3) = ''", "1 / 0", "'", "-2147483648 % -1 = 0"} {
+	seeds := []string{"type LIKE 'a%'", "SUBSTRING(type, -99, 3) = ''", "1 / 0", "'", "-2147483648 % -1 = 0"}
+	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	event := mustEvent(f, order)

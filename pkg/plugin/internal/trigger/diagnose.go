@@ -202,7 +202,7 @@ func (d *diagnosis) details() Details {
 		Class:       d.broker.class(),
 		Subscriber:  d.spec.Subscriber.String(),
 		StoredReady: string(d.stored.Conditions.get(ready).Status),
-		Filter:      d.spec.Spec.String(),
+		Filter:      d.spec.String(),
 		Cause:       cause.Code,
 		Fixable:     d.fixable,
 		Prunable:    d.prunable,

@@ -9,7 +9,7 @@ import (
 const filterStep = "Filter"
 
 func (d *diagnosis) checkFilter() {
-	inForce := d.spec.Spec.String()
+	inForce := d.spec.String()
 	d.step(filterStep, "", "%s", cmp.Or(inForce, "none"))
 	if inForce == "" {
 		d.hint(code.NoFilter,

@@ -148,8 +148,9 @@ func (d *diagnosis) checkService(role sinkRole, s sink) {
 			WithHint("give it a cluster IP, or use a uri with the pods' port"))
 	case i >= 0 && len(s.podPorts) > 0 && spec.Ports[i].TargetPort.Type == intstr.Int:
 		if target := cmp.Or(spec.Ports[i].TargetPort.IntVal, wanted); !slices.Contains(s.podPorts, target) {
+			declared := strings.Trim(fmt.Sprint(s.podPorts), "[]")
 			d.report(reconcile.Warning(code.TargetPortUndeclared, ref,
-				"its targetPort is %d, and its pods declare only %s", target, strings.Trim(fmt.Sprint(s.podPorts), "[]")).
+				"its targetPort is %d, and its pods declare only %s", target, declared).
 				WithHint("correct the targetPort, unless they do listen there"))
 		}
 	}
