@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/routing"
 )
@@ -35,12 +36,18 @@ func (f *eventFlags) toEvent(flags *pflag.FlagSet, stdin io.Reader) (_ *routing.
 	case len(f.pairs) == 0:
 		return nil, nil
 	}
+	given := sets.New[string]()
 	for _, pair := range f.pairs {
 		key, value, paired := strings.Cut(pair, "=")
 		if !paired {
 			return nil, fmt.Errorf("--event takes KEY=VALUE, not %q", pair)
 		}
-		attributes[strings.ToLower(key)] = value
+		key = strings.ToLower(key)
+		if given.Has(key) {
+			return nil, fmt.Errorf("--event gives %q twice; all the flags together describe one event", key)
+		}
+		given.Insert(key)
+		attributes[key] = value
 	}
 	if attributes["type"] == "" {
 		return nil, errors.New("an event needs a type, as in --event type=order.created")

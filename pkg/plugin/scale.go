@@ -94,6 +94,7 @@ func (f *scaleFlags) toRequest(flags *pflag.FlagSet) (scale.Options, error) {
 		Force:           f.force,
 		CronJobs:        f.cronJobs,
 		Searched:        f.selection.Searches(),
+		FromFiles:       f.selection.HasFiles(),
 		Wait:            f.wait.requested(),
 	}
 	chosen := 0

@@ -2,6 +2,7 @@
 package proxy
 
 import (
+	"bytes"
 	"context"
 	"encoding/pem"
 	"io"
@@ -147,6 +148,14 @@ func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) {
 		defer cancel()
 		defer context.AfterFunc(watches, cancel)()
 		request = request.WithContext(ctx)
+	}
+	// The API server may refuse a request without reading it, so forwarding must not depend on the client's stream.
+	if request.ContentLength > 0 {
+		body, err := io.ReadAll(request.Body)
+		if err != nil {
+			return
+		}
+		request.Body = io.NopCloser(bytes.NewReader(body))
 	}
 	time.Sleep(latency)
 	fault(w, request, p.upstream)

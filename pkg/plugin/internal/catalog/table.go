@@ -16,9 +16,9 @@ var View = render.View[Details]{
 		{Header: "NAME"},
 		{Header: "KIND", Wide: true},
 		{Header: "PLAN"},
-		{Header: "CLASS"},
+		{Header: "CLASS", HideOrder: 2},
 		{Header: "BROKER", HideOrder: 1},
-		{Header: "INSTANCES", HideOrder: 2},
+		{Header: "INSTANCES"},
 		{Header: "RESULT"},
 	},
 	Rows: func(result Result, _ bool) []render.Row {

@@ -64,6 +64,14 @@ const (
 	// Change `--domain` or `--tls`, or have a listener admit the route.
 	RouteNotAdmitted Code = "RouteNotAdmitted"
 
+	// ListenerPort means that the Gateway's listener for a host name is not on the port that the URL implies.
+	// Add the listener's port to the URL, unless a load balancer maps port 80 or 443 to it.
+	ListenerPort Code = "ListenerPort"
+
+	// GatewayNotProgrammed means that the Gateway's controller says that the Gateway does not serve.
+	// Find the cause with `kubectl describe` on the Gateway.
+	GatewayNotProgrammed Code = "GatewayNotProgrammed"
+
 	// RouteNotAccepted means that the Gateway's controller refused an HTTPRoute during `--wait`.
 	// Fix the reason that the message quotes from the route's `Accepted` condition.
 	RouteNotAccepted Code = "RouteNotAccepted"

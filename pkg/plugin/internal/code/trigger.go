@@ -123,6 +123,10 @@ const (
 	// Correct whichever of the two is misspelt.
 	NearMiss Code = "NearMiss"
 
+	// AttributeAssumed means that a filter reads the event's `id` or `source`, which you did not give.
+	// Give the real value with `--event`, as the verdict rests on a made-up one.
+	AttributeAssumed Code = "AttributeAssumed"
+
 	// EventLoop means that the event of `--event` or `--event-file` would go round a loop of Brokers.
 	// Narrow the filter of one Trigger in the loop.
 	EventLoop Code = "EventLoop"

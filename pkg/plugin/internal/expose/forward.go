@@ -36,8 +36,12 @@ func (f Forwarding) Target(object cluster.Object) (forward.Target, []reconcile.F
 	indexes := layout{podSource: s, spec: Spec{PerIndex: f.PerIndex}}.indexList()
 	switch {
 	case err != nil:
+	case s.failed:
+		err = errors.New("it has failed")
 	case s.ended != "":
 		err = fmt.Errorf("it %s", s.ended)
+	case len(ports) == 0 && len(f.Ports) > 0:
+		err = errors.New("--port names no TCP port")
 	case len(ports) == 0:
 		err = errors.New("it declares no TCP port; give one with --port")
 	case len(indexes) == 0:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -28,6 +29,7 @@ type listener struct {
 	Name          string `json:"name"`
 	Hostname      string `json:"hostname"`
 	Protocol      string `json:"protocol"`
+	Port          int32  `json:"port"`
 	AllowedRoutes struct {
 		Namespaces struct {
 			From     string                `json:"from"`
@@ -62,6 +64,12 @@ func (c *prerequisiteCheck) checkGateway(ctx context.Context, waits bool) {
 	c.gatewayReports = slices.ContainsFunc(g.Status.Conditions, func(condition metav1.Condition) bool {
 		return condition.Reason != "Pending" || condition.ObservedGeneration > 0
 	})
+	programmed := meta.FindStatusCondition(g.Status.Conditions, "Programmed")
+	if programmed != nil && programmed.Status == metav1.ConditionFalse {
+		c.add(reconcile.Warning(code.GatewayNotProgrammed, ref,
+			"its controller says that it does not serve: %s", explain(programmed)).
+			WithCommand("kubectl describe %s", ref.Args()))
+	}
 	route := applicant{sameNamespace: ref.Namespace == c.GetNamespace(), namespaceLabels: c.namespaceLabels(ctx, g)}
 	for _, group := range c.groups {
 		if route.protocol = "HTTP"; group.TLS {
@@ -75,6 +83,10 @@ func (c *prerequisiteCheck) checkGateway(ctx context.Context, waits bool) {
 					As(severity).
 					WithHint("change --domain or --tls, or have a listener admit the route"))
 				break
+			}
+			if l, unusual := g.unusualListener(route); unusual {
+				c.add(reconcile.Warning(code.ListenerPort, ref,
+					"listener %s has port %d, so add that to the URL unless a load balancer maps it", l.Name, l.Port))
 			}
 		}
 	}
@@ -93,6 +105,21 @@ func (c *prerequisiteCheck) namespaceLabels(ctx context.Context, g gateway) labe
 	return labels.Merge(namespace.GetLabels(), nil)
 }
 
+// unusualListener returns one that admits the route, unless one on the port that a URL implies does too.
+func (g gateway) unusualListener(route applicant) (found listener, unusual bool) {
+	implied := map[string]int32{"HTTP": 80, "HTTPS": 443}[route.protocol]
+	for _, l := range g.Spec.Listeners {
+		if len(l.refusals(route)) > 0 {
+			continue
+		}
+		if l.Port == implied {
+			return listener{}, false
+		}
+		found, unusual = l, true
+	}
+	return found, unusual
+}
+
 // refusals is empty if any listener admits the route.
 func (g gateway) refusals(route applicant) string {
 	var all []string
@@ -101,7 +128,7 @@ func (g gateway) refusals(route applicant) string {
 		if len(reasons) == 0 {
 			return ""
 		}
-		all = append(all, l.Name+" "+strings.Join(reasons, " and "))
+		all = append(all, "listener "+l.Name+" "+strings.Join(reasons, " and "))
 	}
 	return reconcile.Some(all)
 }

@@ -17,7 +17,7 @@ type workloadResult = reconcile.Result[workloadData]
 var workloadView = render.View[workloadData]{
 	Columns: []render.Column{
 		{Header: "WORKLOAD"}, {Header: "READY"}, {Header: "ROLLOUT"}, {Header: "IMAGE"},
-		{Header: "SCALING", HideOrder: 1},
+		{Header: "SCALING"},
 	},
 	Rows: workloadRows,
 }
@@ -34,6 +34,9 @@ func workloadRows(result workloadResult, _ bool) []render.Row {
 	}
 	if d.counts.Parked != nil {
 		scaling = fmt.Sprint("parked, was ", *d.counts.Parked)
+	}
+	if d.parkedCronJob {
+		scaling = "parked"
 	}
 	row := render.Texts(result.Target.String(), ready)
 	return []render.Row{append(row, rolloutCell(result), imageCell(result), render.Cell{Text: scaling})}

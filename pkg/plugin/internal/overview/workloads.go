@@ -21,6 +21,7 @@ type workloadData struct {
 	counts         scale.Details
 	ready, desired *int32
 	paused         bool
+	parkedCronJob  bool
 	// scalingUnknown says that an autoscaler could have been missed.
 	scalingUnknown bool
 	undoProgram    string
@@ -39,6 +40,9 @@ func (s Survey) workloads(ctx context.Context) (items []Item, _ error) {
 		actions := imageActions(w)
 		if data.parked() {
 			actions = append(actions, action{verb: "scale", flags: "--restore", searches: true})
+		}
+		if data.parkedCronJob {
+			actions = append(actions, action{verb: "scale", flags: "--restore --cronjobs"})
 		}
 		details := Details{
 			Ready:   data.ready,
@@ -127,6 +131,7 @@ func planWorkload(target cluster.Object, images ship.Plan, counts scale.Plan) re
 		ready:          counts.Data.Ready,
 		desired:        counts.Data.From,
 		paused:         workload.Paused(target),
+		parkedCronJob:  scale.IsParkedCronJob(target),
 		undoProgram:    undoProgram(target),
 		wouldRoll:      len(images.Changes) > 0 || images.Data.Has(ship.Unresolved),
 		scalingUnknown: counts.Declined != reconcile.Failed && len(counts.Findings) > 0,

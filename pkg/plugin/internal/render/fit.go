@@ -64,6 +64,12 @@ func columnsToDrop(lines [][]string, columns []Column, width int) (hidden []stri
 			hidden = append(hidden, spare.Header)
 		}
 	}
+	// Giving up a wide column may have made room for a narrow one that went before it.
+	for i := len(hidden) - 1; i >= 0; i-- {
+		if fewer := slices.Delete(slices.Clone(hidden), i, i+1); tableWidth(without(lines, fewer)) <= width {
+			hidden = fewer
+		}
+	}
 	return hidden
 }
 

@@ -29,7 +29,7 @@ func TestColumnsKeepTheirMinimumWidths(t *testing.T) {
 func TestSpareColumnsGoInTurn(t *testing.T) {
 	columns := []Column{{Header: "A"}, {Header: "B", HideOrder: 2}, {Header: "C", HideOrder: 1}}
 	lines := [][]string{{"A", "B", "C"}, {"aaaa", "bb", "c"}}
-	for width, want := range map[int]string{13: "aaaa bb c", 12: "aaaa bb", 8: "aaaa", 2: "aaaa"} {
+	for width, want := range map[int]string{13: "aaaa bb c", 12: "aaaa bb", 8: "aaaa c", 2: "aaaa"} {
 		if got := strings.Join(without(lines, columnsToDrop(lines, columns, width))[1], " "); got != want {
 			t.Errorf("in %d columns: got %q, want %q", width, got, want)
 		}
@@ -100,5 +100,13 @@ func BenchmarkTable(b *testing.B) {
 		if err := writeAligned(io.Discard, lines, nil); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestANarrowColumnStaysWhereOnlyAWideOneMustGo(t *testing.T) {
+	columns := []Column{{Header: "RUN"}, {Header: "USER", HideOrder: 1}, {Header: "REASON", HideOrder: 2}}
+	lines := [][]string{{"RUN", "USER", "REASON"}, {"k7x2m9qd", "ci", strings.Repeat("x", 90)}}
+	if hidden := strings.Join(columnsToDrop(lines, columns, 80), " "); hidden != "REASON" {
+		t.Errorf("hidden are %q", hidden)
 	}
 }

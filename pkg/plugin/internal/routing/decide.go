@@ -126,7 +126,7 @@ func (e Event) list(entries []Filter, stop results) outcome {
 	last := seen[len(seen)-1]
 	// Only an entry that stops the list is moved forward, so an empty one stays last.
 	if last.results == noFilter {
-		return outcome{noFilter | possible&stop, Decision{Reason: "its last entry has no filter in it"}}
+		return outcome{noFilter | possible&stop, Decision{Reason: "its last entry is empty, which lets the event through"}}
 	}
 	if len(seen) > 1 {
 		last.Decision = together(seen, stop)

@@ -22,6 +22,8 @@ const (
 type Event struct {
 	sdk        cloudevents.Event
 	attributes map[string]string
+	// assumed are the attributes that were made up.
+	assumed []string
 }
 
 var attributeName = regexp.MustCompile(`^[a-z0-9]+$`)
@@ -40,6 +42,11 @@ func NewEvent(given map[string]string, now time.Time) (Event, error) {
 		return Event{}, fmt.Errorf("specversion must be 1.0 or 0.3, not %.40q", attributes["specversion"])
 	}
 	e := Event{sdk: cloudevents.Event{Context: version.NewContext()}, attributes: attributes}
+	for _, name := range []string{"id", "source"} {
+		if _, isGiven := given[name]; !isGiven {
+			e.assumed = append(e.assumed, name)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		if !attributeName.MatchString(name) || name == "data" {
 			return Event{}, fmt.Errorf("%.40q is no attribute; a name has only letters and digits, "+

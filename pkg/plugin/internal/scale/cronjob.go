@@ -23,7 +23,8 @@ func isSuspended(cronJob cluster.Object) bool {
 	return suspended
 }
 
-func isParkedCronJob(cronJob cluster.Object) bool {
+// IsParkedCronJob reports whether a park has suspended a CronJob.
+func IsParkedCronJob(cronJob cluster.Object) bool {
 	_, parked := cronJob.GetAnnotations()[parkedCronJob]
 	return parked
 }
@@ -41,7 +42,7 @@ func planCronJob(cronJob cluster.Object, options Options) Plan {
 	case suspend && was:
 		p.Message = "already suspended"
 		return p
-	case !suspend && !isParkedCronJob(cronJob):
+	case !suspend && !IsParkedCronJob(cronJob):
 		p.Message = "not parked"
 		return p
 	}
@@ -59,6 +60,8 @@ func planCronJob(cronJob cluster.Object, options Options) Plan {
 	if suspend {
 		p.Message = "suspended"
 		p.Add(suspensionFindings(cronJob)...)
+	} else if !was {
+		p.Message = "already resumed"
 	}
 	return p
 }

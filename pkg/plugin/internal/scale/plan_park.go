@@ -23,13 +23,13 @@ const (
 	kedaPause = "autoscaling.keda.sh/paused-replicas"
 )
 
-// leftAlone says why a search does not park or restore an object.
+// leftAlone says why an object that was not named is not parked or restored.
 func leftAlone(object cluster.Object, options Options) (reconcile.Finding, bool) {
 	owner, controlled := object.Controller()
 	switch policy := strings.TrimSpace(object.GetAnnotations()[parkPolicy]); {
-	case !options.Searched:
+	case !options.Searched && !options.FromFiles:
 		return reconcile.Finding{}, false
-	case controlled:
+	case controlled && options.Searched:
 		return reconcile.Note(code.ControlledByOwner, object.Ref(), "controlled by %s", owner), true
 	case options.Mode != Park || policy == "":
 		return reconcile.Finding{}, false

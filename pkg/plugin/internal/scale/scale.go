@@ -40,6 +40,8 @@ type Options struct {
 	CronJobs bool
 	// Searched says that the targets were found by --all or -l rather than named.
 	Searched bool
+	// FromFiles says that they were found by -f or -k, which is no wish to park any one of them.
+	FromFiles bool
 	// Wait waits until the wanted replicas are ready and the surplus ones are gone.
 	Wait bool
 	// ShowObjects says that the objects will be printed, and so must show the new count.

@@ -62,7 +62,7 @@ func planRollback(r rollback) Plan {
 			Rejected:  container.Blamed,
 		})
 		described = append(described, move.String())
-		p.Add(RestoreWarnings(move, back.Caveat)...)
+		p.Add(RestoreWarnings(move, back.Caveat, "the failed image")...)
 	}
 	if len(write.record.Moves) == 0 {
 		return Plan{}.Skip(reconcile.Warning(code.NotRolledBack, ref, "there is no earlier image to go back to"))
@@ -85,7 +85,8 @@ func containerNamed(containers []Container, name string) Container {
 }
 
 // RestoreWarnings says what is inexact about a move back to an earlier image, or will undo it.
-func RestoreWarnings(move image.Move, caveat code.Code) (findings []reconcile.Finding) {
+// left is what to call the image that it moves away from.
+func RestoreWarnings(move image.Move, caveat code.Code, left string) (findings []reconcile.Finding) {
 	switch caveat {
 	case code.RestoredMovingTag:
 		findings = append(findings, reconcile.Warning(caveat, move.Workload,
@@ -99,8 +100,8 @@ func RestoreWarnings(move image.Move, caveat code.Code) (findings []reconcile.Fi
 	}
 	if move.Why.Automatic {
 		findings = append(findings, reconcile.Warning(code.TriggerWillUndoRollback, move.Workload,
-			"the automatic trigger on %s will put its own image back in container %s",
-			move.Why.Stream, move.Container).
+			"the automatic trigger on %s will put %s back in container %s",
+			move.Why.Stream, left, move.Container).
 			WithCommand("point the tag at a good image, or run oc set triggers %s --manual", move.Workload.Args()))
 	}
 	return findings

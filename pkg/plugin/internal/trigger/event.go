@@ -32,6 +32,7 @@ type Hop struct {
 	Namespace  string   `json:"namespace"`
 	Broker     string   `json:"broker"`
 	Subscriber string   `json:"subscriber"`
+	Filter     string   `json:"filter,omitempty"`
 	routing.Decision
 	Path string `json:"path"`
 }
@@ -40,9 +41,14 @@ type Hop struct {
 type station struct {
 	trigger, broker cluster.Ref
 	subscriber      string
+	filter          string
 	decision        routing.Decision
-	path            string
-	otherClass      bool
+	// assumed are the made-up attributes that the filter reads.
+	assumed []string
+	path    string
+	// faults are the errors that the Trigger's own diagnosis has.
+	faults     []reconcile.Finding
+	otherClass bool
 	// onward is the Broker that is its subscriber, if one is.
 	onward *cluster.Ref
 }
@@ -58,12 +64,17 @@ func stationOf(o observation, event routing.Event, options Options) station {
 	if !o.otherClass() {
 		sim = simulateUntilStable(o, false)
 	}
+	d := diagnose(o, sim, options)
+	isLesser := func(f reconcile.Finding) bool { return f.Severity != reconcile.SeverityError }
 	return station{
 		trigger:    o.Ref(),
 		broker:     o.broker.ref,
 		subscriber: o.spec.Subscriber.String(),
+		filter:     o.spec.String(),
 		decision:   o.spec.Decide(event),
-		path:       pathState(diagnose(o, sim, options).steps),
+		assumed:    o.spec.Assumed(event),
+		path:       pathState(d.steps),
+		faults:     slices.DeleteFunc(d.allFindings(), isLesser),
 		otherClass: o.otherClass(),
 		onward:     o.subscriber.broker(),
 	}
@@ -127,12 +138,15 @@ func (j *journey) visit(way []station) {
 		further := append(slices.Clip(way), next)
 		hop := Hop{
 			Namespace: next.trigger.Namespace, Broker: next.broker.Name, Subscriber: next.subscriber,
-			Decision: next.decision, Path: next.path,
+			Filter: next.filter, Decision: next.decision, Path: next.path,
 		}
 		for _, s := range further {
 			hop.Via = append(hop.Via, s.trigger.Name)
 		}
 		j.Next = append(j.Next, hop)
+		if next.decision.Verdict == routing.Delivered {
+			j.findings = append(j.findings, next.faults...)
+		}
 		j.visit(further)
 	}
 }
@@ -140,6 +154,11 @@ func (j *journey) visit(way []station) {
 func (j *journey) remark(at station) {
 	if at.decision.NearMiss != "" {
 		j.findings = append(j.findings, reconcile.Warning(code.NearMiss, at.trigger, "%s", at.decision.NearMiss))
+	}
+	for _, name := range at.assumed {
+		j.findings = append(j.findings, reconcile.Warning(code.AttributeAssumed, at.trigger,
+			"its filter reads the event's %s, which was made up, so a real event may fare otherwise", name).
+			WithHint("give it with --event %s=VALUE", name))
 	}
 	if at.otherClass {
 		j.findings = append(j.findings, reconcile.Note(code.OtherBrokerClass, at.broker,

@@ -30,7 +30,7 @@ func plan(o observation, options Options) Plan {
 	if options.Event != nil {
 		passage, findings := follow(o.station, o.onward)
 		p.Data.Event = passage
-		p.Add(findings...)
+		p = withJourney(p, findings)
 	}
 	switch {
 	case !options.Fix:
@@ -49,6 +49,17 @@ func plan(o observation, options Options) Plan {
 	default:
 		return repair(p, sim, options)
 	}
+}
+
+// withJourney adds what was found along an event's way, which may be a fault that the Trigger's own path lacks.
+func withJourney(p Plan, findings []reconcile.Finding) Plan {
+	isError := func(f reconcile.Finding) bool { return f.Severity == reconcile.SeverityError }
+	if i := slices.IndexFunc(findings, isError); i >= 0 && !slices.ContainsFunc(p.Findings, isError) {
+		p.Message = fmt.Sprintf("%s: %s", findings[i].Object, findings[i].Message)
+		p.Findings = slices.DeleteFunc(p.Findings, func(f reconcile.Finding) bool { return f.Code == code.PathClear })
+	}
+	p.Add(findings...)
+	return p
 }
 
 // ignored reports whether the controller would never look at the Trigger, as its Broker does not exist.

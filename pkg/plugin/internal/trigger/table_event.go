@@ -26,22 +26,28 @@ func withEvent(view render.View[Details]) render.View[Details] {
 			return string(result.Outcome)
 		case event.Verdict == routing.Delivered && event.Path == stateBroken:
 			return "let through but broken"
+		case event.Verdict == routing.Delivered && !event.Reaches:
+			return "let through to nobody"
 		default:
 			return string(event.Verdict)
 		}
 	}
 	view.Unmet = func(results []Result) bool {
-		return !slices.ContainsFunc(results, func(r Result) bool { return r.Data.Event != nil && r.Data.Event.Reaches })
+		return !slices.ContainsFunc(results, reaches) || slices.ContainsFunc(results, loops)
 	}
 	view.Caption = func(results []Result) string {
-		const caveat = "Nothing was sent, and other classes of Broker than the channel-based may differ."
-		if view.Unmet(results) {
+		const caveat = "Nothing was sent. Brokers that are not channel-based may decide otherwise."
+		if !slices.ContainsFunc(results, reaches) {
 			return "The event is not known to reach anybody.\n" + caveat
 		}
 		return caveat
 	}
 	return view
 }
+
+func reaches(result Result) bool { return result.Data.Event != nil && result.Data.Event.Reaches }
+
+func loops(result Result) bool { return result.Data.Event != nil && len(result.Data.Event.Loop) > 0 }
 
 var verdictColours = map[routing.Verdict]render.Colour{routing.Delivered: render.Green, routing.Unknown: render.Cyan}
 
@@ -58,7 +64,7 @@ func eventRows(result Result, _ bool) []render.Row {
 	}
 	rows := []render.Row{row(result.Target.Name, d.Broker, d.Subscriber, d.Event.Decision, d.Event.Path, d.Filter)}
 	for _, hop := range d.Event.Next {
-		rows = append(rows, row(strings.Join(hop.Via, ">"), hop.Broker, hop.Subscriber, hop.Decision, hop.Path, ""))
+		rows = append(rows, row(strings.Join(hop.Via, ">"), hop.Broker, hop.Subscriber, hop.Decision, hop.Path, hop.Filter))
 	}
 	return rows
 }

@@ -24,7 +24,7 @@ func resolve(o observation) ship.Resolution {
 	}
 	r.Add(reconcile.Note(code.TakingBack, cluster.Ref{}, "this takes back run %s, %s", o.entry.ID, o.entry))
 	for _, move := range r.Moves {
-		r.Add(ship.RestoreWarnings(move, o.restored[move.Container].Caveat)...)
+		r.Add(ship.RestoreWarnings(move, o.restored[move.Container].Caveat, "its own image")...)
 	}
 	return r
 }
