@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strconv"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,7 +41,7 @@ func (c *Client) listTargets(ctx context.Context, stub Object, selector string) 
 		var objects []Object
 		err := builder.ResourceTypes(stub.Resource.Resource).
 			LabelSelectorParam(selector).SelectAllParam(selector == "").
-			RequestChunksOf(pageSize).
+			TransformRequests(limitPages()).
 			Do().Visit(func(info *resource.Info, _ error) error {
 			items, err := itemsOf(info.Object)
 			for _, fields := range items {
@@ -60,6 +61,15 @@ func (c *Client) listTargets(ctx context.Context, stub Object, selector string) 
 			return objects, err
 		})
 	})
+}
+
+// limitPages sets the size of each page of one list, where RequestChunksOf would give all the same.
+func limitPages() resource.RequestTransform {
+	limit := pageSize
+	return func(request *rest.Request) {
+		request.Param("limit", strconv.Itoa(limit))
+		limit = largePageSize
+	}
 }
 
 // pageScheme has a builder decode each page once. With Unstructured it would go over each four times.

@@ -15,7 +15,12 @@ import (
 	"k8s.io/cli-runtime/pkg/resource"
 )
 
-const pageSize = 500
+const (
+	// pageSize is kubectl's. It is that of a first page, and of a list whose items are mostly dropped.
+	pageSize = 500
+	// largePageSize saves round trips in a long list whose items are all kept anyway.
+	largePageSize = 2000
+)
 
 var (
 	errListExpired = errors.New("the list kept expiring before its last page was read")
@@ -36,7 +41,7 @@ func (p *page[Item]) DeepCopyObject() runtime.Object {
 
 // list reads the objects that request keeps, and the resource version of the list.
 func (c *Client) list(ctx context.Context, request listRequest) (objects []Object, version string, err error) {
-	objects, err = collect(ctx, c, request.Query, func(found *page[map[string]any]) (kept []Object) {
+	objects, err = collect(ctx, c, request, func(found *page[map[string]any]) (kept []Object) {
 		version = found.ResourceVersion
 		for _, fields := range found.Items {
 			object := c.newListItem(request.Resource, strings.TrimSuffix(found.Kind, "List"), fields)
@@ -59,12 +64,19 @@ func (c *Client) newListItem(resource Resource, kind string, fields map[string]a
 }
 
 // collect returns what keep takes from each page of a list: from all pages or from none, never from a part.
-func collect[Item, Kept any](ctx context.Context, c *Client, q Query, keep func(*page[Item]) []Kept) ([]Kept, error) {
+func collect[Item, Kept any](
+	ctx context.Context, c *Client, request listRequest, keep func(*page[Item]) []Kept,
+) ([]Kept, error) {
 	return restartIfExpired(func() (kept []Kept, err error) {
-		first := q.listOptions()
+		first := request.listOptions()
 		first.Limit = pageSize
 		err = resource.FollowContinue(&first, func(options metav1.ListOptions) (runtime.Object, error) {
-			found, err := retryRead(ctx, func() (*page[Item], error) { return readPage[Item](ctx, c, q, options) })
+			if options.Continue != "" && request.keepsAll() {
+				options.Limit = largePageSize
+			}
+			found, err := retryRead(ctx, func() (*page[Item], error) {
+				return readPage[Item](ctx, c, request.Query, options)
+			})
 			if err != nil {
 				return nil, err
 			}

@@ -140,7 +140,8 @@ func ListAs[T any](ctx context.Context, reads Reader, query Query) ([]T, error) 
 	objects, cached, err := reads.base().fromCache(ctx, query)
 	switch {
 	case !cached:
-		return collect(ctx, reads.base().client, query, func(found *page[T]) []T { return found.Items })
+		request := listRequest{Query: query}
+		return collect(ctx, reads.base().client, request, func(found *page[T]) []T { return found.Items })
 	case err != nil:
 		return nil, err
 	default:

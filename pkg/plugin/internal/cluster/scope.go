@@ -74,8 +74,10 @@ type requestKey struct {
 
 func (r listRequest) key() requestKey { return requestKey{r.Key(), r.group} }
 
+func (r listRequest) keepsAll() bool { return r.group == nil }
+
 func (r listRequest) keeps(object Object) bool {
-	return r.group == nil ||
+	return r.keepsAll() ||
 		r.group.members.Has(r.group.member(object.GetNamespace(), object.GetName(), object.GetLabels()))
 }
 

@@ -122,8 +122,9 @@ func TestListsStartOverWhenAPageExpires(t *testing.T) {
 			Times: 1,
 		})
 		got, err := list()
-		if pages := n.Requests("/configmaps.*limit=500"); got != count || err != nil || len(pages) != 4 {
-			t.Errorf("%s: got %d, %v, from %q", name, got, err, pages)
+		first, later := n.Requests(`/configmaps\?limit=500&`), n.Requests("/configmaps.*continue=.*limit=2000&")
+		if got != count || err != nil || len(first) != 2 || len(later) != 2 {
+			t.Errorf("%s: got %d, %v, from %q", name, got, err, n.Requests("/configmaps"))
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (d *diagnosis) checkOwnSubscription() {
 	live := d.subscription
 	known := d.subscriptionInputsKnown()
 	diff := d.differences()
-	uri := specOf(live.Object).subscriberURI()
+	uri := d.liveSpec.subscriberURI()
 	switch {
 	case known && len(diff.fields) > 0:
 		finding := reconcile.Warning(code.SubscriptionDiffers, live.ref,

@@ -13,7 +13,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
 // observation is everything that a plan is made from.
@@ -26,6 +25,8 @@ type observation struct {
 
 	subscriber, deadLetterSink sink
 	subscription, account      lookup
+	// liveSpec is that of the subscription.
+	liveSpec subscriptionSpec
 	// siblings are the other Subscriptions that appear to serve a Trigger of this name.
 	siblings    []cluster.Object
 	siblingsErr error
@@ -40,28 +41,6 @@ type observation struct {
 	// station and onward are set if an event is asked about.
 	station station
 	onward  map[cluster.Ref]brokerStations
-}
-
-type observerKey struct{}
-
-func newPlanner(options Options) reconcile.Planner[Details] {
-	return func(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
-		r, _ := cluster.Derive(reads, observerKey{}, func() (*observer, error) { return &observer{source: reads}, nil })
-		o, err := r.observe(ctx, target, options)
-		if err != nil {
-			return Plan{}.Fail(reconcile.Failure(target.Ref(), err))
-		}
-		// Were the Trigger replaced meanwhile, its successor's Subscription would look like a leftover.
-		if options.Prune && len(o.siblings) > 0 {
-			live, err := reads.Refresh(ctx, target)
-			o.confirmed = err == nil && live.GetUID() == target.GetUID()
-		}
-		if options.Event != nil {
-			o.station = stationOf(o, *options.Event, options)
-			o.onward = r.observeOnward(ctx, o.station, options)
-		}
-		return plan(o, options)
-	}
 }
 
 func (r *observer) observe(ctx context.Context, target cluster.Object, options Options) (o observation, err error) {
@@ -88,6 +67,9 @@ func (r *observer) observe(ctx context.Context, target cluster.Object, options O
 		return o, nil
 	}
 	r.observeSubscriptions(ctx, &o)
+	if o.subscription.Exists() {
+		o.liveSpec = specOf(o.subscription.Object)
+	}
 	if o.broker.features.oidc || o.stored.Auth != nil {
 		o.account = r.find(ctx, cluster.ServiceAccounts.Ref(namespace, accountName(target.GetName())))
 	}

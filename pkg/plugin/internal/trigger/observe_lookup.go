@@ -28,8 +28,12 @@ type source interface {
 type observer struct {
 	source
 	brokers       once.Map[cluster.Ref, *broker]
-	subscriptions once.Map[string, subscriptionIndex]
+	subscriptions *subscriptionIndexes
 	stations      once.Map[cluster.Ref, brokerStations]
+}
+
+func newObserver(reads source) *observer {
+	return &observer{source: reads, subscriptions: &subscriptionIndexes{}}
 }
 
 // lookup is the outcome of looking for one object. With no object and no error, it is known to be missing.
@@ -111,6 +115,9 @@ type subscriptionIndex struct {
 	uids      sets.Set[types.UID]
 	err       error
 }
+
+// subscriptionIndexes are kept by namespace.
+type subscriptionIndexes = once.Map[string, subscriptionIndex]
 
 func (r *observer) subscriptionsIn(ctx context.Context, namespace string) subscriptionIndex {
 	index, _ := r.subscriptions.Do(namespace, func() (subscriptionIndex, error) {

@@ -111,7 +111,7 @@ type specDiff struct {
 // Its comparison is one-sided: what the wanted spec leaves unset may be anything.
 func (o observation) differences() (diff specDiff) {
 	wanted := o.wantedSpec()
-	live := specOf(o.subscription.Object)
+	live := o.liveSpec
 	for _, field := range []struct {
 		name         string
 		wanted, live any
@@ -134,7 +134,7 @@ func (o observation) differences() (diff specDiff) {
 // which the controller's one-sided comparison misses.
 func (o observation) holdsRemovedSettings() bool {
 	wanted := ptr.Deref(o.wantedSpec().Delivery, delivery{})
-	live := ptr.Deref(specOf(o.subscription.Object).Delivery, delivery{})
+	live := ptr.Deref(o.liveSpec.Delivery, delivery{})
 	return !equality.Semantic.DeepEqual(wanted, live)
 }
 

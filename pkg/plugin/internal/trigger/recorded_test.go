@@ -73,7 +73,7 @@ var planned = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (s snapshot) plan(t fixture.T, options Options) Plan {
 	options.Now = func() time.Time { return planned }
-	o, err := (&observer{source: s}).observe(context.Background(), s.first("Trigger"), options)
+	o, err := newObserver(s).observe(context.Background(), s.first("Trigger"), options)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}

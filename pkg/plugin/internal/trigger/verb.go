@@ -10,13 +10,19 @@ import (
 
 // Verb returns the verb that diagnoses the selected Triggers and, if asked, repairs them.
 func Verb(selection cluster.Selection, options Options) run.Verb[Details] {
-	return run.Verb[Details]{
+	p := newPlanner(options)
+	verb := run.Verb[Details]{
 		Selector: run.Selector{
 			AddOn:  &run.AddOn{Name: "Knative Eventing", Type: Triggers},
 			Phases: []run.Phase{{Selection: selection, Narrow: options.narrow}},
 		},
-		Planner: run.Always(newPlanner(options)),
+		Planner: run.Always(p.plan),
 	}
+	// A repair must not rest on a Subscription that is older than its Trigger.
+	if !options.Fix && selection.Lists() {
+		verb.Prefetch = p.prefetch
+	}
+	return verb
 }
 
 // narrow keeps the Triggers of the chosen Broker, and those that could not be read.

@@ -54,7 +54,7 @@ func RolloutProgress(live, written cluster.Object) Progress {
 	case Paused(live):
 		return Passive.Because("it is paused, and rolls out when it is resumed")
 	case live.Is(cluster.Deployments):
-		return decodedProgress(live, func(d appsv1.Deployment) Progress { return deploymentProgress(d, written) })
+		return decodedProgress(live, func(d deployment) Progress { return deploymentProgress(d, written) })
 	case live.Is(cluster.StatefulSets):
 		return decodedProgress(live, statefulSetProgress)
 	case live.Is(cluster.DaemonSets):
@@ -78,8 +78,19 @@ func decodedProgress[T any](live cluster.Object, progress func(T) Progress) Prog
 	return progress(decoded)
 }
 
-func deploymentProgress(d appsv1.Deployment, written cluster.Object) Progress {
-	if d.Status.ObservedGeneration < d.Generation {
+// deployment leaves out the pod template, which takes far longer to decode than the rest.
+type deployment struct {
+	Metadata struct {
+		Generation int64 `json:"generation"`
+	} `json:"metadata"`
+	Spec struct {
+		Replicas *int32 `json:"replicas"`
+	} `json:"spec"`
+	Status appsv1.DeploymentStatus `json:"status"`
+}
+
+func deploymentProgress(d deployment, written cluster.Object) Progress {
+	if d.Status.ObservedGeneration < d.Metadata.Generation {
 		return awaitingController
 	}
 	wanted := ptr.Deref(d.Spec.Replicas, 1)
