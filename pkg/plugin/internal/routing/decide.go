@@ -126,7 +126,8 @@ func (e Event) list(entries []Filter, stop results) outcome {
 	last := seen[len(seen)-1]
 	// Only an entry that stops the list is moved forward, so an empty one stays last.
 	if last.results == noFilter {
-		return outcome{noFilter | possible&stop, Decision{Reason: "its last entry is empty, which lets the event through"}}
+		decision := Decision{Reason: "its last entry is empty, which lets the event through"}
+		return outcome{noFilter | possible&stop, decision}
 	}
 	if len(seen) > 1 {
 		last.Decision = together(seen, stop)

@@ -64,7 +64,8 @@ func eventRows(result Result, _ bool) []render.Row {
 	}
 	rows := []render.Row{row(result.Target.Name, d.Broker, d.Subscriber, d.Event.Decision, d.Event.Path, d.Filter)}
 	for _, hop := range d.Event.Next {
-		rows = append(rows, row(strings.Join(hop.Via, ">"), hop.Broker, hop.Subscriber, hop.Decision, hop.Path, hop.Filter))
+		via := strings.Join(hop.Via, ">")
+		rows = append(rows, row(via, hop.Broker, hop.Subscriber, hop.Decision, hop.Path, hop.Filter))
 	}
 	return rows
 }
