@@ -152,6 +152,7 @@ func TestManifestFailuresStayApart(t *testing.T) {
 			code.RegistryRateLimited,
 			"rate-limited",
 		},
+		"refused":        {status(http.StatusBadRequest), code.RegistryUnreachable, "400 Bad Request for"},
 		"down":           {status(http.StatusServiceUnavailable, "Retry-After", "0"), code.RegistryUnreachable, "503"},
 		"endless":        {endless, code.RegistryReplyRefused, "4 MiB"},
 		"announced huge": {announced, code.RegistryReplyRefused, "4 MiB"},

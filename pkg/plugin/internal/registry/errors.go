@@ -79,6 +79,11 @@ func classifyStatus(status int, ref image.Reference, host string) *Error {
 			Message: fmt.Sprintf("rate-limited by registry %s", host),
 			Hint:    "try again later, or log in for a higher limit",
 		}
+	case status < http.StatusInternalServerError:
+		return &Error{
+			Code:    code.RegistryUnreachable,
+			Message: fmt.Sprintf("registry %s answered %d %s for %s", host, status, http.StatusText(status), ref),
+		}
 	default:
 		return unreachable(host, fmt.Sprintf("it answered %d %s", status, http.StatusText(status)), "")
 	}

@@ -28,7 +28,7 @@ func (r *resolution) resolveContainer(o observation, s source, options Options) 
 	}
 	if c.Moves() && o.memory.IsRejected(c.Name, c.Latest) && !options.Force {
 		r.Add(reconcile.Note(code.ImageRejected, o.workload.Ref(),
-			"container %s skips %s, which was rolled back", c.Name, c.Latest).
+			"container %s skips %s, which was rolled back or undone before", c.Name, c.Latest).
 			WithHint("push a newer image, or pass --force"))
 		c.State = ship.Rejected
 	}
