@@ -47,9 +47,10 @@ krews:
     homepage: https://github.com/kubectl-deploy/kubectl-deploy
     short_description: Run one step of a controller from the terminal
     description: |
-      Rolls workloads to their newest image, scales and parks anything, exposes
-      Jobs, diagnoses Knative Triggers and prunes Service Catalog plans, with
-      nothing installed in the cluster.
+      Shows which images are behind, ships them in waves across clusters, checks
+      that they run, takes a bad release back and writes the images into files.
+      It also scales and parks anything, exposes Jobs, diagnoses Knative Triggers
+      and prunes Service Catalog plans. Nothing is installed in the cluster.
     caveats: |
       For tab completion, run once:
         kubectl deploy completion install
