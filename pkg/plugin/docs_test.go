@@ -94,6 +94,8 @@ func TestDocumentedExamplesParse(t *testing.T) {
 	for _, verb := range newTestCommand().Commands() {
 		text += "\n" + verb.Example
 	}
+	// In the tutorial, the sandbox's shell fills this in.
+	text = strings.ReplaceAll(text, "$REGISTRY", "reg.example")
 	t.Chdir(t.TempDir())
 	t.Setenv("KUBECONFIG", "absent")
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
