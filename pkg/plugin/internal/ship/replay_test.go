@@ -16,6 +16,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/once"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
@@ -55,6 +56,13 @@ type replay struct {
 	nodeClock time.Duration
 	// stallsAt, if set, is when the first watches stop bringing changes.
 	stallsAt time.Duration
+	// parsed saves reading the same YAML at each of a replay's thousand looks.
+	parsed *once.Map[string, cluster.Object]
+}
+
+func (r *replay) object(text string) cluster.Object {
+	object, _ := r.parsed.Do(text, func() (cluster.Object, error) { return fixture.Object(r.t, text), nil })
+	return object.Copy()
 }
 
 // stalling is a replay as its watches show it.
@@ -90,7 +98,7 @@ func (r *replay) deployment() cluster.Object {
 	if now, exists := r.current(); exists && now.Status.Conditions[corev1.PodReady] == "True" {
 		available = 1
 	}
-	return fixture.Object(r.t, fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment,
+	return r.object(fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment,
 		metadata: {name: web, namespace: shop, uid: web, generation: 2},
 		spec: {selector: {matchLabels: {app: web}}, template: %s},
 		status: {observedGeneration: 2, replicas: 1, updatedReplicas: 1, availableReplicas: %d}}`,
@@ -102,7 +110,7 @@ func (r *replay) pods() []cluster.Object {
 	if !exists {
 		return nil
 	}
-	pod := fixture.Object(r.t, `{apiVersion: v1, kind: Pod, metadata: {name: web-new-1, namespace: shop, uid: pod,
+	pod := r.object(`{apiVersion: v1, kind: Pod, metadata: {name: web-new-1, namespace: shop, uid: pod,
 		labels: {app: web, pod-template-hash: new}, ownerReferences: [{name: web-new, controller: true}]}}`)
 	spec, _ := cluster.Decode[corev1.PodSpec](r.deployment(), "spec", "template", "spec")
 	pod.Set(spec, "spec")
@@ -153,7 +161,7 @@ func (r *replay) List(_ context.Context, query cluster.Query) ([]cluster.Object,
 	case cluster.Deployments.Resource:
 		return []cluster.Object{r.deployment()}, nil
 	case cluster.ReplicaSets.Resource:
-		return []cluster.Object{fixture.Object(r.t, fmt.Sprintf(`{apiVersion: apps/v1, kind: ReplicaSet,
+		return []cluster.Object{r.object(fmt.Sprintf(`{apiVersion: apps/v1, kind: ReplicaSet,
 			metadata: {name: web-new, ownerReferences: [{uid: web, controller: true}]}, spec: {template: %s}}`,
 			fmt.Sprintf(podTemplate, ", pod-template-hash: new")))}, nil
 	case cluster.Pods.Resource:
@@ -193,7 +201,7 @@ type judged struct {
 // run follows up, on a fake clock, a write that changed every container but the sidecar.
 func (r *replay) run(t *testing.T, limits verdict.Limits, images lookup.Registry) (got judged, result Result) {
 	synctest.Test(t, func(t *testing.T) {
-		r.t, r.started = t, time.Now()
+		r.t, r.started, r.parsed = t, time.Now(), &once.Map[string, cluster.Object]{}
 		written := r.deployment()
 		result = Result{
 			Target:  written.Ref(),
