@@ -72,7 +72,8 @@ func (c *prerequisiteCheck) checkGateway(ctx context.Context, waits bool) {
 	}
 	route := applicant{sameNamespace: ref.Namespace == c.GetNamespace(), namespaceLabels: c.namespaceLabels(ctx, g)}
 	for _, group := range c.groups {
-		if route.protocol = "HTTP"; group.TLS {
+		route.protocol = "HTTP"
+		if group.TLS {
 			route.protocol = "HTTPS"
 		}
 		for _, h := range c.hosts(group) {

@@ -72,7 +72,8 @@ func (c *connection) forward(ctx context.Context, client *cluster.Client, pod cl
 }
 
 func (c *connection) state() (listened, ended bool, err error) {
-	if ended = isClosed(c.done); ended {
+	ended = isClosed(c.done)
+	if ended {
 		err = c.err
 	}
 	return isClosed(c.ready), ended, err

@@ -34,7 +34,8 @@ func ProvenanceOf(annotations []map[string]string, built string, labels map[stri
 	}
 	p := Provenance{Source: withoutLogin(first("source", "vcs-url")), Revision: first("revision", "vcs-ref")}
 	// A label may be inherited from the base image, so it can only make a true date later.
-	if p.Created = possibleDate(built, now); p.Created.IsZero() && built != "" {
+	p.Created = possibleDate(built, now)
+	if p.Created.IsZero() && built != "" {
 		sets = annotations
 	}
 	if stated := possibleDate(first("created", "build-date"), now); stated.After(p.Created) {

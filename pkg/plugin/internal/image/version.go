@@ -120,7 +120,8 @@ var majorOnlyForm = regexp.MustCompile(`^(v?\d{1,3})(?:u\d+(?:-b\d+)?)?(-.+)?$`)
 // startingPoint reads what it can from any tag. One such as 16-alpine, stable-alpine or alpine
 // is no version, but has a variant, and perhaps a major version.
 func startingPoint(tag string, known []version) (from version, isVersion bool) {
-	if from, isVersion = parseVersion(tag); isVersion && from.prefix == "" {
+	from, isVersion = parseVersion(tag)
+	if isVersion && from.prefix == "" {
 		return from, true
 	}
 	if parts := majorOnlyForm.FindStringSubmatch(tag); parts != nil {

@@ -64,7 +64,8 @@ func (s *shapeCheck) size(node *yaml.Node, depth int) (int, error) {
 	}
 	if node.Kind == yaml.AliasNode {
 		size, ended := s.sizes[node.Alias]
-		if s.aliased += size; !ended || s.aliased > maxAliased {
+		s.aliased += size
+		if !ended || s.aliased > maxAliased {
 			return 0, errTooAliased
 		}
 		return size, nil
@@ -100,7 +101,8 @@ func fields(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 }
 
 func yieldFields(mapping *yaml.Node, yield func(key, value *yaml.Node) bool) bool {
-	if mapping = resolved(mapping); mapping == nil || mapping.Kind != yaml.MappingNode {
+	mapping = resolved(mapping)
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
 		return true
 	}
 	var merged []*yaml.Node
@@ -130,7 +132,8 @@ func field(node *yaml.Node, path ...string) *yaml.Node {
 }
 
 func items(sequence *yaml.Node) []*yaml.Node {
-	if sequence = resolved(sequence); sequence == nil || sequence.Kind != yaml.SequenceNode {
+	sequence = resolved(sequence)
+	if sequence == nil || sequence.Kind != yaml.SequenceNode {
 		return nil
 	}
 	return sequence.Content

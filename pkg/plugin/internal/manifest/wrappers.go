@@ -42,7 +42,8 @@ func (f *File) findInApplication(spec *yaml.Node) {
 func (f *File) findInArgoValues(helm *yaml.Node) {
 	inline := field(helm, "valuesObject")
 	if text := field(helm, "values"); inline == nil && textOf(text) != "" {
-		if inline = f.embed(text); inline == nil && strings.Contains(strings.ToLower(textOf(text)), "image") {
+		inline = f.embed(text)
+		if inline == nil && strings.Contains(strings.ToLower(textOf(text)), "image") {
 			f.Places = append(f.Places,
 				&Place{Line: text.Line, Doubt: "its values are not plain YAML in a literal block, which starts with |"})
 		}

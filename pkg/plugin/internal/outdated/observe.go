@@ -162,7 +162,8 @@ func (o *observer) findNewer(ctx context.Context) error {
 func (o *observer) firstImage(ctx context.Context, ranking image.Ranking) (string, error) {
 	passed := 0
 	for tag := range ranking.Best() {
-		if passed++; tag == ranking.Current || passed > maxArtifacts {
+		passed++
+		if tag == ranking.Current || passed > maxArtifacts {
 			break
 		}
 		document, err := o.content.Document(ctx, image.Reference{Repository: o.ref.Repository, Tag: tag})
@@ -178,7 +179,8 @@ func (o *observer) chooseNext(ctx context.Context) {
 	if next.Tag == "" && o.Tag == Moved {
 		next.Tag = o.ref.FollowedTag()
 	}
-	if next.Tag = cmp.Or(next.Tag, o.Major); next.Tag == "" {
+	next.Tag = cmp.Or(next.Tag, o.Major)
+	if next.Tag == "" {
 		return
 	}
 	o.Next = next.String()

@@ -48,7 +48,8 @@ func Commands(items []Item, search cluster.Selection) (commands []Command, more 
 	calls := map[string]int{}
 	for _, group := range groupByAction(items) {
 		for _, command := range group.commands(search) {
-			if calls[command.Verb]++; calls[command.Verb] > maxCallsOfAVerb {
+			calls[command.Verb]++
+			if calls[command.Verb] > maxCallsOfAVerb {
 				more++
 			} else {
 				commands = append(commands, command)
@@ -101,7 +102,8 @@ func (g group) commands(search cluster.Selection) (commands []Command) {
 	if search.Selector != "" {
 		call.Objects = []string{"-l", shell.Word(search.Selector)}
 	}
-	if call.Namespace = commands[0].Namespace; len(commands) > 1 || call.Namespace == "" {
+	call.Namespace = commands[0].Namespace
+	if len(commands) > 1 || call.Namespace == "" {
 		call.Namespace, call.Objects = "", append(call.Objects, "-A")
 	}
 	return []Command{call}

@@ -51,7 +51,8 @@ func judge(
 	if n.podless() {
 		return n
 	}
-	if n.unhealthy = whyUnhealthy(w, pods, progress, soak, now); n.unhealthy != "" {
+	n.unhealthy = whyUnhealthy(w, pods, progress, soak, now)
+	if n.unhealthy != "" {
 		return n
 	}
 	for _, c := range w.Containers {

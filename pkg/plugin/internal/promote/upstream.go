@@ -37,7 +37,8 @@ type Upstream struct {
 // describe names the place that the workloads of a namespace are promoted from.
 func (u *Upstream) describe(namespace string) string {
 	var parts []string
-	if namespace = cmp.Or(u.Namespace, namespace); namespace != "" {
+	namespace = cmp.Or(u.Namespace, namespace)
+	if namespace != "" {
 		parts = append(parts, "namespace "+namespace)
 	}
 	if u.Context != "" {

@@ -34,7 +34,8 @@ func TestDifferenceIsAPatchThatTheLibraryAndMergeBothApply(t *testing.T) {
 		if err != nil || json.Unmarshal(document, &byLibrary) != nil || !reflect.DeepEqual(byLibrary, after) {
 			t.Fatalf("the library makes %s (%v) of %v and %v, want %v", document, err, before, patch, after)
 		}
-		if merge(before, patch); !reflect.DeepEqual(before, after) {
+		merge(before, patch)
+		if !reflect.DeepEqual(before, after) {
 			t.Fatalf("merge gives %v, want %v", before, after)
 		}
 		if again := difference(before, after); len(again) > 0 {

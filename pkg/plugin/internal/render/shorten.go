@@ -69,7 +69,8 @@ func shorten(cell string, limit int) string {
 
 func firstWithin(letters []rune, room int) []rune {
 	for i, letter := range letters {
-		if room -= twwidth.Width(string(letter)); room < 0 {
+		room -= twwidth.Width(string(letter))
+		if room < 0 {
 			return letters[:i]
 		}
 	}

@@ -158,7 +158,8 @@ func (e Event) query(text string) outcome {
 			values = append(values, fmt.Sprintf("%s is %q", name, actual))
 		}
 	}
-	if decision.Actual = strings.Join(values, ", "); len(values) > 0 {
+	decision.Actual = strings.Join(values, ", ")
+	if len(values) > 0 {
 		decision.Reason += ", where " + decision.Actual
 	}
 	return outcome{fail, decision}

@@ -63,7 +63,8 @@ func readBundle(
 		return found{}, false, err
 	}
 	signature := found{bundle: &bundle.Bundle{}}
-	if signature.flaw = signature.bundle.UnmarshalJSON(text); signature.flaw != nil {
+	signature.flaw = signature.bundle.UnmarshalJSON(text)
+	if signature.flaw != nil {
 		return signature, true, nil
 	}
 	return signature, hasSignPredicate(signature.bundle), nil

@@ -84,7 +84,8 @@ func (v *Verifier) check(ctx context.Context, signature found, digest string) (f
 		if signature.payload != nil {
 			artifact = verify.WithArtifact(bytes.NewReader(signature.payload))
 		}
-		if _, flaw = verifier.Verify(signature.bundle, verify.NewPolicy(artifact, s.policy)); flaw == nil {
+		_, flaw = verifier.Verify(signature.bundle, verify.NewPolicy(artifact, s.policy))
+		if flaw == nil {
 			break
 		}
 	}

@@ -19,7 +19,8 @@ func patternsOf(dir string) (patterns []gitignore.Pattern) {
 		}
 		text, _ := os.ReadFile(file) // Git too goes on without one that it cannot read.
 		for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-			if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+			line = strings.TrimRight(line, "\r\n")
+			if strings.TrimSpace(line) != "" && line[0] != '#' {
 				patterns = append(patterns, gitignore.ParsePattern(line, segments(dir)))
 			}
 		}

@@ -45,7 +45,8 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 		}
 	}
 	var changed bool
-	if o.entry, changed = memory.Entry(id); !changed {
+	o.entry, changed = memory.Entry(id)
+	if !changed {
 		return s.withoutEntry(w, memory, o.last)
 	}
 	images := s.answers.Settled(ctx, reads, w)
