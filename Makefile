@@ -24,9 +24,10 @@ lint:
 	go vet ./...
 	go mod tidy -diff
 
-# Holds today's code to every release under hack/e2e/released.
+# Holds today's code to every release under hack/e2e/released: its Go names, its report, and then the binary.
 compat:
 	go build ./hack/e2e/released/...
+	go test -count=1 ./pkg/plugin -run=TestCompat
 	go test -count=1 -parallel=4 -timeout=20m ./hack/e2e -run=TestCompat -compat $(TESTFLAGS)
 
 faults:

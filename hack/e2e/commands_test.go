@@ -41,12 +41,17 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"registry":           registryCommand,
 	"start":              start,
 	"ends":               ends,
-	"stop":               stop,
+	"terminate":          terminate,
 	"logged":             logged,
 	"fetch":              fetch,
 	"shipped-roles":      shippedRoles,
 	"restart-api-server": restartAPIServer,
 	"proxy":              proxyCommand,
+	"reported":           reported,
+	"interrupted":        interrupted,
+	"fingerprint":        fingerprint,
+	"replay":             replayWrite,
+	"keeps-history":      keepsHistory,
 }
 
 func workspaceOf(ts *testscript.TestScript) *workspace { return ts.Value(workspaceKey{}).(*workspace) }

@@ -7,10 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-
-	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox"
 )
 
 var compat = flag.Bool("compat", false, "hold the plugin to each release under released/")
@@ -30,29 +27,18 @@ func TestCompat(t *testing.T) {
 }
 
 func checkRelease(t *testing.T, dir string) {
+	t.Parallel()
 	must(t, checkChecksums(os.DirFS(dir)))
-	corrected := t.TempDir()
-	must(t, os.CopyFS(corrected, os.DirFS(dir)))
-	must(t, applyCorrections(corrected))
-
-	// Some transcripts make cluster-wide objects, so a release shares no sandbox with other tests.
-	start := sync.OnceValues(func() (*sandbox.Sandbox, error) {
-		box, err := sandbox.Start(t.Context(), sandbox.Options{})
-		if err == nil {
-			t.Cleanup(func() { must(t, box.Stop()) })
+	entries, err := os.ReadDir(dir)
+	must(t, err)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			t.Run(entry.Name(), func(t *testing.T) {
+				t.Parallel()
+				runScripts(t, fullSandbox(t), filepath.Join(dir, entry.Name()))
+			})
 		}
-		return box, err
-	})
-	shared := func(t *testing.T) *sandbox.Sandbox {
-		box, err := start()
-		must(t, err)
-		return box
 	}
-	runScriptDirs(t, filepath.Join(corrected, "transcripts"), shared)
-	t.Run("stored", func(t *testing.T) {
-		t.Parallel()
-		runScripts(t, shared(t), filepath.Join(corrected, "stored"))
-	})
 	t.Run("flags", func(t *testing.T) {
 		t.Parallel()
 		checkFlags(t, filepath.Join(dir, "flags.txt"))

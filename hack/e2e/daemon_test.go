@@ -36,8 +36,9 @@ func start(ts *testscript.TestScript, _ bool, args []string) {
 	})
 }
 
-// stop NAME sends SIGTERM, which must end the plugin with exit code 0.
-func stop(ts *testscript.TestScript, _ bool, args []string) {
+// terminate NAME sends SIGTERM, which must end the plugin with exit code 0.
+// It cannot be called stop: that is testscript's own command, which ends a script and lets it pass.
+func terminate(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(workspaceOf(ts).daemons[args[0]].Process.Signal(syscall.SIGTERM))
 	ends(ts, false, args)
 }

@@ -109,10 +109,9 @@ func startSandbox(t *testing.T, options sandbox.Options) *sandbox.Sandbox {
 	return box
 }
 
-func TestScripts(t *testing.T) { runScriptDirs(t, "testdata", fullSandbox) }
-
-// runScriptDirs runs each directory of transcripts under root, on the shared sandbox unless it needs its own.
-func runScriptDirs(t *testing.T, root string, shared func(*testing.T) *sandbox.Sandbox) {
+// TestScripts runs each directory of transcripts, on the shared sandbox unless it needs its own.
+func TestScripts(t *testing.T) {
+	const root = "testdata"
 	dirs, err := os.ReadDir(root)
 	must(t, err)
 	for _, dir := range dirs {
@@ -121,7 +120,7 @@ func runScriptDirs(t *testing.T, root string, shared func(*testing.T) *sandbox.S
 			if options, own := ownSandboxes[dir.Name()]; own {
 				runScripts(t, startSandbox(t, options), filepath.Join(root, dir.Name()))
 			} else {
-				runScripts(t, shared(t), filepath.Join(root, dir.Name()))
+				runScripts(t, fullSandbox(t), filepath.Join(root, dir.Name()))
 			}
 		})
 	}

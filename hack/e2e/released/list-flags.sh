@@ -9,6 +9,15 @@ hidden='--allow-missing-template-keys --show-managed-fields --template'
 
 complete() { "$plugin" __complete "$@" 2>/dev/null | cut -f1 | grep -v '^:' || true; }
 
+# The top level sorts its verbs under headings that may change. Further down, completion would offer objects too.
+verbs() {
+	if [ $# -eq 0 ]; then
+		complete '' | grep -vx help
+	else
+		"$plugin" "$@" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z-]*\) .*/\1/p'
+	fi
+}
+
 list() {
 	[ $# -eq 0 ] || echo "$*"
 	complete "$@" - | awk -v verb="${*:+$* }" '
@@ -18,7 +27,7 @@ list() {
 	for flag in $hidden; do
 		"$plugin" "$@" "$flag=true" --help >/dev/null 2>&1 && echo "${*:+$* }$flag"
 	done
-	for verb in $("$plugin" "$@" --help | sed -n '/^Verbs:/,/^$/s/^  \([a-z-]*\) .*/\1/p'); do
+	for verb in $(verbs "$@"); do
 		(list "$@" "$verb")
 	done
 }

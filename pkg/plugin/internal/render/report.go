@@ -13,8 +13,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
 )
 
-// The report's fields are a promise to scripts: add to them, never rename or remove.
-type report struct {
+// Report is what -o report prints. Its fields are a promise to scripts: add to them, never rename or remove.
+type Report struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
 	// Run is the ID under which the changes were recorded.
@@ -42,7 +42,7 @@ type reportChange struct {
 }
 
 func printReport[D any](out io.Writer, view View[D], results []reconcile.Result[D], general []reconcile.Finding) error {
-	document := report{APIVersion: "kubectl-deploy/v1", Kind: "Report", Items: make([]reportItem, len(results))}
+	document := Report{APIVersion: "kubectl-deploy/v1", Kind: "Report", Items: make([]reportItem, len(results))}
 	document.Run = runID(view, results)
 	document.Findings = general
 	for i, result := range results {
