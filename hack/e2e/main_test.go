@@ -52,10 +52,12 @@ func TestMain(m *testing.M) {
 		code = m.Run()
 	}
 	for _, cleanup := range cleanups {
-		err = errors.Join(err, cleanup())
+		if failure := cleanup(); failure != nil {
+			err = errors.Join(err, fmt.Errorf("cleaning up after all tests: %w", failure))
+		}
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
+		fmt.Fprintf(os.Stderr, "--- FAIL: TestMain\n    %v\n", err)
 		code = 1
 	}
 	os.Exit(code)
@@ -105,7 +107,7 @@ func startSandbox(t *testing.T, options sandbox.Options) *sandbox.Sandbox {
 	t.Helper()
 	box, err := sandbox.Start(t.Context(), options)
 	must(t, err)
-	t.Cleanup(func() { must(t, box.Stop()) })
+	cleanUp(t, box.Stop)
 	return box
 }
 

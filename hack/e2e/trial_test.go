@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -58,7 +59,7 @@ func newTrial(t *testing.T, w *workspace, s scenario) *trial {
 		}
 	}
 	if s.thenPatch != "" {
-		r.patch(s.subject, types.MergePatchType, s.thenPatch)
+		must(t, r.patch(s.subject, types.MergePatchType, s.thenPatch))
 	}
 	w.proxy.Reset()
 	return r
@@ -77,13 +78,14 @@ func (r *trial) get(object string) *unstructured.Unstructured {
 	return live
 }
 
-// patch writes to an object given as for get. Any goroutine may call it.
-func (r *trial) patch(object string, kind types.PatchType, patch string) {
+// patch writes to an object given as for get. Any goroutine may call it, even after the test has ended.
+func (r *trial) patch(object string, kind types.PatchType, patch string) error {
 	resource, name, _ := strings.Cut(object, "/")
-	_, err := r.client(resource).Patch(r.t.Context(), name, kind, []byte(patch), metav1.PatchOptions{})
+	_, err := r.client(resource).Patch(context.Background(), name, kind, []byte(patch), metav1.PatchOptions{})
 	if err != nil {
-		r.t.Errorf("patching %s: %v", object, err)
+		return fmt.Errorf("patching %s: %w", object, err)
 	}
+	return nil
 }
 
 func (r *trial) run(args string, more ...string) result {

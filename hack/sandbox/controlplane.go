@@ -22,7 +22,11 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/programs"
 )
 
-const startTimeout = 2 * time.Minute
+const (
+	startTimeout = 2 * time.Minute
+	// The API server gives open requests a minute when it stops, and envtest alone would wait for 20 seconds.
+	stopTimeout = 2 * time.Minute
+)
 
 // controlPlane is the real etcd, API server and controller manager.
 type controlPlane struct {
@@ -52,6 +56,7 @@ func (c *controlPlane) start(set programs.Set, crds []*apiextensionsv1.CustomRes
 		CRDs:                     crds,
 		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: startTimeout},
 		ControlPlaneStartTimeout: startTimeout,
+		ControlPlaneStopTimeout:  stopTimeout,
 		ControlPlane: envtest.ControlPlane{
 			Etcd:        &envtest.Etcd{Path: etcd, DataDir: data},
 			APIServer:   &envtest.APIServer{Path: apiServer, CertDir: certs},
