@@ -6,19 +6,19 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 )
 
 // completeFromWorkloads offers the words that the namespace's workloads give, each once.
 func completeFromWorkloads(env environment, wordsOf func(workload.Workload) []string) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		words := sets.New[string]()
-		for _, object := range liveObjects(command.Context(), env, cluster.Selection{DefaultTypes: ship.Types}) {
+		for _, object := range liveObjects(command.Context(), env, cluster.Selection{DefaultTypes: rollout.Types}) {
 			if w, err := workload.Read(object, object); err == nil {
 				words.Insert(wordsOf(w)...)
 			}
@@ -61,7 +61,7 @@ func completeRelease(env environment) cobra.CompletionFunc {
 	return func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		images, names, _ := image.SplitArguments(args)
 		if len(images) > 0 {
-			if offers, directive := completeObjects(env, ship.Types...)(command, names, typed); len(offers) > 0 {
+			if offers, directive := completeObjects(env, rollout.Types...)(command, names, typed); len(offers) > 0 {
 				return offers, directive
 			}
 		}

@@ -33,7 +33,7 @@ func explain(name, comment string) (meaning, remedy string, _ error) {
 // codeBlocks returns the blocks of constants in package code, by their headings.
 func codeBlocks(t *testing.T) (blocks []*ast.GenDecl) {
 	t.Helper()
-	names, _ := filepath.Glob("internal/code/*.go")
+	names, _ := filepath.Glob("internal/engine/code/*.go")
 	for _, name := range names {
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
 		if err != nil {
@@ -83,7 +83,7 @@ func TestACodeWithoutBothSentencesIsRefused(t *testing.T) {
 
 func TestFindingsUseTheConstants(t *testing.T) {
 	codeLiteral := regexp.MustCompile(`\b(?:Error|Warning|Note)\("\w+",|\.Code [=!]?= "`)
-	for _, literal := range codeLiteral.FindAllString(readAll(t, "internal/*/*.go"), -1) {
+	for _, literal := range codeLiteral.FindAllString(readAll(t, "internal/*/*.go", "internal/*/*/*.go", "internal/*/*/*/*.go"), -1) {
 		t.Errorf("%s uses a string in place of a constant from package code", literal)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/routing"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/trigger/routing"
 )
 
 // eventFlags describe a CloudEvent.

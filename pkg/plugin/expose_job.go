@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/expose"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/expose"
 )
 
 type exposeFlags struct {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/gate"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/signature"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/gate"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/signature"
 )
 
 // gateFlags say what an image must be before it ships.

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/history"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/history"
 )
 
 type historyFlags struct {
@@ -31,7 +31,7 @@ record of its own last ten. It never writes.`,
 		RunE: func(command *cobra.Command, args []string) error {
 			return f.run(env, command, args)
 		},
-		ValidArgsFunction: completeObjects(env, ship.Types...),
+		ValidArgsFunction: completeObjects(env, rollout.Types...),
 	}
 	f.addToReadOnly(command)
 	flags := command.Flags()

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/outdated"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/outdated"
 )
 
 type outdatedFlags struct {
@@ -36,7 +36,7 @@ newest patch, minor and major version of the same variant. It never writes.`,
 		RunE: func(command *cobra.Command, args []string) error {
 			return f.run(env, command, args)
 		},
-		ValidArgsFunction: completeObjects(env, ship.Types...),
+		ValidArgsFunction: completeObjects(env, rollout.Types...),
 	}
 	f.addToReadOnly(command)
 	flags := command.Flags()

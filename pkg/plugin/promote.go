@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/promote"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/promote"
 )
 
 type promoteFlags struct {
@@ -39,7 +39,7 @@ Give --from, --from-context or both.`,
 		RunE: func(command *cobra.Command, args []string) error {
 			return f.run(env, command, args)
 		},
-		ValidArgsFunction: completeObjects(env, ship.Types...),
+		ValidArgsFunction: completeObjects(env, rollout.Types...),
 	}
 	f.addTo(command)
 	f.gates.addTo(command)
@@ -82,7 +82,7 @@ func (f *promoteFlags) run(env environment, command *cobra.Command, args []strin
 	if err != nil {
 		return err
 	}
-	newVerb := func(member fleet.Member) run.Verb[ship.Data] {
+	newVerb := func(member fleet.Member) run.Verb[rollout.Data] {
 		request := f.request
 		request.From = cmp.Or(shared, f.newUpstream(member.Client))
 		if !f.selection.AllNamespaces {
@@ -90,7 +90,7 @@ func (f *promoteFlags) run(env environment, command *cobra.Command, args []strin
 		}
 		return promote.Verb(s.selection, answers, request, f.shipping)
 	}
-	return f.execute(command.Context(), s, newVerb, ship.MoveView)
+	return f.execute(command.Context(), s, newVerb, rollout.MoveView)
 }
 
 func (f *promoteFlags) newUpstream(client *cluster.Client) *promote.Upstream {

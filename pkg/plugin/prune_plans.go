@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/catalog"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/catalog"
 )
 
 type pruneFlags struct {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/registry"
 )
 
 // registryFlags say how registries are reached.

@@ -3,11 +3,11 @@ package plugin
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/release"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/release"
 )
 
 type releaseFlags struct {
@@ -62,8 +62,8 @@ func (f *releaseFlags) run(env environment, command *cobra.Command, args []strin
 	if err != nil {
 		return err
 	}
-	newVerb := func(fleet.Member) run.Verb[ship.Data] {
+	newVerb := func(fleet.Member) run.Verb[rollout.Data] {
 		return release.Verb(s.selection, answers, f.request, f.shipping)
 	}
-	return f.execute(command.Context(), s, newVerb, ship.MoveView)
+	return f.execute(command.Context(), s, newVerb, rollout.MoveView)
 }

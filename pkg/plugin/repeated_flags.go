@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/shell"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 )
 
 // flagsToRepeat makes a suggested command reach the same cluster as the same user. Credentials are never among them.
@@ -23,7 +23,7 @@ func flagsToRepeat(flags *pflag.FlagSet, verb string) (words []string) {
 		for _, value := range valuesOf(flag) {
 			if flag.Changed {
 				words = append(words,
-					fmt.Sprintf("--%s=%s", name, shell.Word(addressLogin.ReplaceAllString(value, "://"))))
+					fmt.Sprintf("--%s=%s", name, reconcile.ShellWord(addressLogin.ReplaceAllString(value, "://"))))
 			}
 		}
 	}

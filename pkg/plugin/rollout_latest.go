@@ -7,19 +7,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/latest"
 )
 
 const revisionFormat = "revision"
 
 type rolloutFlags struct {
 	shipFlags
-	request rollout.Options
+	request latest.Options
 	track   string
 }
 
@@ -52,7 +52,7 @@ track.kubectl-deploy/CONTAINER, or --track, gives it another policy.`,
 	f.addTo(command)
 	f.gates.addTo(command)
 	addContainerFlag(command, env, &f.request.Containers)
-	command.ValidArgsFunction = completeObjects(env, ship.Types...)
+	command.ValidArgsFunction = completeObjects(env, rollout.Types...)
 	completeValues(command, "track", "digest", "patch", "minor", "major", "off")
 	return command
 }
@@ -80,8 +80,8 @@ func (f *rolloutFlags) run(env environment, command *cobra.Command, args []strin
 	}
 	// A preview has no write that an answer could be too old for.
 	f.request.Settled = f.waves.enabled || f.shipping.DryRun && s.spansContexts()
-	newVerb := func(fleet.Member) run.Verb[ship.Data] {
-		verb := rollout.Verb(s.selection, answers, f.request, f.shipping)
+	newVerb := func(fleet.Member) run.Verb[rollout.Data] {
+		verb := latest.Verb(s.selection, answers, f.request, f.shipping)
 		if f.format() == revisionFormat {
 			checkContainers := verb.Check
 			verb.Check = func(targets []cluster.Target) error {
@@ -90,7 +90,7 @@ func (f *rolloutFlags) run(env environment, command *cobra.Command, args []strin
 		}
 		return verb
 	}
-	return f.execute(command.Context(), s, newVerb, ship.View)
+	return f.execute(command.Context(), s, newVerb, rollout.View)
 }
 
 // completeRequest checks the flags, and fills in the options that follow from them.

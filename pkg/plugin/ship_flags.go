@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wave"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/wave"
 )
 
 // shipFlags are those of a verb that writes images: how registries are reached, how a rollout is judged,
@@ -26,7 +26,7 @@ type shipFlags struct {
 	waves    waveFlags
 	// gates is bound by every verb but undo, which is never held.
 	gates    gateFlags
-	shipping ship.Options
+	shipping rollout.Options
 }
 
 func (f *shipFlags) addTo(command *cobra.Command) {
@@ -51,7 +51,7 @@ func (f *shipFlags) addTo(command *cobra.Command) {
 	})
 }
 
-func addContainerFlag(command *cobra.Command, env environment, names *ship.ContainerNames) {
+func addContainerFlag(command *cobra.Command, env environment, names *rollout.ContainerNames) {
 	command.Flags().StringSliceVarP((*[]string)(names), "container", "c", nil,
 		"Look only at the container of this `NAME` (repeatable)")
 	completeFlag(command, "container", completeContainers(env))
@@ -82,7 +82,7 @@ func (f *shipFlags) toShipping(
 
 // execute runs the verb, in waves if the flags ask for that.
 func (f *shipFlags) execute(
-	ctx context.Context, s *session, newVerb fleet.NewVerb[ship.Data], view render.View[ship.Data],
+	ctx context.Context, s *session, newVerb fleet.NewVerb[rollout.Data], view render.View[rollout.Data],
 ) error {
 	if !f.waves.enabled {
 		return execute(ctx, s, newVerb, view)
@@ -97,7 +97,7 @@ func (f *shipFlags) execute(
 		Tell:      s.printer.General,
 		Announce:  s.progress.Announce,
 	}
-	view = ship.InWaves(view, len(options.Waves))
+	view = rollout.InWaves(view, len(options.Waves))
 	outcome, err := wave.Run(ctx, options, newVerb, confirmer(s, view))
 	if err != nil {
 		return err

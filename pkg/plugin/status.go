@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/overview"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/status"
 )
 
 type statusFlags struct {
@@ -57,14 +57,14 @@ func (f *statusFlags) run(env environment, command *cobra.Command) error {
 		return err
 	}
 	ctx := command.Context()
-	page, err := survey(ctx, s, overview.Survey{Options: s.Options, Selection: s.selection, Answers: answers})
+	page, err := survey(ctx, s, status.Survey{Options: s.Options, Selection: s.selection, Answers: answers})
 	if err != nil || ctx.Err() != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	s.printer.General(page.Findings)
 	switch {
 	case !s.printer.Tabular():
-		err = render.Results(s.printer, overview.View, page.Results, page.Findings...)
+		err = render.Results(s.printer, status.View, page.Results, page.Findings...)
 	case len(page.Results) == 0:
 		s.sayNothingFound(page.Findings, 0, nil)
 	default:
@@ -73,7 +73,7 @@ func (f *statusFlags) run(env environment, command *cobra.Command) error {
 	return cmp.Or(err, statusOf(ctx, page.Results, page.Findings, s.exitCode))
 }
 
-func survey(ctx context.Context, s *session, survey overview.Survey) (page fleet.Outcome[overview.Data], err error) {
+func survey(ctx context.Context, s *session, survey status.Survey) (page fleet.Outcome[status.Data], err error) {
 	if s.spansContexts() {
 		return survey.RunIn(ctx, s.groups[0]), nil
 	}

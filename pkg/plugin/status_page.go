@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/overview"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/status"
 )
 
 // statusPage prints the items as a page for people.
@@ -18,22 +18,22 @@ type statusPage struct {
 	search  cluster.Selection
 }
 
-func (p statusPage) print(items []overview.Item) error {
-	for _, section := range overview.Sections {
+func (p statusPage) print(items []status.Item) error {
+	for _, section := range status.Sections {
 		if err := p.printSection(section, items); err != nil {
 			return err
 		}
 	}
 	// What is forbidden has been named in its section.
-	withFindings := slices.DeleteFunc(slices.Clone(items), func(item overview.Item) bool {
-		return len(item.Findings) == 0 || overview.Forbidden(item)
+	withFindings := slices.DeleteFunc(slices.Clone(items), func(item status.Item) bool {
+		return len(item.Findings) == 0 || status.Forbidden(item)
 	})
 	if len(withFindings) > 0 {
 		p.printer.BlankLine()
 		render.Findings(p.printer, withFindings)
 	}
 	var lines []string
-	commands, more := overview.Commands(items, p.search)
+	commands, more := status.Commands(items, p.search)
 	for _, command := range commands {
 		lines = append(lines, command.Line(flagsToRepeat(p.flags, command.Verb)...))
 	}
@@ -47,22 +47,22 @@ func (p statusPage) print(items []overview.Item) error {
 	return nil
 }
 
-func (p statusPage) printSection(section overview.Section, all []overview.Item) error {
-	items := slices.DeleteFunc(slices.Clone(all), func(item overview.Item) bool {
+func (p statusPage) printSection(section status.Section, all []status.Item) error {
+	items := slices.DeleteFunc(slices.Clone(all), func(item status.Item) bool {
 		return item.Data.Section != section.Name
 	})
 	if len(items) == 0 {
 		return nil
 	}
 	p.printer.Heading(section.Title)
-	checked := slices.DeleteFunc(slices.Clone(items), func(item overview.Item) bool { return item.Data.Unchecked })
+	checked := slices.DeleteFunc(slices.Clone(items), func(item status.Item) bool { return item.Data.Unchecked })
 	if err := render.Table(p.printer, section.View(), checked); err != nil {
 		return err
 	}
 	var forbidden, failed []string
 	for _, item := range items {
 		kind := strings.TrimSuffix(item.Target.String()+" in "+item.Context, " in ")
-		if overview.Forbidden(item) {
+		if status.Forbidden(item) {
 			forbidden = append(forbidden, kind)
 		} else if item.Data.Unchecked {
 			failed = append(failed, kind)

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/trigger"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/latest"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/trigger"
 )
 
 type triggerFlags struct {
@@ -112,7 +112,7 @@ func (f *triggerFlags) readEvent(env environment, command *cobra.Command) (err e
 // runOnAnyKind is for a selection that may turn out to hold workloads in place of Triggers.
 func (f *triggerFlags) runOnAnyKind(ctx context.Context, s *session) error {
 	s.selection.Accepts = func(_ context.Context, _ cluster.Reader, object cluster.Object) bool {
-		return object.Is(trigger.Triggers) || ship.IsWorkload(object)
+		return object.Is(trigger.Triggers) || rollout.IsWorkload(object)
 	}
 	newVerb := func(fleet.Member) run.Verb[trigger.Details] {
 		verb := trigger.Verb(s.selection, f.request)
@@ -147,9 +147,9 @@ func (f *triggerFlags) showImageTriggers(ctx context.Context, s *session, select
 			"--fix and --watch are for Knative Triggers; rollout-latest fires a workload's image triggers")
 	}
 	s.previewOnly()
-	answers, inspect := lookup.NewAnswers(nil, lookup.Access{None: true}), ship.Options{Inspect: true, Now: time.Now}
-	newVerb := func(fleet.Member) run.Verb[ship.Data] {
-		return rollout.Verb(s.selection, answers, rollout.Options{}, inspect)
+	answers, inspect := lookup.NewAnswers(nil, lookup.Access{None: true}), rollout.Options{Inspect: true, Now: time.Now}
+	newVerb := func(fleet.Member) run.Verb[rollout.Data] {
+		return latest.Verb(s.selection, answers, latest.Options{}, inspect)
 	}
-	return executeAfterLook(ctx, s, newVerb, rollout.TriggerView, selected)
+	return executeAfterLook(ctx, s, newVerb, latest.TriggerView, selected)
 }

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/undo"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/undo"
 )
 
 type undoFlags struct {
@@ -42,7 +42,7 @@ needs --yes.`,
 		RunE: func(command *cobra.Command, args []string) error {
 			return f.run(env, command, args)
 		},
-		ValidArgsFunction: completeObjects(env, ship.Types...),
+		ValidArgsFunction: completeObjects(env, rollout.Types...),
 	}
 	f.addTo(command)
 	flags := command.Flags()
@@ -66,14 +66,16 @@ func (f *undoFlags) run(env environment, command *cobra.Command, args []string) 
 			return err
 		}
 	}
-	newVerb := func(fleet.Member) run.Verb[ship.Data] { return undo.Verb(s.selection, answers, f.request, f.shipping) }
-	return f.execute(ctx, s, newVerb, ship.MoveView)
+	newVerb := func(fleet.Member) run.Verb[rollout.Data] {
+		return undo.Verb(s.selection, answers, f.request, f.shipping)
+	}
+	return f.execute(ctx, s, newVerb, rollout.MoveView)
 }
 
 // findLastRun looks in all contexts, as each would otherwise take back a last run of its own.
 func findLastRun(ctx context.Context, s *session) (string, error) {
 	var latest undo.Latest
-	survey := func(fleet.Member) run.Verb[ship.Data] { return latest.Survey(s.selection) }
+	survey := func(fleet.Member) run.Verb[rollout.Data] { return latest.Survey(s.selection) }
 	for _, site := range fleet.Select(ctx, slices.Concat(s.groups...), survey) {
 		if site.Err != nil {
 			return "", fmt.Errorf("cannot tell which run was the last, so give --run: context %s: %s",
@@ -82,7 +84,7 @@ func findLastRun(ctx context.Context, s *session) (string, error) {
 	}
 	id, err := latest.Run()
 	if id == "" && err == nil {
-		err = ship.NoSuchRun("", nil)
+		err = rollout.NoSuchRun("", nil)
 	}
 	return id, err
 }

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/run"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/watch"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/watch"
 )
 
 // keepWatching runs a verb until ctx ends, which is then no failure. named are its targets, unless it lists them.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/wave"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/wave"
 )
 
 // waveFlags have a verb that writes images go step by step. The waves themselves are among the contextFlags.

@@ -2,188 +2,133 @@ package rollout
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/image"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/lookup"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/record"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/registry"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/track"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 )
 
-var imageStreams = cluster.NewType("image.openshift.io/v1", "ImageStream", "imagestreams")
-
-// observation is everything that a resolution is made from.
+// observation is everything that a plan is made from.
 type observation struct {
 	workload workload.Workload
-	tracking
-	// lookups are keyed by container.
-	lookups map[string]answer
-	streams map[track.StreamName]streamLookup
-	pods    []corev1.Pod
-	podsErr error
-	// memory is read only if a container may move.
+	Resolution
+	now time.Time
+	run record.Run
+	// memory is read only when there is something to write or to judge.
 	memory record.Memory
+	// pods are read only when it matters what ran before.
+	pods []corev1.Pod
+	// version is the ReplicationController of a DeploymentConfig's newest rollout.
+	version    cluster.Object
+	versionErr error
+	// progress, if set, saves lastRollout from decoding the workload again.
+	progress *workload.Progress
 }
 
-// answer is a registry's answer for one container.
-type answer struct {
-	image.Choice
-	ranking image.Ranking
-	digest  string
-	// children are fetched only when pods run something other than the index itself.
-	children []string
-	err      error
-}
-
-type streamLookup struct {
-	image.Stream
-	err error
-}
-
-// resolver is the verb's ship.Source.
-type resolver struct {
-	answers *lookup.Answers
+// planner plans for the workloads of one batch.
+type planner struct {
+	source  Source
 	options Options
+	run     record.Run
+	// referrers maps each object that holds a selected Argo Rollout's template to that Rollout.
+	referrers map[cluster.Ref]cluster.Ref
 }
 
-// resolve starts from the answers that other workloads got, and asks again before it acts on one that is too old.
-func (r resolver) resolve(ctx context.Context, reads cluster.Reader, w workload.Workload) ship.Resolution {
-	shared := r.answers.NotBefore(time.Time{})
-	o := r.observe(ctx, reads, shared, w)
-	resolved, oldest := resolve(o, r.options), r.answers.UnchangedSince(w.GetUID(), o.state(), reads.Created())
-	_, failed := reconcile.FirstError(resolved.Findings)
-	if len(resolved.Moves) == 0 && !resolved.Restart && !failed || r.options.Settled {
-		return resolved
+func (p planner) plan(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
+	planned, last := p.planImages(ctx, reads, target)
+	planned.Data.Before = last.State
+	if p.options.ReportHealth {
+		planned.Add(checkHealth(ctx, reads, target, last, p.options.Now())...)
 	}
-	if expiry := reads.Created().Add(-failureLife); o.lookupFailed() && oldest.Before(expiry) {
-		oldest = expiry
-	}
-	if newer := r.answers.NotBefore(oldest); newer != shared {
-		return resolve(r.observe(ctx, reads, newer, w), r.options)
-	}
-	return resolved
+	return planned
 }
 
-// state differs once the workload has another spec, or its pods run other images.
-func (o observation) state() string {
-	w := o.workload
-	state := fmt.Sprint(w.GetGeneration(), w.Holder.GetGeneration(), w.Containers)
-	for _, s := range o.sources {
-		if s.needsPods() {
-			state += fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(workload.RunningDigests(o.pods, s.Name)))))
+// planImages also returns how far the workload's last rollout has got, if it looked.
+func (p planner) planImages(
+	ctx context.Context, reads cluster.Reader, target cluster.Object,
+) (Plan, workload.Progress) {
+	if declined, isDeclined := decline(target, p.referrers, p.options); isDeclined {
+		_, controlled := target.Controller()
+		if controlled && p.options.Inspect && !target.Is(cluster.DeploymentConfigs) {
+			return declined, workload.RolloutProgress(target, cluster.Object{})
 		}
+		return declined, workload.Progress{}
 	}
-	return state
+	w, failure := ReadWorkload(ctx, reads, target)
+	if failure != nil {
+		return Plan{}.Fail(*failure), workload.Progress{}
+	}
+	o := p.observe(ctx, reads, w)
+	return withSightings(plan(o, p.options), w, o.firstSeen), o.lastRollout()
 }
 
-// failureLife is how long a failed look-up answers for the retries of a watch.
-const failureLife = 5 * time.Second
-
-func (o observation) lookupFailed() bool {
-	return slices.ContainsFunc(o.sources, func(s source) bool { return o.lookups[s.Name].err != nil })
-}
-
-func (r resolver) observe(
-	ctx context.Context, reads cluster.Reader, registries *registry.Client, w workload.Workload,
-) observation {
-	o := observation{workload: w, tracking: trackingOf(w, r.options)}
-	var keyring registry.Keyring
+func (p planner) observe(ctx context.Context, reads cluster.Reader, w workload.Workload) observation {
+	o := observation{workload: w, now: p.options.Now(), run: p.run}
 	var reading sync.WaitGroup
-	reading.Go(func() { o.streams = readStreams(ctx, reads, o.triggers) })
-	if slices.ContainsFunc(o.sources, source.followsRegistry) {
-		reading.Go(func() { keyring = lookup.ReadKeyring(ctx, reads, w) })
+	if w.Is(cluster.DeploymentConfigs) && workload.LatestVersion(w.Object) > 0 {
+		reading.Go(func() {
+			query := workload.VersionQuery(w.Object)
+			o.version, o.versionErr = reads.Get(ctx, query.Resource, query.Namespace, query.Name)
+		})
 	}
-	if slices.ContainsFunc(o.sources, func(s source) bool { return s.needsPods() || s.assumesDockerHub }) {
-		reading.Go(func() { o.pods, o.podsErr = ship.ReadPods(ctx, reads, w) })
-	}
+	o.Resolution = p.passGates(ctx, reads, w, p.source(ctx, reads, w))
 	reading.Wait()
-	o.checkShortNames()
-	var images lookup.Registry = registries.For(keyring)
-	if r.options.Settled {
-		images = r.answers.Settle(images)
-	}
-	o.lookups = lookUpAll(ctx, images, o, r.options)
-	if slices.ContainsFunc(o.sources, o.mayMove) {
+	o.progress = new(o.lastRollout())
+	if len(o.Moves) > 0 || p.options.judges() {
 		o.memory = record.Read(ctx, reads, w)
+	}
+	if len(o.Moves) > 0 && !p.options.Inspect && !p.options.DryRun {
+		o.run = signed(ctx, reads, o.run)
+	}
+	recordMatters := len(o.Moves) > 0 && (!p.options.RecordUnseen || o.Undo != nil)
+	if recordMatters && !o.templateSaysWhatRuns() || p.options.judges() && o.mayBeUnrecordedRollout() {
+		o.pods, _ = ReadPods(ctx, reads, w) // Without them, a rollback goes by the template.
 	}
 	return o
 }
 
-func (o observation) mayMove(s source) bool {
-	found := o.lookups[s.Name]
-	return len(s.triggers) > 0 || found.digest != "" && (found.digest != s.ref.Digest || found.Tag != s.ref.Tag)
+// signed returns a run with its user, whom each cluster knows by a name of its own.
+func signed(ctx context.Context, reads cluster.Reader, run record.Run) record.Run {
+	run.User = record.Shorten(reads.User(ctx))
+	return run
 }
 
-// needsPods reports whether only the pods can tell what the container runs.
-func (s source) needsPods() bool { return s.state == "" && !s.Blank() && image.DigestOf(s.Image) == "" }
-
-func readStreams(
-	ctx context.Context, reads cluster.Reader, triggers []track.Trigger,
-) map[track.StreamName]streamLookup {
-	streams := map[track.StreamName]streamLookup{}
-	for _, t := range triggers {
-		if t.Fault != nil {
-			continue
-		}
-		var found streamLookup
-		found.Stream, found.err = cluster.As[image.Stream](reads.Get(ctx, imageStreams.Resource, t.Stream.Namespace,
-			t.Stream.Name))
-		streams[t.Stream] = found
-	}
-	return streams
+// templateSaysWhatRuns picks a workload that has settled on images which all have a digest.
+func (o observation) templateSaysWhatRuns() bool {
+	_, open := o.openWrite()
+	bare := func(c workload.Container) bool { return image.DigestOf(c.Image) == "" }
+	return !open && o.lastRollout().State == workload.Done && !slices.ContainsFunc(o.workload.Containers, bare)
 }
 
-func lookUpAll(ctx context.Context, registry lookup.Registry, o observation, options Options) map[string]answer {
-	found := make([]answer, len(o.sources))
-	var asking sync.WaitGroup
-	for i, s := range o.sources {
-		if s.followsRegistry() {
-			asking.Go(func() { found[i] = lookUp(ctx, registry, s, workload.RunningDigests(o.pods, s.Name), options) })
-		}
+// ReadPods returns the workload's pods that are not being deleted.
+func ReadPods(ctx context.Context, reads cluster.Reader, w workload.Workload) ([]corev1.Pod, error) {
+	selector := w.PodSelector()
+	if selector == nil {
+		return nil, nil
 	}
-	asking.Wait()
-	lookups := map[string]answer{}
-	for i, s := range o.sources {
-		lookups[s.Name] = found[i]
+	selected, err := reads.List(ctx, workload.PodQuery(w.Object, selector))
+	if err != nil {
+		return nil, err
 	}
-	return lookups
+	pods, err := workload.OwnPods(w.Object, selected)
+	return workload.NotTerminating(pods), err
 }
 
-func lookUp(ctx context.Context, registry lookup.Registry, s source, running []string, options Options) answer {
-	var found answer
-	var tags []string
-	if s.policy.ChoosesTag() {
-		if tags, found.err = registry.Tags(ctx, s.ref); found.err != nil {
-			return found
-		}
+func (o observation) lastRollout() workload.Progress {
+	switch {
+	case o.progress != nil:
+		return *o.progress
+	case !o.workload.Is(cluster.DeploymentConfigs):
+		return workload.RolloutProgress(o.workload.Object, cluster.Object{})
+	case o.version.Exists():
+		return workload.VersionProgress(o.version)
+	default:
+		return workload.Progress{State: workload.Unknown}
 	}
-	if found.Choice, found.err = s.policy.Choose(s.ref.FollowedTag(), tags, options.AllowDowngrade); found.err != nil {
-		return found
-	}
-	found.ranking = image.Ranking{
-		Policy:         s.policy,
-		Current:        s.ref.FollowedTag(),
-		Tags:           tags,
-		AllowDowngrade: options.AllowDowngrade,
-	}
-	ref := image.Reference{Repository: s.ref.Repository, Tag: found.Tag}
-	manifest, err := registry.Manifest(ctx, ref)
-	found.digest, found.err = manifest.Digest, err
-	runsOther := slices.ContainsFunc(running, func(digest string) bool {
-		return digest != "" && digest != found.digest
-	})
-	if manifest.Index && runsOther && s.needsPods() && found.Tag == s.ref.FollowedTag() {
-		found.children, found.err = registry.Children(ctx, ref.Pinned(found.digest))
-	}
-	return found
 }

@@ -2,53 +2,216 @@ package rollout
 
 import (
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
 )
 
-// TriggerView has a row per container that follows an image trigger.
-var TriggerView = render.View[ship.Data]{
+// UpToDate is the cell of a container for which there is nothing newer.
+const UpToDate = "up to date"
+
+// View has a row per container.
+var View = render.View[Data]{
 	Noun: "workload",
 	Columns: []render.Column{
-		{Header: "WORKLOAD"}, {Header: "CONTAINER"}, {Header: "TRIGGER"}, {Header: "FIRES", HideOrder: 3},
-		{Header: "CURRENT", HideOrder: 1}, {Header: "LATEST", HideOrder: 2}, {Header: "STATE"},
+		{Header: "WORKLOAD", Names: true},
+		{Header: "CONTAINER", HideOrder: 3},
+		{Header: "CURRENT", AfterWrite: "BEFORE", HideOrder: 2},
+		{Header: "LATEST"},
+		{Header: "SOURCE", HideOrder: 1},
+		{Header: "RESULT"},
 	},
-	Rows:    triggerRows,
-	CountAs: triggerTally,
-	Details: ship.View.Details,
+	Rows:    rows,
+	Line:    func(result Result) string { return strconv.FormatInt(result.Data.Revision, 10) },
+	Details: func(data Data) any { return data.Details },
+	RunID:   func(data Data) string { return data.Run },
+
+	QuietAfterWrite: true,
 }
 
-func triggerRows(result ship.Result, wide bool) (rows []render.Row) {
-	name := result.Target.String()
-	for _, c := range result.Data.Containers {
-		if c.Stream == "" {
-			continue
+// MoveView is View for a verb that is told its images, and so has no source to show.
+var MoveView = render.View[Data]{
+	Noun: View.Noun,
+	Columns: []render.Column{
+		{Header: "WORKLOAD", Names: true},
+		{Header: "CONTAINER", HideOrder: 2},
+		{Header: "FROM", HideOrder: 1},
+		{Header: "TO"},
+		{Header: "RESULT"},
+	},
+	Rows: func(result Result, wide bool) []render.Row {
+		const sourceColumn = 4
+		rows := rows(result, wide)
+		for i, row := range rows {
+			rows[i] = slices.Delete(row, sourceColumn, sourceColumn+1)
 		}
-		fires := "manually"
-		if c.Automatic {
-			fires = "automatically"
+		return rows
+	},
+	Details: View.Details,
+	RunID:   View.RunID,
+}
+
+// InWaves returns a view with columns for each workload's turn. A run of one wave needs only the batch.
+func InWaves(view render.View[Data], waves int) render.View[Data] {
+	rows := view.Rows
+	turn := []render.Column{{Header: "WAVE", Wide: waves == 1, HideOrder: 5}, {Header: "BATCH", HideOrder: 4}}
+	view.Columns = append(turn, view.Columns...)
+	view.Rows = func(result Result, wide bool) []render.Row {
+		turn := render.Texts(strconv.Itoa(result.Data.Wave), "")
+		if result.Data.Batch > 0 {
+			turn[1].Text = strconv.Itoa(result.Data.Batch)
+		}
+		all := rows(result, wide)
+		for i, row := range all {
+			all[i] = slices.Concat(turn, row)
+		}
+		return all
+	}
+	return view
+}
+
+func rows(result Result, wide bool) (rows []render.Row) {
+	name := result.Target.String()
+	if len(result.Data.Containers) == 0 {
+		outcome := render.OutcomeCell(result.Outcome, string(result.Outcome))
+		if result.Data.Skipped != "" {
+			outcome.Text += ": " + result.Data.Skipped
+		}
+		return []render.Row{append(render.Texts(name, "", "", "", ""), outcome)}
+	}
+	for _, c := range result.Data.Containers {
+		if c.Restored != "" && c.Restored != c.Current {
+			c.Current, c.Running = c.Restored, ""
 		}
 		current, latest := c.ImageCells(wide)
-		row := render.Texts(name, c.Name, c.SourceCell(result.Target.Namespace), fires, current, latest)
-		rows = append(rows, append(row, c.StateCell()))
-	}
-	if len(rows) == 0 {
-		return []render.Row{render.Texts(name, "", "", "", "", "", triggerTally(result))}
+		row := render.Texts(name, c.Name, current, latest, c.SourceCell(result.Target.Namespace))
+		rows = append(rows, append(row, resultCell(result, c)))
 	}
 	return rows
 }
 
-func triggerTally(result ship.Result) string {
+// ImageCells returns the container's images for a table.
+// They leave out the repository, unless it changes or the table is wide.
+func (c Container) ImageCells(wide bool) (current, latest string) {
+	from, err := image.Parse(c.ran())
+	to, _ := image.Parse(c.Latest)
+	if err != nil {
+		return c.Current, c.Latest
+	}
+	if wide || c.Latest != "" && from.Repository != to.Repository {
+		return from.String(), c.Latest
+	}
+	return versionOf(from), versionOf(to)
+}
+
+func versionOf(ref image.Reference) string {
+	if ref.Repository == "" {
+		return ""
+	}
+	_, digits, _ := strings.Cut(render.ShortenDigests(ref.Digest), ":")
+	return strings.Trim(ref.FollowedTag()+"@"+digits, "@")
+}
+
+// SourceCell says where the image comes from, for a table about namespace.
+func (c Container) SourceCell(namespace string) string {
+	if c.Stream != "" {
+		return "istag/" + strings.TrimPrefix(c.Stream, namespace+"/")
+	}
+	if kind, _, _ := strings.Cut(c.Policy, ":"); kind != "" {
+		return "registry/" + kind
+	}
+	return ""
+}
+
+func resultCell(result Result, c Container) render.Cell {
+	details, written := result.Data.Details, result.Data.written
 	switch {
-	case result.Outcome == reconcile.Failed:
-		return "failed"
-	case !slices.ContainsFunc(result.Data.Containers, func(c ship.Container) bool { return c.Stream != "" }):
-		return "without image triggers"
-	case result.Data.Has(ship.Behind), result.Data.Has(ship.Rejected):
-		return "behind"
+	case c.Restored != "":
+		return render.OutcomeCell(reconcile.Failed, "rolled back")
+	case result.Data.notReached && c.State != Untracked && c.State != Rejected:
+		return render.OutcomeCell(reconcile.Skipped, "skipped: not reached")
+	case c.State == Unresolved, c.State == Replaced, c.State == Rejected && c.Reason != "":
+		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
+	case c.State == Held:
+		return render.OutcomeCell(result.Outcome, c.HeldUntil())
+	case !written && result.Outcome == reconcile.Failed && details.Rollout != "":
+		return render.OutcomeCell(result.Outcome, "unchanged"+wait.Ending(details.Rollout))
+	case c.State == Rejected:
+		return render.OutcomeCell(reconcile.Skipped, "skipped: rolled back before")
+	case c.State == Undone:
+		return render.OutcomeCell(reconcile.Skipped, "skipped: undone by someone")
+	case !c.Moves() && !details.Restart && c.State == Untracked:
+		return render.OutcomeCell(reconcile.Skipped, "skipped: "+c.Reason)
+	case !c.Moves() && result.Data.undoing:
+		return render.Cell{Text: "already " + c.Reason}
+	case !c.Moves() && !details.Restart:
+		return render.Cell{Text: UpToDate}
+	case !written:
+		return render.UnwrittenCell(result.Findings)
+	case details.Rollout == workload.Done && result.Data.undoing:
+		return render.OutcomeCell(result.Outcome, "undone, rolled out")
+	case details.Rollout == workload.Done:
+		return render.OutcomeCell(result.Outcome, "rolled out")
+	}
+	planned, done := "would restart", "restarted"
+	switch {
+	case result.Data.undoing:
+		planned, done = "would undo", "undone"
+	case c.State == Behind:
+		planned, done = "would update", "updated"
+	case c.State == Unpinned:
+		planned, done = "would pin", "pinned"
+	}
+	if result.Previewed {
+		return render.OutcomeCell(result.Outcome, planned)
+	}
+	return render.OutcomeCell(result.Outcome, done+wait.Ending(details.Rollout))
+}
+
+// HeldUntil is the cell of a container that is Held.
+func (c Container) HeldUntil() string {
+	if c.Due.IsZero() {
+		return "held: no date"
+	}
+	return "held until " + c.Due.Format(time.RFC3339)
+}
+
+// currentText claims no more than the policy has looked for.
+func (c Container) currentText() string {
+	switch ref, _ := image.Parse(c.Current); image.PolicyKind(c.Policy) {
+	case image.Patch, image.Minor:
+		return "newest " + c.Policy
+	case image.Digest:
+		if image.IsNumbered(ref.Tag) {
+			return "tag unchanged"
+		}
+	}
+	if strings.Contains(c.Policy, ":") {
+		return "newest in policy"
+	}
+	return UpToDate
+}
+
+// StateCell says how a container stands against its source, for a table that only looks.
+func (c Container) StateCell() render.Cell {
+	switch c.State {
+	case Current:
+		return render.Cell{Text: c.currentText()}
+	case Behind:
+		return render.Cell{Text: "update available", Colour: render.Cyan}
+	case Unpinned:
+		return render.Cell{Text: "not pinned", Colour: render.Cyan}
+	case Rejected:
+		return render.Cell{Text: "newer was rolled back", Colour: render.Yellow}
+	case Unresolved:
+		return render.Cell{Text: "unresolved: " + c.Reason, Colour: render.Red}
 	default:
-		return "up to date"
+		return render.Cell{Text: c.Reason}
 	}
 }

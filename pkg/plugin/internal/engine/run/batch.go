@@ -1,0 +1,107 @@
+package run
+
+import (
+	"context"
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+)
+
+// Batch is a set of targets that are worked on side by side, and share their reads and watches.
+type Batch[D any] struct {
+	Targets []cluster.Target
+	// Selected yields every target of the run.
+	Selected iter.Seq[cluster.Target]
+	// NewReader returns a Reader that has read nothing yet.
+	NewReader func(*cluster.Scope) cluster.Reader
+	// Done, if set, is given each result as soon as it is final, from any goroutine.
+	Done func(target cluster.Target, result reconcile.Result[D])
+}
+
+// RunBatch plans, applies and follows up for every target, and returns the results in the targets' order.
+// Once ctx ends, it starts nothing new.
+func (r *Runner[D]) RunBatch(ctx context.Context, batch Batch[D]) []reconcile.Result[D] {
+	scope := cluster.NewScope(batch.Targets, r.Related)
+	reads, planner := batch.NewReader(scope), r.Planner(batch.Selected)
+	reviewed := r.review(ctx, reads, batch.Targets, planner)
+	watching, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	waiter := r.newWaiter(watching, scope)
+
+	others := newBarrier[D](len(batch.Targets))
+	results := make([]reconcile.Result[D], len(batch.Targets))
+	var running sync.WaitGroup
+	for i, target := range batch.Targets {
+		r.slots <- struct{}{}
+		running.Go(func() {
+			result := &results[i]
+			*result = r.reconcile(ctx, reads, target, reviewed.plannerFor(i))
+			result.UID = target.GetUID()
+			<-r.slots
+			place := &ticket[D]{barrier: others}
+			r.followUp(ctx, waiter, place, result)
+			place.finish(*result)
+			if batch.Done != nil {
+				r.finish(ctx, batch.NewReader(nil), result)
+				batch.Done(target, *result)
+			} else if r.Describe == nil {
+				r.finish(ctx, nil, result)
+			}
+		})
+	}
+	running.Wait()
+	if batch.Done == nil && r.Describe != nil {
+		// Describing last lets all results share one read, from after every write.
+		afterwards := batch.NewReader(scope)
+		for i := range results {
+			r.finish(ctx, afterwards, &results[i])
+		}
+	}
+	return results
+}
+
+func (r *Runner[D]) newWaiter(ctx context.Context, scope *cluster.Scope) wait.Waiter {
+	options := cluster.CacheOptions{Scope: scope, FirstListWait: 3 * time.Second, MaxRelistPause: time.Second}
+	return wait.Waiter{
+		Source: r.Client.NewCache(ctx, options),
+		NewSource: func(ctx context.Context) wait.Source {
+			return r.Client.NewCache(ctx, cluster.CacheOptions{
+				FirstListWait:  15 * time.Second,
+				MaxRelistPause: time.Second,
+			})
+		},
+		ListNow: func(ctx context.Context, query cluster.Query) ([]cluster.Object, error) {
+			return r.newReader().List(ctx, query)
+		},
+		Timeout:  r.Timeout,
+		Reporter: r.Progress,
+	}
+}
+
+// reconcile is the one place where the engine is entered.
+func (r *Runner[D]) reconcile(
+	ctx context.Context, reads cluster.Reader, target cluster.Target, planner reconcile.Planner[D],
+) reconcile.Result[D] {
+	if target.Err != nil {
+		result := reconcile.Result[D]{Target: target.Ref()}
+		result.Fail(reconcile.Failure(target.Ref(), target.Err))
+		return result
+	}
+	engine := reconcile.Engine{Writer: r.Client, NewReader: r.newReader, DryRun: r.DryRun, FieldManager: r.FieldManager}
+	return reconcile.Reconcile(ctx, engine, reads, target.Object, planner)
+}
+
+func (r *Runner[D]) newReader() cluster.Reader { return r.Client.NewReader(nil) }
+
+func (r *Runner[D]) finish(ctx context.Context, reads cluster.Reader, result *reconcile.Result[D]) {
+	if r.Describe != nil {
+		r.Describe(ctx, reads, result)
+	}
+	if !r.KeepObjects {
+		result.DropObjects()
+	}
+}

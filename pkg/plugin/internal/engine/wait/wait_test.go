@@ -1,0 +1,115 @@
+package wait
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+)
+
+// timeline stands in for a cache. It answers by how long the wait has lasted on the test's fake clock.
+type timeline struct {
+	started time.Time
+	at      func(elapsed time.Duration) ([]cluster.Object, error)
+}
+
+func (s timeline) List(context.Context, cluster.Query) ([]cluster.Object, error) {
+	return s.at(time.Since(s.started))
+}
+
+func (timeline) Subscribe(cluster.Query, func(_, _ cluster.Object)) func() { return func() {} }
+
+type silent struct{}
+
+func (silent) Update(cluster.Ref, string, time.Duration) {}
+func (silent) Done(cluster.Ref)                          {}
+
+// web returns a state of one object, whose annotation tells the judge what to say.
+func web(uid types.UID, version string, state workload.State) []cluster.Object {
+	object := cluster.Deployments.Stub("shop", "web")
+	object.SetUID(uid)
+	object.SetResourceVersion(version)
+	object.Annotate("state", string(state))
+	return []cluster.Object{object}
+}
+
+func judgeByAnnotation(now Snapshot) workload.Progress {
+	return workload.Progress{State: workload.State(now.Object.GetAnnotations()["state"])}
+}
+
+func waiterOn(watched, relisted Source) Waiter {
+	newSource := func(context.Context) Source { return relisted }
+	return Waiter{Source: watched, NewSource: newSource, Timeout: time.Minute, Reporter: silent{}}
+}
+
+func TestABadVerdictIsCheckedAgainstFreshReads(t *testing.T) {
+	always := func(objects []cluster.Object, err error) Source {
+		return timeline{at: func(time.Duration) ([]cluster.Object, error) { return objects, err }}
+	}
+	for _, c := range []struct {
+		watched, live, want workload.State
+		liveErr             error
+	}{
+		{watched: workload.Pending, live: workload.Done, want: workload.Done},
+		{watched: workload.Failed, live: workload.Done, want: workload.Done},
+		{watched: workload.Failed, live: workload.Failed, want: workload.Failed},
+		{watched: workload.Failed, live: workload.Pending, want: workload.TimedOut},
+		{watched: workload.Pending, liveErr: errors.New("no answer"), want: workload.Unknown},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			stale := web("u", "5", c.watched)
+			waiter := waiterOn(always(stale, nil), always(web("u", "6", c.live), c.liveErr))
+			got := waiter.Until(t.Context(), Condition{Object: stale[0], Judge: judgeByAnnotation})
+			if got.State != c.want {
+				t.Errorf("%+v: got %+v", c, got)
+			}
+		})
+	}
+}
+
+func TestHowAWaitEnds(t *testing.T) {
+	pending := web("u", "5", workload.Pending)
+	for name, c := range map[string]struct {
+		// later and err are what the source answers from 10 seconds on.
+		later     []cluster.Object
+		err       error
+		interrupt bool
+		want      workload.State
+	}{
+		"the judge is satisfied":  {later: web("u", "6", workload.Done), want: workload.Done},
+		"it never is":             {later: pending, want: workload.TimedOut},
+		"an interrupt":            {later: pending, interrupt: true, want: workload.Interrupted},
+		"the object is deleted":   {want: workload.Superseded},
+		"the object is replaced":  {later: web("other", "6", workload.Done), want: workload.Superseded},
+		"a state from before":     {later: web("u", "4", workload.Done), want: workload.Unknown},
+		"the cluster goes silent": {err: errors.New("no answer"), want: workload.Unknown},
+		"reading is forbidden": {err: apierrors.NewForbidden(schema.GroupResource{}, "", nil),
+			want: workload.Unknown},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, interrupt := context.WithCancel(t.Context())
+			defer interrupt()
+			if c.interrupt {
+				time.AfterFunc(30*time.Second, interrupt)
+			}
+			source := timeline{time.Now(), func(elapsed time.Duration) ([]cluster.Object, error) {
+				if elapsed < 10*time.Second {
+					return pending, nil
+				}
+				return c.later, c.err
+			}}
+			waiter := waiterOn(source, source)
+			if got := waiter.Until(ctx, Condition{Object: pending[0], Judge: judgeByAnnotation}); got.State != c.want {
+				t.Errorf("%s: got %+v, want %s", name, got, c.want)
+			}
+		})
+	}
+}

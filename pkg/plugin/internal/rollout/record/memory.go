@@ -1,0 +1,131 @@
+package record
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+)
+
+// Memory is what one workload remembers.
+type Memory struct {
+	// Err says why the history cannot be read. The next write starts a new one.
+	Err error
+
+	workload            workload.Workload
+	annotations, labels map[string]string
+	writes              []Write
+	// rewound says that kubectl rollout undo has replaced the annotations with older ones.
+	// recovered says that those from before were found again, and are the ones held here.
+	rewound, recovered bool
+}
+
+// Of returns what a workload's own labels and annotations say.
+func Of(w workload.Workload) Memory {
+	m := Memory{workload: w, annotations: w.Holder.GetAnnotations(), labels: w.Holder.GetLabels()}
+	m.writes, m.Err = decodeHistory(m.annotations)
+	written, labelled := m.labels[lastWriteLabel]
+	m.rewound = labelled && (len(m.writes) == 0 || m.writes[0].Template != written)
+	return m
+}
+
+// Read is Of, but also finds what kubectl rollout undo has taken from a Deployment.
+// The ReplicaSet that was undone keeps a copy of the annotations from its time.
+func Read(ctx context.Context, reads cluster.Reader, w workload.Workload) Memory {
+	m := Of(w)
+	if !m.Incomplete() {
+		return m
+	}
+	query, _ := workload.RevisionQuery(w.Holder)
+	replicaSets, _ := reads.List(ctx, query) // Without them it stays Incomplete.
+	return m.recoverFrom(replicaSets)
+}
+
+func (m Memory) recoverFrom(replicaSets []cluster.Object) Memory {
+	for _, replicaSet := range replicaSets {
+		writes, _ := decodeHistory(replicaSet.GetAnnotations())
+		endsWithLastWrite := len(writes) > 0 && writes[0].Template == m.labels[lastWriteLabel]
+		if !endsWithLastWrite || !metav1.IsControlledBy(replicaSet, m.workload.Holder) {
+			continue
+		}
+		if !m.recovered || writes[0].Time.After(m.writes[0].Time) {
+			m.writes, m.annotations, m.recovered = writes, replicaSet.GetAnnotations(), true
+		}
+	}
+	return m
+}
+
+// Incomplete reports whether the history is known to lack its newest writes.
+func (m Memory) Incomplete() bool {
+	return m.rewound && !m.recovered && m.Err == nil && m.workload.Holder.Is(cluster.Deployments)
+}
+
+// Doubt returns a warning if the workload may have had runs that its history does not show.
+func (m Memory) Doubt() (reconcile.Finding, bool) {
+	switch ref := m.workload.Holder.Ref(); {
+	case m.Err != nil:
+		return reconcile.Warning(code.HistoryUnreadable, ref, "%s", m.Err), true
+	case m.Incomplete():
+		return reconcile.Warning(code.HistoryIncomplete, ref,
+			"its history has lost its newest runs, as after kubectl rollout undo, "+
+				"and no ReplicaSet that could be read has them"), true
+	default:
+		return reconcile.Finding{}, false
+	}
+}
+
+// LastWrite returns the plugin's last write, if the template is still the one that it wrote.
+func (m Memory) LastWrite() (Write, bool) {
+	if len(m.writes) == 0 || m.rewound || m.writes[0].Template != workload.TemplateHash(m.workload.Holder) {
+		return Write{}, false
+	}
+	return m.writes[0], true
+}
+
+// EndsLike reports whether two states of a workload have the same last write.
+func (m Memory) EndsLike(other Memory) bool {
+	if len(m.writes) == 0 || len(other.writes) == 0 {
+		return len(m.writes) == len(other.writes)
+	}
+	return m.writes[0].ID == other.writes[0].ID && m.writes[0].Time.Equal(other.writes[0].Time)
+}
+
+// LastMove returns the newest recorded move of a container, and the write that made it.
+func (m Memory) LastMove(container string) (Move, Write, bool) {
+	for move, write := range m.movesOf(container) {
+		return move, write, true
+	}
+	return Move{}, Write{}, false
+}
+
+// movesOf yields a container's own moves, the newest first.
+func (m Memory) movesOf(container string) iter.Seq2[Move, Write] {
+	return func(yield func(Move, Write) bool) {
+		for _, write := range m.writes {
+			for _, move := range write.Moves {
+				if move.Container == container && !move.Inherited && !yield(move, write) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Store adds a write to holder, which is a copy of the workload's that has the new images.
+func (m Memory) Store(holder cluster.Object, write Write) error {
+	write.Time = write.Time.UTC().Truncate(time.Millisecond)
+	write.Template = workload.TemplateHash(holder)
+	if m.recovered {
+		m.restoreRejections(holder)
+	}
+	rememberWrite(holder, write)
+	text, err := encodeHistory(append([]Write{write}, m.writes...), roomForHistory(holder.GetAnnotations()))
+	holder.Annotate(historyAnnotation, text)
+	return err
+}

@@ -1,0 +1,124 @@
+package status
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+)
+
+// Command is one call of a verb that would act on what the page shows.
+type Command struct {
+	// Program is kubectl deploy, unless it is set.
+	Program         string
+	Verb, Namespace string
+	// Context is set on a page that spans several.
+	Context string
+	Flags   string
+	// Objects are names, or the flags that find them.
+	Objects []string
+}
+
+// action is a verb, with its flags, that would act on one item.
+type action struct {
+	program, verb, flags string
+	// searches says that the verb, given no names, finds just the items that ask for this action.
+	searches bool
+}
+
+func ifPlanned(outcome reconcile.Outcome, next action) []action {
+	if outcome != reconcile.Planned {
+		return nil
+	}
+	return []action{next}
+}
+
+// Beyond these numbers, a list is more than anyone would read or paste.
+const (
+	maxNames        = 5
+	maxCallsOfAVerb = 3
+)
+
+// Commands returns a few calls that act on the items, and how many more it would take to reach them all.
+// search is the selection of the page.
+func Commands(items []Item, search cluster.Selection) (commands []Command, more int) {
+	calls := map[string]int{}
+	for _, group := range groupByAction(items) {
+		for _, command := range group.commands(search) {
+			calls[command.Verb]++
+			if calls[command.Verb] > maxCallsOfAVerb {
+				more++
+			} else {
+				commands = append(commands, command)
+			}
+		}
+	}
+	return commands, more
+}
+
+// group is the objects of one context that ask for the same action.
+type group struct {
+	action
+	context string
+	objects []cluster.Ref
+}
+
+func groupByAction(items []Item) (groups []group) {
+	for _, item := range items {
+		for _, next := range item.Data.actions {
+			i := slices.IndexFunc(groups, func(g group) bool { return g.action == next && g.context == item.Context })
+			if i < 0 {
+				i, groups = len(groups), append(groups, group{action: next, context: item.Context})
+			}
+			groups[i].objects = append(groups[i].objects, item.Target)
+		}
+	}
+	for i, g := range groups {
+		groups[i].searches = g.searches && !slices.ContainsFunc(items, func(item Item) bool {
+			return item.Context == g.context && item.Data.spareFrom == g.verb
+		})
+	}
+	return groups
+}
+
+// commands has a call for each namespace, or one search where that is shorter and finds the same.
+func (g group) commands(search cluster.Selection) (commands []Command) {
+	call := Command{Program: g.program, Verb: g.verb, Flags: g.flags, Context: g.context}
+	for _, object := range g.objects {
+		i := slices.IndexFunc(commands, func(c Command) bool { return c.Namespace == object.Namespace })
+		if i < 0 {
+			i, commands = len(commands), append(commands, call)
+			commands[i].Namespace = object.Namespace
+		}
+		commands[i].Objects = append(commands[i].Objects, object.String())
+	}
+	if !g.searches || len(commands) == 1 && len(g.objects) <= maxNames {
+		return commands
+	}
+	call.Objects = []string{"--all"}
+	if search.Selector != "" {
+		call.Objects = []string{"-l", reconcile.ShellWord(search.Selector)}
+	}
+	call.Namespace = commands[0].Namespace
+	if len(commands) > 1 || call.Namespace == "" {
+		call.Namespace, call.Objects = "", append(call.Objects, "-A")
+	}
+	return []Command{call}
+}
+
+// Line returns the command as it is typed, with any further flags.
+func (c Command) Line(flags ...string) string {
+	words := append([]string{cmp.Or(c.Program, "kubectl deploy"), c.Verb}, c.Objects...)
+	if c.Namespace != "" {
+		words = append(words, "-n", c.Namespace)
+	}
+	if c.Flags != "" {
+		words = append(words, c.Flags)
+	}
+	if c.Context != "" {
+		words = append(words, "--context", reconcile.ShellWord(c.Context))
+	}
+	return strings.Join(append(words, flags...), " ")
+}

@@ -1,0 +1,69 @@
+// Package status gathers the verbs' own previews into one read-only page.
+package status
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+)
+
+// Survey says what to look at.
+type Survey struct {
+	// Options must be those of a dry run.
+	run.Options
+	// Selection gives the namespaces and the selector.
+	Selection cluster.Selection
+	Answers   *lookup.Answers
+}
+
+// Run surveys every section side by side, so that a slow one holds up no other.
+func (s Survey) Run(ctx context.Context) ([]Item, error) {
+	found, failures := make([][]Item, len(Sections)), make([]error, len(Sections))
+	var running sync.WaitGroup
+	for i, section := range Sections {
+		running.Go(func() {
+			found[i], failures[i] = section.survey(s, ctx)
+			for j := range found[i] {
+				found[i][j].Data.Section = section.Name
+			}
+		})
+	}
+	running.Wait()
+	// Workloads are served everywhere, so a failure there is the cluster's.
+	return slices.Concat(found...), failures[0]
+}
+
+// preview runs a verb on the objects that could be listed, and returns an item for each kind that could not.
+func preview[D any](
+	ctx context.Context, s Survey, verb run.Verb[D],
+) (_ []reconcile.Result[D], unchecked []Item, _ error) {
+	selected, err := verb.Find(ctx, s.Client)
+	if err != nil {
+		return nil, []Item{unlistedKind(verb.Phases[0].DefaultTypes[0].Ref("", ""), err)}, err
+	}
+	for i, targets := range selected.Phases {
+		selected.Phases[i] = slices.DeleteFunc(targets, func(target cluster.Target) bool {
+			if target.Err != nil {
+				unchecked = append(unchecked, unlistedKind(target.Ref(), target.Err))
+			}
+			return target.Err != nil
+		})
+	}
+	results, err := run.New(s.Options, verb).Run(ctx, selected, nil)
+	return results, unchecked, err
+}
+
+func unlistedKind(kind cluster.Ref, err error) Item {
+	if apierrors.IsForbidden(err) {
+		return uncheckedItem(reconcile.NotChecked(kind, "them", err))
+	}
+	// A drift check must not pass because the server had a bad moment.
+	return uncheckedItem(reconcile.Failure(kind, err))
+}

@@ -1,0 +1,33 @@
+package trigger
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+)
+
+// Verb returns the verb that diagnoses the selected Triggers and, if asked, repairs them.
+func Verb(selection cluster.Selection, options Options) run.Verb[Details] {
+	p := newPlanner(options)
+	verb := run.Verb[Details]{
+		Selector: run.Selector{
+			AddOn:  &run.AddOn{Name: "Knative Eventing", Type: Triggers},
+			Phases: []run.Phase{{Selection: selection, Narrow: options.narrow}},
+		},
+		Planner: run.Always(p.plan),
+	}
+	// A repair must not rest on a Subscription that is older than its Trigger.
+	if !options.Fix && selection.Lists() {
+		verb.Prefetch = p.prefetch
+	}
+	return verb
+}
+
+// narrow keeps the Triggers of the chosen Broker, and those that could not be read.
+func (o Options) narrow(_ context.Context, _ cluster.Reader, found, _ []cluster.Target) []cluster.Target {
+	return slices.DeleteFunc(found, func(target cluster.Target) bool {
+		return !target.Is(Triggers) || target.Err == nil && o.Broker != "" && brokerOf(target.Object) != o.Broker
+	})
+}
