@@ -197,7 +197,7 @@ func grant(ts *testscript.TestScript, _ bool, args []string) {
 	})
 }
 
-// checkCount compares the number of lines that match pattern with want.
+// checkCount compares the number of lines that match pattern with want, which is N or <N.
 func checkCount(ts *testscript.TestScript, lines []string, want, pattern string) {
 	matcher := regexp.MustCompile(pattern)
 	count := 0
@@ -206,7 +206,8 @@ func checkCount(ts *testscript.TestScript, lines []string, want, pattern string)
 			count++
 		}
 	}
-	if strconv.Itoa(count) != want {
+	limit, isLimit := strings.CutPrefix(want, "<")
+	if isLimit && count >= number(ts, limit) || !isLimit && count != number(ts, want) {
 		ts.Fatalf("%d requests match %q, want %s, among:\n%s", count, pattern, want, strings.Join(lines, "\n"))
 	}
 }

@@ -23,7 +23,7 @@ type hold struct {
 // The proxy commands see only the plugin's requests, as "METHOD URI". "proxy of CONTEXT" picks another proxy.
 //
 //	proxy reset                               forgets the requests and the faults
-//	proxy requests N PATTERN                  counts requests
+//	proxy requests N PATTERN                  counts requests; <N allows any number below N
 //	proxy writes N                            counts those that could store something
 //	proxy await PATTERN [N]                   waits for a request, or for N
 //	proxy fault FAULT PATTERN [TIMES [SKIP]]  FAULT is a status code, hang, cut or ignore,

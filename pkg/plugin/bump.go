@@ -14,10 +14,10 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/bump"
 )
 
@@ -160,14 +160,6 @@ func (f *bumpFlags) readCluster(ctx context.Context, env environment) (*bump.Liv
 		return nil, err
 	}
 	live := &bump.Live{}
-	survey := func(member fleet.Member) run.Verb[bump.Details] { return live.Survey(s.selection, member) }
-	for _, site := range fleet.Select(ctx, slices.Concat(s.waves()...), survey) {
-		if site.Err != nil && site.Context != "" {
-			return nil, fmt.Errorf("context %s: %s", site.Context, cluster.Explain(site.Err))
-		}
-		if site.Err != nil {
-			return nil, site.Err
-		}
-	}
-	return live, nil
+	visit := func(member fleet.Member, found []cluster.Target) { live.Visit(ctx, member, found) }
+	return live, fleet.Survey(ctx, slices.Concat(s.waves()...), rollout.Workloads(s.selection), visit)
 }

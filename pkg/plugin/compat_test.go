@@ -14,16 +14,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/bump"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/catalog"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/expose"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/history"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/outdated"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/overview"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/scale"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/ship"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/trigger"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/bump"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/catalog"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/expose"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/history"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/outdated"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/scale"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/status"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/trigger"
 )
 
 const releases = "../../hack/e2e/released"
@@ -35,14 +35,14 @@ var detailsOf = map[string]any{
 	"expose-job":     expose.Details{},
 	"history":        history.Details{},
 	"outdated":       outdated.Details{},
-	"promote":        ship.Details{},
+	"promote":        rollout.Details{},
 	"prune-plans":    catalog.Details{},
-	"release":        ship.Details{},
-	"rollout-latest": ship.Details{},
+	"release":        rollout.Details{},
+	"rollout-latest": rollout.Details{},
 	"scale":          scale.Details{},
-	"status":         overview.Details{},
+	"status":         status.Details{},
 	"trigger-status": trigger.Details{},
-	"undo":           ship.Details{},
+	"undo":           rollout.Details{},
 }
 
 func TestCompatReportFields(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/watch"
 )
 
 // execute runs a verb, once or for as long as --watch lasts, prints its results, and returns the command's error.
@@ -25,8 +26,8 @@ func execute[D any](ctx context.Context, s *session, newVerb fleet.NewVerb[D], v
 		return conclude(ctx, s, view, outcome)
 	}
 	verb := newVerb(fleet.Member{Options: s.Options})
-	if s.watch.enabled && s.selection.Lists() {
-		return keepWatching(ctx, s, verb, view, nil)
+	if s.watch.enabled {
+		return keepWatching(ctx, s, watch.Loop[D]{Runner: run.New(s.Options, verb)}, view)
 	}
 	selected, err := verb.Select(ctx, s.Client)
 	// A search for what the cluster does not have finds nothing. Only naming such an object is an error.
@@ -45,7 +46,8 @@ func lookAhead[D any](ctx context.Context, s *session, newVerb fleet.NewVerb[D])
 	if !s.spansContexts() {
 		return newVerb(fleet.Member{Options: s.Options}).Select(ctx, s.Client)
 	}
-	for i, site := range fleet.Select(ctx, s.groups[0], newVerb) {
+	selectorOf := func(i int) run.Selector { return newVerb(s.groups[0][i]).Selector }
+	for i, site := range fleet.Select(ctx, s.groups[0], selectorOf) {
 		selected.Found = append(selected.Found, site.Selected.Found...)
 		s.groups[0][i].Err = site.Err // A silent cluster is not waited for twice.
 	}
@@ -56,7 +58,7 @@ func lookAhead[D any](ctx context.Context, s *session, newVerb fleet.NewVerb[D])
 func executeAfterLook[D any](
 	ctx context.Context, s *session, newVerb fleet.NewVerb[D], view render.View[D], selected run.Selected,
 ) error {
-	if s.spansContexts() {
+	if s.spansContexts() || s.watch.enabled {
 		return execute(ctx, s, newVerb, view)
 	}
 	return executeOn(ctx, s, newVerb(fleet.Member{Options: s.Options}), view, selected)
@@ -66,17 +68,18 @@ func executeAfterLook[D any](
 func executeOn[D any](
 	ctx context.Context, s *session, verb run.Verb[D], view render.View[D], selected run.Selected,
 ) error {
-	s.printer.Namespaces = s.printer.Namespaces || cluster.SpanNamespaces(slices.Values(selected.Found))
-	s.printer.General(selected.Findings)
-	if s.watch.enabled {
-		return keepWatching(ctx, s, verb, view, selected.Found)
-	}
-	results, err := run.New(s.Options, verb).Run(ctx, selected, confirmer(s, view))
+	s.introduce(selected)
+	outcome, err := fleet.RunSelected(ctx, run.New(s.Options, verb), selected, confirmer(s, view))
 	if err != nil {
 		return err
 	}
-	outcome := fleet.Outcome[D]{Results: results, Findings: selected.Findings, Found: len(selected.Found)}
 	return conclude(ctx, s, view, outcome)
+}
+
+// introduce tells of a selection, before anything is done with it.
+func (s *session) introduce(selected run.Selected) {
+	s.printer.Namespaces = s.printer.Namespaces || cluster.SpanNamespaces(slices.Values(selected.Found))
+	s.printer.General(selected.Findings)
 }
 
 // conclude prints the results, and returns the command's error.

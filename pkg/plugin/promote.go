@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/promote"
 )
@@ -82,15 +82,15 @@ func (f *promoteFlags) run(env environment, command *cobra.Command, args []strin
 	if err != nil {
 		return err
 	}
-	newVerb := func(member fleet.Member) run.Verb[rollout.Data] {
+	newVerb := func(member fleet.Member) rollout.Verb {
 		request := f.request
 		request.From = cmp.Or(shared, f.newUpstream(member.Client))
 		if !f.selection.AllNamespaces {
 			request.Namespace = member.Client.Namespace
 		}
-		return promote.Verb(s.selection, answers, request, f.shipping)
+		return promote.Verb(s.selection, answers, request)
 	}
-	return f.execute(command.Context(), s, newVerb, rollout.MoveView)
+	return shipment{session: s, options: f.shipping, newVerb: newVerb, view: moves.FromToView}.ship(command.Context())
 }
 
 func (f *promoteFlags) newUpstream(client *cluster.Client) *promote.Upstream {

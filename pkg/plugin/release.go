@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/release"
 )
@@ -62,8 +62,7 @@ func (f *releaseFlags) run(env environment, command *cobra.Command, args []strin
 	if err != nil {
 		return err
 	}
-	newVerb := func(fleet.Member) run.Verb[rollout.Data] {
-		return release.Verb(s.selection, answers, f.request, f.shipping)
-	}
-	return f.execute(command.Context(), s, newVerb, rollout.MoveView)
+	f.shipping.AllOrNothing = true
+	newVerb := func(fleet.Member) rollout.Verb { return release.Verb(s.selection, answers, f.request) }
+	return shipment{session: s, options: f.shipping, newVerb: newVerb, view: moves.FromToView}.ship(command.Context())
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/latest"
 )
@@ -79,9 +80,9 @@ func (f *rolloutFlags) run(env environment, command *cobra.Command, args []strin
 		return err
 	}
 	// A preview has no write that an answer could be too old for.
-	f.request.Settled = f.waves.enabled || f.shipping.DryRun && s.spansContexts()
-	newVerb := func(fleet.Member) run.Verb[rollout.Data] {
-		verb := latest.Verb(s.selection, answers, f.request, f.shipping)
+	f.request.Settled = f.shipping.Staged || s.DryRun != reconcile.NoDryRun && s.spansContexts()
+	newVerb := func(fleet.Member) rollout.Verb {
+		verb := latest.Verb(s.selection, answers, f.request)
 		if f.format() == revisionFormat {
 			checkContainers := verb.Check
 			verb.Check = func(targets []cluster.Target) error {
@@ -90,7 +91,11 @@ func (f *rolloutFlags) run(env environment, command *cobra.Command, args []strin
 		}
 		return verb
 	}
-	return f.execute(command.Context(), s, newVerb, rollout.View)
+	call := shipment{session: s, options: f.shipping, newVerb: newVerb, view: moves.View}
+	if f.watch.enabled {
+		return call.keepShipping(command.Context(), answers.Forget)
+	}
+	return call.ship(command.Context())
 }
 
 // completeRequest checks the flags, and fills in the options that follow from them.
@@ -112,7 +117,6 @@ func (f *rolloutFlags) completeRequest(command *cobra.Command) error {
 		return errors.New("-o revision cannot be combined with --watch")
 	}
 	f.request.HoldUndone = f.watch.enabled
-	f.shipping.OnlyOwn = f.watch.enabled
 	return nil
 }
 

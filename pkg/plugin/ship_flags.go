@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -9,13 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/wave"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 // shipFlags are those of a verb that writes images: how registries are reached, how a rollout is judged,
@@ -27,6 +23,7 @@ type shipFlags struct {
 	// gates is bound by every verb but undo, which is never held.
 	gates    gateFlags
 	shipping rollout.Options
+	rollback bool
 }
 
 func (f *shipFlags) addTo(command *cobra.Command) {
@@ -38,13 +35,13 @@ func (f *shipFlags) addTo(command *cobra.Command) {
 		f.wait.addTo(flags, "each rollout has finished and stayed up, and fail early if its pods cannot")
 		f.waves.addTo(flags, &f.contexts)
 		flags.StringVar(&options.Run.Reason, "reason", "", "Record this `TEXT` in the history of each changed workload")
-		flags.BoolVar(&options.Rollback, "rollback-on-failure", false,
+		flags.BoolVar(&f.rollback, "rollback-on-failure", false,
 			"Wait, and restore the earlier images if the rollout fails")
-		flags.DurationVar(&options.Soak, "soak", 15*time.Second,
+		flags.DurationVar(&options.Soak, "soak", verdict.DefaultLimits.Soak,
 			"Wait, and have the new pods stay ready with no restart for this long; 0 turns that off")
-		flags.Int32Var(&options.MaxRestarts, "max-restarts", 3,
+		flags.Int32Var(&options.MaxRestarts, "max-restarts", verdict.DefaultLimits.MaxRestarts,
 			"Fail a rollout when a changed container reaches this `COUNT` of restarts, or of failed pulls")
-		flags.DurationVar(&options.Grace, "failure-grace", 20*time.Second,
+		flags.DurationVar(&options.Grace, "failure-grace", verdict.DefaultLimits.Grace,
 			"How long a new pod may be unable to start; --max-restarts fails the rollout sooner")
 		flags.IntVar(&options.LogLines, "log-lines", 20,
 			"Show this `COUNT` of lines from the end of a failed container's log; 0 reads no log")
@@ -76,33 +73,10 @@ func (f *shipFlags) toShipping(
 	if err != nil {
 		return nil, nil, err
 	}
-	f.shipping.RecordUnseen = s.DryRun == reconcile.ClientDryRun && !s.KeepObjects
+	options := &f.shipping
+	options.Selection, options.Timeout, options.Concurrency = s.selection, s.Timeout, s.Concurrency
+	options.DryRun, options.FieldManager, options.KeepObjects = s.DryRun, s.FieldManager, s.KeepObjects
 	return s, answers, nil
-}
-
-// execute runs the verb, in waves if the flags ask for that.
-func (f *shipFlags) execute(
-	ctx context.Context, s *session, newVerb fleet.NewVerb[rollout.Data], view render.View[rollout.Data],
-) error {
-	if !f.waves.enabled {
-		return execute(ctx, s, newVerb, view)
-	}
-	options := wave.Options{
-		Waves:     s.waves(),
-		Batch:     f.waves.size,
-		Atomic:    f.waves.atomic,
-		GoesBack:  f.shipping.Run.Verb == "undo",
-		Shipping:  f.shipping,
-		Selection: s.selection,
-		Tell:      s.printer.General,
-		Announce:  s.progress.Announce,
-	}
-	view = rollout.InWaves(view, len(options.Waves))
-	outcome, err := wave.Run(ctx, options, newVerb, confirmer(s, view))
-	if err != nil {
-		return err
-	}
-	return conclude(ctx, s, view, outcome)
 }
 
 func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {
@@ -121,16 +95,19 @@ func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {
 		_, _ = fmt.Fprintf(env.ErrOut, "warning: only the first %d bytes of --reason are kept\n", record.MaxTextBytes)
 		options.Run.Reason = record.Shorten(options.Run.Reason)
 	}
-	if !f.watch.enabled {
-		options.Run.ID = record.NewRunID()
-	}
-	if err := f.waves.complete(f.contexts, f.watch.enabled); err != nil {
+	if err := f.waves.complete(options, f.contexts, f.watch.enabled); err != nil {
 		return err
 	}
-	options.Rollback = options.Rollback || f.waves.atomic
-	f.wait.wait = f.wait.wait || f.waves.enabled || options.Rollback || flags.Changed("soak") && options.Soak > 0
-	options.Wait = f.wait.requested()
-	options.DryRun = f.dryRun != "none"
+	if f.rollback {
+		options.OnFailure = max(options.OnFailure, rollout.RollBackFailed)
+	}
+	f.wait.wait = f.wait.wait || options.Staged || f.rollback || flags.Changed("soak") && options.Soak > 0
+	switch {
+	case f.wait.requested() && f.watch.enabled:
+		options.Wait = rollout.WaitForOwn
+	case f.wait.requested():
+		options.Wait = rollout.WaitForAll
+	}
 	options.Now = time.Now
 	return nil
 }

@@ -149,7 +149,7 @@ func (f *triggerFlags) showImageTriggers(ctx context.Context, s *session, select
 	s.previewOnly()
 	answers, inspect := lookup.NewAnswers(nil, lookup.Access{None: true}), rollout.Options{Inspect: true, Now: time.Now}
 	newVerb := func(fleet.Member) run.Verb[rollout.Data] {
-		return latest.Verb(s.selection, answers, latest.Options{}, inspect)
+		return latest.Verb(s.selection, answers, latest.Options{}).Preview(inspect)
 	}
 	return executeAfterLook(ctx, s, newVerb, latest.TriggerView, selected)
 }

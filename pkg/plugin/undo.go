@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/undo"
 )
@@ -60,29 +60,30 @@ func (f *undoFlags) run(env environment, command *cobra.Command, args []string) 
 		return err
 	}
 	ctx, lastRun := command.Context(), f.request.Run == "" && !s.selection.Names()
-	f.request.Ask = lastRun && !f.yes
+	f.request.RollsBack = f.shipping.OnFailure != rollout.KeepFailed
 	if lastRun && s.spansContexts() {
 		if f.request.Run, err = findLastRun(ctx, s); err != nil {
 			return err
 		}
 	}
-	newVerb := func(fleet.Member) run.Verb[rollout.Data] {
-		return undo.Verb(s.selection, answers, f.request, f.shipping)
+	newVerb := func(fleet.Member) rollout.Verb { return undo.Verb(s.selection, answers, f.request) }
+	call := shipment{session: s, options: f.shipping, newVerb: newVerb, view: moves.FromToView}
+	if lastRun && !f.yes {
+		call.confirmation = &undo.Confirmation
 	}
-	return f.execute(ctx, s, newVerb, rollout.MoveView)
+	return call.ship(ctx)
 }
 
 // findLastRun looks in all contexts, as each would otherwise take back a last run of its own.
 func findLastRun(ctx context.Context, s *session) (string, error) {
-	var latest undo.Latest
-	survey := func(fleet.Member) run.Verb[rollout.Data] { return latest.Survey(s.selection) }
-	for _, site := range fleet.Select(ctx, slices.Concat(s.groups...), survey) {
-		if site.Err != nil {
-			return "", fmt.Errorf("cannot tell which run was the last, so give --run: context %s: %s",
-				site.Context, cluster.Explain(site.Err))
-		}
+	var last undo.Latest
+	visit := func(member fleet.Member, found []cluster.Target) {
+		last.Visit(ctx, member.Client.NewReader(cluster.NewScope(found, nil)), found)
 	}
-	id, err := latest.Run()
+	if err := fleet.Survey(ctx, slices.Concat(s.groups...), rollout.Workloads(s.selection), visit); err != nil {
+		return "", fmt.Errorf("cannot tell which run was the last, so give --run: %w", err)
+	}
+	id, err := last.Run()
 	if id == "" && err == nil {
 		err = rollout.NoSuchRun("", nil)
 	}

@@ -10,28 +10,28 @@ import (
 	"syscall"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/watch"
 )
 
-// keepWatching runs a verb until ctx ends, which is then no failure. named are its targets, unless it lists them.
-func keepWatching[D any](
-	ctx context.Context, s *session, verb run.Verb[D], view render.View[D], named []cluster.Target,
-) error {
+// keepWatching runs a loop until ctx ends, which is then no failure.
+func keepWatching[D any](ctx context.Context, s *session, loop watch.Loop[D], view render.View[D]) error {
+	var named run.Selected
+	if !s.selection.Lists() {
+		var err error
+		if named, err = loop.Runner.Select(ctx, s.Client); err != nil {
+			return err
+		}
+		s.introduce(named)
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stream := render.NewStream(s.printer, view)
 	stream.OnClosed = stop
 	defer stream.Flush()
-	loop := watch.Loop[D]{
-		Runner:   run.New(s.Options, verb),
-		Interval: s.watch.interval,
-		Sink:     stream,
-		Metrics:  watch.NewMetrics(s.watch.verb),
-		Notice:   s.printer.Notice,
-	}
-	if err := loop.Resolve(ctx, named); err != nil {
+	loop.Interval, loop.Metrics = s.watch.interval, watch.NewMetrics(s.watch.verb)
+	loop.Sink, loop.Notice = stream, s.printer.Notice
+	if err := loop.Resolve(ctx, named.Found); err != nil {
 		return err
 	}
 	if s.watch.listen != "" {

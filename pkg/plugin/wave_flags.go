@@ -6,16 +6,13 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/wave"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 )
 
 // waveFlags have a verb that writes images go step by step. The waves themselves are among the contextFlags.
 type waveFlags struct {
 	batch  string
 	atomic bool
-	// enabled and size follow from the flags.
-	enabled bool
-	size    wave.Size
 }
 
 func (f *waveFlags) addTo(flags *pflag.FlagSet, contexts *contextFlags) {
@@ -25,15 +22,18 @@ func (f *waveFlags) addTo(flags *pflag.FlagSet, contexts *contextFlags) {
 	flags.BoolVar(&f.atomic, "atomic", false, "Wait, and take back all that the run changed if any of it fails")
 }
 
-func (f *waveFlags) complete(contexts contextFlags, watch bool) (err error) {
-	f.enabled = len(contexts.waves) > 0 || f.batch != "" || f.atomic
-	if f.enabled && watch {
+func (f *waveFlags) complete(options *rollout.Options, contexts contextFlags, watch bool) (err error) {
+	options.Staged = len(contexts.waves) > 0 || f.batch != "" || f.atomic
+	if options.Staged && watch {
 		return errors.New("--wave, --batch and --atomic cannot be combined with --watch")
+	}
+	if f.atomic {
+		options.OnFailure = rollout.RollBackAll
 	}
 	if f.batch == "" {
 		return nil
 	}
-	if f.size, err = wave.ParseSize(f.batch); err != nil {
+	if options.Batch, err = rollout.ParseBatchSize(f.batch); err != nil {
 		return fmt.Errorf("--batch: %w", err)
 	}
 	return nil

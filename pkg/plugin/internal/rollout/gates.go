@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -17,27 +18,27 @@ import (
 )
 
 // passGates returns a resolution with only the moves that may ship. One that takes a run back is never held.
-func (p planner) passGates(ctx context.Context, reads cluster.Reader, w workload.Workload, r Resolution) Resolution {
-	gates := p.options.Gates
+func (s *site) passGates(ctx context.Context, reads cluster.Reader, w workload.Workload, r Resolution) Resolution {
+	gates := s.options.Gates
 	_, broken := reconcile.FirstError(r.Findings)
-	if p.options.Content == nil || r.Undo != nil || broken || len(r.Moves) == 0 && !gates.NeedsFirstSeen() {
+	if s.options.Content == nil || r.Reversal != nil || broken || !r.HasMoves() && !gates.NeedsFirstSeen() {
 		return r
 	}
-	content := p.options.Content(ctx, reads, w)
+	content := s.options.Content(ctx, reads, w)
 	memory := sync.OnceValue(func() record.Memory { return record.Read(ctx, reads, w) })
 	pods := sync.OnceValues(func() ([]corev1.Pod, error) { return ReadPods(ctx, reads, w) })
 	request := func(c Container) gate.Request {
 		return gate.Request{
 			Owner:   w.Ref(),
 			Place:   "container " + c.Name,
-			Runs:    c.ran(),
+			Runs:    c.Ran(),
 			Wanted:  c.Latest,
 			Follows: r.Follows,
 			Ranking: r.Rankings[c.Name],
 			Rejected: func(name string) bool {
 				return memory().IsRejected(c.Name, name) || r.HoldUndone && memory().WasUndone(c.Name, name)
 			},
-			Waiting:   r.firstSeen[c.Name],
+			Waiting:   r.FirstSeen[c.Name],
 			Misfit:    gate.Placement{Reads: reads, Workload: w, Pods: pods}.Misfit,
 			InCluster: c.Stream != "",
 		}
@@ -45,18 +46,17 @@ func (p planner) passGates(ctx context.Context, reads cluster.Reader, w workload
 	if gates.NeedsFirstSeen() {
 		for i, c := range r.Containers {
 			if c.Moves() && r.Rankings[c.Name] != nil {
-				r.applyVerdict(i, gates.PassOverArtifacts(ctx, content, request(c)))
+				r.applyGate(i, gates.PassOverArtifacts(ctx, content, request(c)))
 			}
 		}
-		r.noteSightings(w, gates.MinAge, p.options.Now())
+		r.noteFirstSeen(w, gates.MinAge, s.options.Now())
 	}
 	for i, c := range r.Containers {
 		if c.Moves() {
-			r.applyVerdict(i, gates.Pass(ctx, content, request(c), p.options.Now()))
+			r.applyGate(i, gates.Pass(ctx, content, request(c), s.options.Now()))
 		}
 	}
 	r.holdForBareTag(w.Ref())
-	r.Moves = MovesOf(w.Ref(), r.Containers)
 	r.Causes = slices.DeleteFunc(r.Causes, r.isHeldBack)
 	return r
 }
@@ -68,7 +68,7 @@ func (r *Resolution) holdForBareTag(owner cluster.Ref) {
 		held, _ := image.Parse(c.Latest)
 		return c.State == Held && current.Digest == "" && current.FollowedTag() == held.Tag
 	})
-	if bare < 0 || !r.Restart && !slices.ContainsFunc(r.Containers, Container.Moves) {
+	if bare < 0 || !r.Restart && !r.HasMoves() {
 		return
 	}
 	r.Add(reconcile.Note(code.TooYoung, owner,
@@ -77,22 +77,22 @@ func (r *Resolution) holdForBareTag(owner cluster.Ref) {
 	r.Restart = false
 	for i, c := range r.Containers {
 		if c.Moves() {
-			r.applyVerdict(i, gate.Verdict{Held: true, Due: r.Containers[bare].Due})
+			r.applyGate(i, gate.Verdict{Held: true, Due: r.Containers[bare].Due})
 		}
 	}
 }
 
-func (r *Resolution) applyVerdict(index int, verdict gate.Verdict) {
+func (r *Resolution) applyGate(index int, decision gate.Verdict) {
 	c := &r.Containers[index]
-	r.Add(verdict.Findings...)
-	c.Due = verdict.Due
+	r.Add(decision.Findings...)
+	c.Due = decision.Due
 	wanted := c.Latest
-	switch _, refused := reconcile.FirstError(verdict.Findings); {
-	case refused && verdict.Reason != gate.HeldReason:
-		c.State, c.Reason = Unresolved, verdict.Reason
-	case verdict.Image != "":
-		c.Latest = verdict.Image
-	case verdict.Held:
+	switch _, refused := reconcile.FirstError(decision.Findings); {
+	case refused && decision.Reason != gate.HeldReason:
+		c.State, c.Reason = Unresolved, decision.Reason
+	case decision.Image != "":
+		c.Latest = decision.Image
+	case decision.Held:
 		c.State = Held
 	default:
 		c.State, c.Latest = Current, c.Current
@@ -112,4 +112,27 @@ func (r *Resolution) isHeldBack(cause Cause) bool {
 	return slices.ContainsFunc(r.Containers, func(c Container) bool {
 		return c.State == Held && c.Stream == from.Namespace+"/"+from.Name
 	})
+}
+
+// noteFirstSeen starts the wait of each image that is new to the workload.
+func (r *Resolution) noteFirstSeen(w workload.Workload, minAge time.Duration, now time.Time) {
+	var err error
+	if r.FirstSeen, err = gate.ReadFirstSeen(w.Holder); err != nil {
+		r.Add(reconcile.Warning(code.FirstSeenUnreadable, w.Ref(), "%s; every image's wait starts anew", err))
+	}
+	for _, c := range r.Containers {
+		// The wait of a tag that someone has tried to release is none of a follower's business.
+		followed := func(name string) bool {
+			ref, _ := image.Parse(name)
+			return r.Rankings[c.Name] == nil || r.Rankings[c.Name].Covers(ref.Tag)
+		}
+		switch waiting := r.FirstSeen[c.Name]; {
+		case c.Moves() && r.Follows:
+			r.FirstSeen[c.Name] = waiting.With(c.Current, c.Latest, now).UpTo(c.Latest, followed, minAge)
+		case c.Moves():
+			r.FirstSeen[c.Name] = waiting.With(c.Current, c.Latest, now)
+		case c.State == Current && r.Follows:
+			r.FirstSeen[c.Name] = waiting.Without(followed) // Its tag has been moved back.
+		}
+	}
 }

@@ -99,7 +99,6 @@ func (o Order) Assign(r *Resolution, present Present, c workload.Container, want
 			WithHint("ship a newer image, or pass --force"))
 	}
 	r.Containers = append(r.Containers, assigned)
-	r.Moves = append(r.Moves, MovesOf(w.Ref(), []Container{assigned})...)
 }
 
 // HasImage reports whether a container needs no write. An image without a tag takes none away.

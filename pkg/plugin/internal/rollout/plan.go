@@ -3,180 +3,177 @@ package rollout
 import (
 	"fmt"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
-// decline returns the plan of a target that needs no look-up to be left alone.
-func decline(target cluster.Object, referrers map[cluster.Ref]cluster.Ref, options Options) (Plan, bool) {
-	var p Plan
-	p.Data.Revision = workload.LatestVersion(target)
-	ref := target.Ref()
-	if owner, controlled := target.Controller(); controlled {
-		return p.Skip(reconcile.Note(code.ControlledByOwner, ref, "controlled by %s", owner)), true
-	}
-	if rollout, referred := referrers[ref]; referred {
-		return p.Skip(reconcile.Note(code.ControlledByOwner, ref,
-			"its template is rolled out through %s", rollout)), true
-	}
-	if target.GetDeletionTimestamp() != nil {
-		return p.Skip(reconcile.Note(code.BeingDeleted, ref, "it is being deleted")), true
-	}
-	if target.Is(cluster.DeploymentConfigs) && workload.Paused(target) && !options.Inspect {
-		paused := reconcile.Error(code.Paused, ref, "it is paused").WithCommand("oc rollout resume %s", ref.Args())
-		return p.Fail(paused), true
-	}
-	return Plan{}, false
+// Plan is all that a run is to do, in all its contexts. It is plain data.
+type Plan struct {
+	Run record.Run
+	Policy
+	// Resumed says that the plan goes on with a run that was cut short.
+	Resumed bool
+	// Waves holds the contexts of each wave.
+	Waves [][]string
+	// Steps has one for each workload, and one without a Target for each context that has failed.
+	Steps []Step
+	// Batches are taken one after another.
+	Batches []Batch
+	// Stop, if set, says why the run ships nothing. Its Batches then only judge what earlier runs have left open.
+	Stop *Stop
+	// Findings are about the run as a whole.
+	Findings []reconcile.Finding
 }
 
-// plan decides what to write to one workload.
-func plan(o observation, options Options) Plan {
-	w := o.workload
-	p := Plan{Shown: []cluster.Object{w.Holder}, DependsOn: o.dependencies(), Data: Data{workload: w, run: o.run}}
-	p.Data.Revision = workload.LatestVersion(w.Object)
-	p.Data.resolution = new(o.Resolution)
-	if !options.Inspect {
-		p.Maintains = []cluster.Object{w.Holder}
-	}
-	if len(o.Containers) == 0 {
-		p.Data.Skipped = o.Skipped
-		return planNoContainers(p, o.Findings[0])
-	}
-	p.Data.Containers = o.Containers
-	p.Add(o.Findings...)
-	if _, broken := reconcile.FirstError(p.Findings); broken {
-		// A registry that is down, or a tag that was deleted, must not keep a rollback from being finished.
-		p.Data.takeUp(o, options)
-		p.Data.unresolved = true
-		p.Unfinished = options.Rollback && p.Data.open
-		return p.Fail()
-	}
-	if o.Undo != nil {
-		return planUndo(p, o, options)
-	}
-	return planMoves(p, o, options)
+// Policy says how a plan is carried out.
+type Policy struct {
+	// Staged is for waves and batches. Every write is checked before the first is made, the first failure stops
+	// the rest, and a workload gets the images that were planned or none. Otherwise each workload stands alone.
+	Staged bool
+	Wait   WaitPolicy
+	// Timeout bounds the wait for each rollout.
+	Timeout time.Duration
+	verdict.Limits
+	OnFailure FailurePolicy
 }
 
-func planNoContainers(p Plan, reason reconcile.Finding) Plan {
+// WaitPolicy says which rollouts are judged.
+type WaitPolicy int
+
+const (
+	// NoWait judges none.
+	NoWait WaitPolicy = iota
+	// WaitForAll also judges the workloads with nothing to write. What the run ships is watched until it ends.
+	WaitForAll
+	// WaitForOwn is for --watch. It judges only the plugin's own rollouts, and leaves each to the next pass after that.
+	WaitForOwn
+)
+
+// FailurePolicy says what a failed rollout takes back.
+type FailurePolicy int
+
+const (
+	// KeepFailed takes back nothing.
+	KeepFailed FailurePolicy = iota
+	// RollBackFailed takes back the workload, and those without pods that have an image which it blames.
+	RollBackFailed
+	// RollBackAll also takes back all else that the run has written.
+	RollBackAll
+)
+
+// Batch is a set of steps that are taken at the same time.
+type Batch struct {
+	// Wave and Number count from 1 in a Staged plan. Number 0 is for the workloads that have the run's images already.
+	Wave, Number int
+	// Steps holds indexes into those of the Plan.
+	Steps []int
+}
+
+// Stop says why a run starts nothing more.
+type Stop struct {
+	// Verdict is Failed if there is evidence against the run, and Unknown otherwise.
+	Verdict verdict.Verdict
+	Reason  string
+}
+
+// Action is what is to be done with a workload's rollout.
+type Action string
+
+// The actions. A Write is judged too, if the run waits.
+const (
+	NoAction Action = ""
+	Judge    Action = "judge"
+	Write    Action = "write"
+)
+
+// Step is one workload's part of a Plan.
+type Step struct {
+	Context string
+	Target  cluster.Ref
+	UID     types.UID
+	// Version tells the state of the workload that the step was made for from any other.
+	Version string
+	Resolution
+	Action Action
+	// Declined is Skipped or Failed if the workload does not get all that was asked for.
+	Declined reconcile.Outcome
+	Message  string
+
+	// Before is how far its last rollout had got, and Revision is a DeploymentConfig's latestVersion.
+	Before   workload.State
+	Revision int64
+	// TriesImages says that pods would soon run a new image.
+	TriesImages bool
+	Past        Past
+
+	// The rest is set in a Staged plan. Wave and Batch count from 1, and only a Write has a Batch.
+	Wave, Batch int
+	// HasRunsImage says that it needs no write, as it has an image that the run is shipping.
+	HasRunsImage bool
+	// GatesNextWave says that its rollout is to show that a later wave may have the image.
+	GatesNextWave bool
+}
+
+// Past is what a workload's record means for a run that waits.
+type Past struct {
+	// Newest is the plugin's last write to it.
+	Newest record.Write
+	// Open is that write, if its rollout could still be held to have failed. A Write step has none.
+	Open *record.Write
+	// InRun says that an earlier call of the same run has written to it.
+	InRun bool
+	// RunMoves are the moves of that call which stand, unless the whole run has passed since.
+	RunMoves []record.Move
+	// RolledBack are the moves that rollbacks have taken back, and Blamed the images that have failed in its pods.
+	RolledBack []record.Move
+	Blamed     []string
+}
+
+// Writes counts the steps of a batch that write.
+func (p Plan) Writes(batch Batch) (count int) {
+	for _, index := range batch.Steps {
+		if p.Steps[index].Action == Write {
+			count++
+		}
+	}
+	return count
+}
+
+// decline leaves the step nothing to do, for the reason that a finding gives.
+func (s *Step) decline(reason reconcile.Finding) {
+	s.Action, s.Declined, s.Message = NoAction, reconcile.Skipped, reason.Message
 	if reason.Severity == reconcile.SeverityError {
-		return p.Fail(reason)
+		s.Declined = reconcile.Failed
 	}
-	return p.Skip(reason)
+	if !slices.Contains(s.Findings, reason) {
+		s.Findings = append(slices.Clip(s.Findings), reason)
+	}
 }
 
-func planMoves(p Plan, o observation, options Options) Plan {
-	w := o.workload
-	if len(o.Moves) == 0 && !o.Restart && (!workload.AwaitsFirstVersion(w.Object) || p.Data.Has(Held)) {
-		return planNoWrite(p, o, options)
-	}
-	refusals := refuseNewVersion(&p, o)
-	if len(refusals) > 0 && !options.Inspect {
-		return p.Fail(refusals...)
-	}
-	for _, refusal := range refusals {
-		p.Add(refusal.As(reconcile.SeverityWarning))
-	}
-	p.Data.Refused = len(refusals) > 0 || w.Is(cluster.DeploymentConfigs) && workload.Paused(w.Object)
-	p.Data.Restart = len(o.Moves) == 0
-	p.Data.Causes = o.Causes
-	if len(o.Moves) > 0 {
-		p.Data.moves = recordMoves(o)
-		p.Add(historyWarnings(o.memory)...)
-	}
-	p.Message = describeMoves(o.Moves)
-	p.Add(sideEffects(w)...)
-	write := rewrite{
-		record:        record.Write{Run: o.run, Time: o.now, Moves: p.Data.moves},
-		memory:        o.memory,
-		moves:         o.Moves,
-		firstSeen:     o.firstSeen,
-		cause:         p.Message,
-		causes:        o.Causes,
-		triggerImages: o.TriggerImages,
-		forced:        o.Restart,
-	}
-	return write.into(p, w)
-}
-
-func historyWarnings(memory record.Memory) []reconcile.Finding {
-	doubt, found := memory.Doubt()
-	if !found {
+// MovesToRollBack returns those that a rollback of an open or a new write would take back.
+// Only undo itself may roll back an undo. A watch that did so would overrule the person who asked for it.
+func (s Step) MovesToRollBack(write *record.Write) []record.Move {
+	if write == nil || write.Rollback || write.TakesBack() && s.Reversal == nil {
 		return nil
 	}
-	if doubt.Code == code.HistoryUnreadable {
-		doubt.Message += "; a new history takes its place"
-	}
-	return []reconcile.Finding{doubt}
+	return write.Moves
 }
 
-// planNoWrite finishes the plan of a workload that has the right images. That does not prove that they run.
-func planNoWrite(p Plan, o observation, options Options) Plan {
+// subject names the workload in a Stop. A run in one context does not name that.
+func (s Step) subject(predicate string) string {
 	switch {
-	case p.Data.Has(Rejected):
-		p.Declined, p.Message = reconcile.Skipped, "the newest image was rolled back before"
-	case p.Data.Has(Undone):
-		p.Declined, p.Message = reconcile.Skipped, "someone has undone the rollout of the newest image"
-	case p.Data.Has(Held):
-		p.Declined, p.Message = reconcile.Skipped, "the newest image is not old enough"
-	case !p.Data.Has(Current):
-		p.Declined, p.Message = reconcile.Skipped, "every container is left alone"
-	case p.Data.undoing:
-		p.Message = "already taken back"
+	case s.Target == cluster.Ref{}:
+		return fmt.Sprintf("context %s %s", s.Context, predicate)
+	case s.Context == "":
+		return fmt.Sprintf("%s %s", s.Target, predicate)
 	default:
-		p.Message = "up to date"
+		return fmt.Sprintf("%s %s in context %s", s.Target, predicate, s.Context)
 	}
-	p.Data.takeUp(o, options)
-	p.Unfinished = options.Wait && (p.Data.open || !options.OnlyOwn)
-	if last := o.lastRollout(); last.State == workload.Failed && !p.Unfinished && !options.ReportHealth {
-		p.Add(reconcile.Warning(code.LastRolloutUnfinished, o.workload.Ref(),
-			"nothing to change, but its last rollout is not complete: %s", last.Message))
-	}
-	return p
-}
-
-func (o observation) dependencies() []cluster.Query {
-	queries := slices.Clone(o.DependsOn)
-	if o.workload.Is(cluster.DeploymentConfigs) {
-		queries = append(queries, workload.VersionQuery(o.workload.Object))
-	}
-	if o.workload.RefersToTemplate() {
-		queries = append(queries, o.workload.Holder.Query())
-	}
-	return queries
-}
-
-func describeMoves(moves []image.Move) string {
-	if len(moves) == 0 {
-		return "rolled out with the same images"
-	}
-	var parts []string
-	for _, move := range moves {
-		part := move.String()
-		if move.Why.Stream != "" {
-			part += fmt.Sprintf(" (ImageStreamTag %s)", move.Why.Stream)
-		}
-		parts = append(parts, part)
-	}
-	return strings.Join(parts, "; ")
-}
-
-// sideEffects warns of what will hold up or undo a write.
-func sideEffects(w workload.Workload) (findings []reconcile.Finding) {
-	if workload.Paused(w.Object) {
-		findings = append(findings,
-			reconcile.Warning(code.Paused, w.Ref(), "it is paused, so no pod changes until it is resumed"))
-	}
-	if tool, managed := reconcile.ManagingTool(w.Holder); managed {
-		findings = append(findings, reconcile.Warning(tool.Code, w.Holder.Ref(),
-			"%s will put the old image back %s", tool.Name, tool.When).
-			WithCommand("write it into its source too, with kubectl deploy bump DIRECTORY --from-cluster --pin -n %s",
-				w.GetNamespace()))
-	}
-	return findings
 }

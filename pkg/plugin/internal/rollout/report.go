@@ -1,117 +1,229 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
-	"time"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
-// Details is one workload's part of a report.
-type Details struct {
-	Containers []Container `json:"containers,omitempty"`
-	// Run is the ID under which the workload's history has what was written.
-	Run string `json:"run,omitempty"`
-	// Causes has one entry per image trigger that moved.
-	Causes []Cause `json:"causes,omitempty"`
-	// Revision is a DeploymentConfig's latestVersion afterwards.
-	Revision int64 `json:"revision,omitempty"`
-	// Restart is set when pods are replaced although no image moved.
-	Restart bool `json:"restart,omitempty"`
-	// Before is how far the workload's last rollout had got.
-	Before workload.State `json:"before,omitempty"`
-	// Rollout is how --wait ended.
-	Rollout    workload.State `json:"rollout,omitempty"`
-	RolledBack bool           `json:"rolledBack,omitempty"`
-	// Wave and Batch count from 1. A workload with nothing to write is in no batch.
-	Wave  int `json:"wave,omitempty"`
-	Batch int `json:"batch,omitempty"`
+// Report is the view of a run's events that tables and reports are made from. The zero value has seen none.
+type Report struct {
+	// KeepObjects leaves in each result the workload as it is afterwards.
+	KeepObjects bool
+	// OnFinished, if set, is given each result as soon as it is final.
+	OnFinished func(step int, result Result)
+
+	plan    Plan
+	results []Result
 }
 
-// OnlyPins reports whether there are tags to pin, but no container is known to be behind.
-func (d Details) OnlyPins() bool { return d.Has(Unpinned) && !d.Has(Behind) }
+const runAgain = "run the command again, which goes on from the record on the workload"
 
-// Has reports whether any container is in a state.
-func (d Details) Has(state State) bool {
-	return slices.ContainsFunc(d.Containers, func(c Container) bool { return c.State == state })
-}
-
-// State says how a container stands against its source.
-type State string
-
-// The states, as reports spell them.
-const (
-	Current State = "current"
-	Behind  State = "behind"
-	// Unpinned containers are not known to be behind, but get their digest written.
-	Unpinned  State = "unpinned"
-	Untracked State = "untracked"
-	Rejected  State = "rejected"
-	// Undone containers have lost an image that the plugin gave them, and wait for a newer one.
-	Undone     State = "undone"
-	Unresolved State = "unresolved"
-	// Held containers wait for an image to be old enough.
-	Held State = "held"
-	// Replaced containers no longer have the image of the run that is to be taken back.
-	Replaced State = "replaced"
-)
-
-// Container is what was found for one container.
-type Container struct {
-	Name    string `json:"name"`
-	Init    bool   `json:"init,omitempty"`
-	Current string `json:"current"`
-	// Running is the digest that the pods ran, when Current does not say.
-	Running string `json:"running,omitempty"`
-	Latest  string `json:"latest,omitempty"`
-	image.Origin
-	State State `json:"state"`
-	// Reason says in a few words why the container is left alone or has failed.
-	Reason string `json:"reason,omitempty"`
-	// Due is when an image that is held will be old enough.
-	Due time.Time `json:"due,omitzero"`
-	// Blamed says that a pod failed for a reason that could be Latest's.
-	Blamed bool `json:"blamed,omitempty"`
-	// Restored is the image that a rollback has put back.
-	Restored string `json:"restored,omitempty"`
-}
-
-// Moves reports whether the container's image is to be written.
-func (c Container) Moves() bool { return c.State == Behind || c.State == Unpinned }
-
-// ran returns Current, with the digest that the pods ran if it has none of its own.
-func (c Container) ran() string {
-	if ref, err := image.Parse(c.Current); err == nil && c.Running != "" {
-		return ref.Pinned(c.Running).String()
+// Observe is an Observer.
+func (r *Report) Observe(e Event) {
+	switch e := e.(type) {
+	case RunStarted:
+		r.plan = e.Plan
+		for _, step := range e.Plan.Steps {
+			r.results = append(r.results, resultOf(step))
+		}
+	case StepApplied:
+		r.applied(&r.results[e.Step], e.Result)
+	case RolloutJudged:
+		r.judged(&r.results[e.Step], e)
+	case BlockersDeleted:
+		blockersDeleted(&r.results[e.Step], e.Result)
+	case RollbackApplied:
+		r.rolledBack(&r.results[e.Step], e)
+	case RollbackJudged:
+		if result := &r.results[e.Step]; !e.State.AtRest() {
+			result.Add(reconcile.Warning(code.RollbackUnfinished, result.Target,
+				"the old images are written back, but not yet running: %s", e.Message).WithHint(runAgain))
+		}
+	case FindingMade:
+		if e.Finding.Severity == reconcile.SeverityError {
+			r.results[e.Step].Fail(e.Finding)
+		}
+		r.results[e.Step].Add(e.Finding)
+	case StepFinished:
+		r.finished(&r.results[e.Step], e)
 	}
-	return c.Current
 }
 
-// MovesOf returns the moves that a workload's containers ask for.
-func MovesOf(owner cluster.Ref, containers []Container) (moves []image.Move) {
-	for _, c := range containers {
-		if c.Moves() {
-			moves = append(moves, image.Move{
-				Workload:  owner,
-				Container: c.Name,
-				From:      c.ran(),
-				To:        c.Latest,
-				Why:       c.Origin,
-			})
+// Results are in the order of the contexts, and in each context in the order of the batches.
+func (r *Report) Results() []Result {
+	contexts, results := slices.Concat(r.plan.Waves...), slices.Clone(r.results)
+	slices.SortStableFunc(results, func(a, b Result) int {
+		return cmp.Or(slices.Index(contexts, a.Context)-slices.Index(contexts, b.Context), a.Data.Batch-b.Data.Batch)
+	})
+	return results
+}
+
+func resultOf(step Step) Result {
+	plan := step.withoutChanges()
+	return Result{
+		Target:    step.Target,
+		UID:       step.UID,
+		Outcome:   cmp.Or(step.Declined, reconcile.Unchanged),
+		Message:   plan.Message,
+		Findings:  plan.Findings,
+		Data:      plan.Data,
+		Goal:      plan.Goal,
+		RetryAt:   plan.RetryAt,
+		DependsOn: plan.DependsOn,
+	}
+}
+
+func (r *Report) applied(result *Result, write Result) {
+	if write.Data.Step.Target != result.Target {
+		write.Data = result.Data // It could not be read, and still shows what it was to get.
+	}
+	write.UID, write.Data.workload = result.UID, workload.Workload{}
+	*result = write
+	data := &result.Data
+	if len(result.Objects) > 0 {
+		// After a write that failed, there is no new version.
+		data.Revision = workload.LatestVersion(result.Objects[0])
+	}
+	switch {
+	case data.Step.Action != Write && result.Outcome != reconcile.Failed:
+		result.Outcome = cmp.Or(data.Step.Declined, reconcile.Unchanged) // Whatever it has stored changes no image.
+	case len(result.Applied) > 0 && data.Step.HasMoves() && data.Step.Action == Write && !result.Previewed:
+		data.Run = r.plan.Run.ID
+	}
+	result.Applied, result.Objects = slices.Clone(result.Applied), slices.Clone(result.Objects)
+	if !r.KeepObjects {
+		result.DropObjects()
+	}
+}
+
+func (r *Report) judged(result *Result, e RolloutJudged) {
+	data, step := &result.Data, result.Data.Step
+	data.Rollout, data.Verdict = e.State, e.Verdict
+	result.Evidence = e.Evidence
+	for _, name := range e.Blamed {
+		data.container(name).Blamed = true
+	}
+	finding := wait.Finding(result.Target, e.Progress, code.RolloutFailed)
+	goesForward := step.Action == Write && step.Reversal == nil || step.Past.Open != nil && !step.Past.Open.TakesBack()
+	hasWayBack := step.Action == Write && step.HasMoves() || step.MovesToRollBack(step.Past.Open) != nil
+	switch {
+	case e.State == workload.Done:
+		result.Add(caveats(e.Observation)...)
+	case e.State == workload.Passive && goesForward:
+		result.Add(finding)
+	case e.State != workload.Passive:
+		result.Fail(finding)
+	}
+	if notSeenThrough(e.State) && hasWayBack && r.plan.OnFailure != KeepFailed {
+		result.Add(reconcile.Warning(code.RollbackOwed, result.Target,
+			"its rollout has no verdict yet, so a rollback is still owed if it fails").WithHint(runAgain))
+	}
+}
+
+// container returns one of the containers to change. An earlier run's rollout can bring in one that was not selected.
+func (d *Data) container(name string) *Container {
+	d.Containers = slices.Clone(d.Containers)
+	i := slices.IndexFunc(d.Containers, func(c Container) bool { return c.Name == name })
+	if i < 0 {
+		i, d.Containers = len(d.Containers), append(d.Containers, Container{Name: name, State: Current})
+	}
+	return &d.Containers[i]
+}
+
+// caveats says what a complete rollout does not prove.
+func caveats(last verdict.Observation) (findings []reconcile.Finding) {
+	ref := last.Object.Ref()
+	if last.PodsErr != nil {
+		findings = append(findings, reconcile.NotChecked(ref, "that its pods stay up", last.PodsErr).
+			WithHint("its own status was used instead"))
+	} else if last.ByStatus {
+		findings = append(findings, reconcile.Note(code.NotChecked, ref,
+			"could not find all its new pods, so its own status was used instead"))
+	}
+	if last.Degraded != "" {
+		findings = append(findings, reconcile.Warning(code.PodsFailing, ref,
+			"it serves, but is short of pods: %s", last.Degraded))
+	}
+	if revision, idle := workload.RevisionWithoutTraffic(last.Object); idle {
+		findings = append(findings, reconcile.Warning(code.NoTraffic, ref,
+			"its newest revision, %s, is ready but gets no traffic", revision).WithHint("see spec.traffic"))
+	}
+	return findings
+}
+
+func blockersDeleted(result *Result, deletes Result) {
+	result.Add(deletes.Findings...)
+	for _, deleted := range deletes.Applied {
+		result.Record(deleted)
+		result.Add(reconcile.Note(code.DeletedBlockingPod, result.Target,
+			"deleted %s, which was broken and which its controller would never have replaced", deleted.Object.Ref()))
+		if result.Outcome != reconcile.Failed {
+			result.Outcome = reconcile.Changed
 		}
 	}
-	return moves
 }
 
-// Cause is one reason for a rollout, in the form of a DeploymentConfig's status.details.
-type Cause struct {
-	Type         string        `json:"type"`
-	ImageTrigger *ImageTrigger `json:"imageTrigger,omitempty"`
+func (r *Report) rolledBack(result *Result, e RollbackApplied) {
+	rollback, step := e.Result, e.Result.Data.Step
+	if e.Cause != nil && result.Outcome != reconcile.Failed {
+		result.Fail(*e.Cause)
+	}
+	result.Findings = slices.DeleteFunc(result.Findings, func(f reconcile.Finding) bool {
+		return f.Code == code.NotWaiting || f.Code == code.RollbackOwed
+	})
+	result.Add(rollback.Findings...)
+	for _, applied := range rollback.Applied {
+		result.Record(applied)
+	}
+	if len(rollback.Applied) == 0 {
+		result.Message += "; not rolled back: " + rollback.Message
+		if rollback.Outcome == reconcile.Failed || step.Declined == "" {
+			result.Add(reconcile.Warning(code.RollbackOwed, result.Target,
+				"it is to go back, and the rollback is still owed").WithHint(runAgain))
+		}
+		return
+	}
+	data, moves := &result.Data, step.Moves(result.Target)
+	data.RolledBack, data.Run, data.Revision = true, r.plan.Run.ID, rollback.Data.Revision
+	for _, move := range moves {
+		c := data.container(move.Container)
+		c.Current, c.Restored = cmp.Or(c.Current, move.From), move.To
+		c.Blamed = slices.Contains(step.Reversal.Rejects, move.Container)
+	}
+	result.Message += "; rolled back"
+	result.Add(reconcile.Note(code.RolledBack, result.Target, "%s", describeRollback(moves)))
+	result.WillRepeat = len(step.Reversal.Rejects) == 0
+	if result.WillRepeat {
+		result.Add(reconcile.Note(code.ImageNotBlamed, result.Target,
+			"nothing shows that the image is at fault, so it is not rejected, and the next run tries it again"))
+	}
 }
 
-// ImageTrigger names the stream tag that moved.
-type ImageTrigger struct {
-	From cluster.Ref `json:"from"`
+func (r *Report) finished(result *Result, e StepFinished) {
+	step := result.Data.Step
+	result.Data.Phase = e.Phase
+	if step.Past.InRun {
+		result.Data.Run = r.plan.Run.ID
+	}
+	if e.Phase == NotReached && result.Outcome != reconcile.Failed {
+		note := reconcile.Note(code.NotReached, cluster.Ref{}, "not reached, as %s", e.Stop.Reason)
+		result.Outcome, result.Message, result.Findings = reconcile.Skipped, note.Message, []reconcile.Finding{note}
+	}
+	if len(result.Objects) == 0 && e.Holder.Exists() {
+		result.Objects = []cluster.Object{e.Holder}
+	}
+	if !r.KeepObjects {
+		result.DropObjects()
+	}
+	*result = result.InContext(r.plan.Steps[e.Step].Context)
+	if r.OnFinished != nil {
+		r.OnFinished(e.Step, *result)
+	}
 }

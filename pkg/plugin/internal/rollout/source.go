@@ -2,9 +2,9 @@ package rollout
 
 import (
 	"context"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/gate"
@@ -22,13 +22,12 @@ type Resolution struct {
 	Containers []Container
 	// Skipped is then that reason in a few words, if it is worth a place in the table.
 	Skipped string
-	Moves   []image.Move
 	// Restart asks for new pods even if nothing moves.
 	Restart bool
 	// Findings that are errors fail the workload, and nothing is written to it.
 	Findings []reconcile.Finding
-	// Undo is set if the moves take back an earlier run.
-	Undo *Undo
+	// Reversal is set if the moves take back earlier ones.
+	Reversal *Reversal
 	// DependsOn are the objects whose change could lead to another answer.
 	DependsOn []cluster.Query
 
@@ -38,23 +37,36 @@ type Resolution struct {
 	HoldUndone bool
 	// Rankings say, by container, which other tags the source would take.
 	Rankings map[string]*image.Ranking
-	// firstSeen is nil unless images wait for an age that runs from then.
-	firstSeen gate.FirstSeen
+	// FirstSeen is nil unless images wait for an age that runs from then.
+	FirstSeen gate.FirstSeen
 
 	// Causes and TriggerImages go on a DeploymentConfig. The images are keyed by their trigger's index.
 	Causes        []Cause
 	TriggerImages map[int]string
 }
 
-// Undo is what sets apart the moves that take back a run.
-type Undo struct {
-	// Run is that run's ID.
-	Run string
-	// Rejects holds the containers whose present image is not to come back.
-	Rejects sets.Set[string]
-	// Refusals fail the workload, but do not keep its other containers from going back.
-	Refusals []reconcile.Finding
+// HasMoves reports whether any container's image is to be written.
+func (r Resolution) HasMoves() bool { return slices.ContainsFunc(r.Containers, Container.Moves) }
+
+// Moves returns the changes of image that the containers of owner ask for.
+func (r Resolution) Moves(owner cluster.Ref) (moves []image.Move) {
+	for _, c := range r.Containers {
+		if c.Moves() {
+			moves = append(moves, image.Move{Workload: owner, Container: c.Name, From: c.Ran(), To: c.Latest, Why: c.Origin})
+		}
+	}
+	return moves
 }
+
+// Container finds a container by name, or returns the zero one.
+func (r Resolution) Container(name string) Container {
+	if i := slices.IndexFunc(r.Containers, func(c Container) bool { return c.Name == name }); i >= 0 {
+		return r.Containers[i]
+	}
+	return Container{}
+}
+
+func (r Resolution) has(state State) bool { return Details{Containers: r.Containers}.Has(state) }
 
 // Add records findings.
 func (r *Resolution) Add(findings ...reconcile.Finding) { r.Findings = append(r.Findings, findings...) }

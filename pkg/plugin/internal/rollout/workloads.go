@@ -2,10 +2,12 @@ package rollout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
@@ -108,7 +110,7 @@ func Keep(
 // Unread returns the failure of the first target that could not be read, if there is one.
 func Unread(targets []cluster.Target) error {
 	for _, target := range targets {
-		if target.Err != nil {
+		if target.Err != nil && !errors.As(target.Err, new(PassedOver)) {
 			return target.Err
 		}
 	}
@@ -131,4 +133,27 @@ func NoSuchRun(id string, inDoubt []cluster.Target) error {
 		}
 	}
 	return run.NothingToDo("%s; kubectl deploy history -A lists the runs", message)
+}
+
+// ReadPods returns the workload's pods that are not being deleted.
+func ReadPods(ctx context.Context, reads cluster.Reader, w workload.Workload) ([]corev1.Pod, error) {
+	selector := w.PodSelector()
+	if selector == nil {
+		return nil, nil
+	}
+	selected, err := reads.List(ctx, workload.PodQuery(w.Object, selector))
+	if err != nil {
+		return nil, err
+	}
+	pods, err := workload.OwnPods(w.Object, selected)
+	return workload.NotTerminating(pods), err
+}
+
+// RelatedQueries are those for a workload's pods and revisions.
+func RelatedQueries(target cluster.Object) []cluster.Query {
+	queries := workload.PodQueries(target)
+	if revisions, needed := workload.RevisionQuery(target); needed {
+		queries = append(queries, revisions)
+	}
+	return queries
 }

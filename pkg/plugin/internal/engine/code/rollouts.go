@@ -38,6 +38,10 @@ const (
 	// Check what it runs now, and set a good image with `kubectl deploy release` if it needs one.
 	NotRolledBack Code = "NotRolledBack"
 
+	// VerdictNotStored means that a rollout was judged, but the verdict could not be added to the workload's history.
+	// The verdict of this run stands. Run the same command again to store it.
+	VerdictNotStored Code = "VerdictNotStored"
+
 	// RollbackUnfinished means that the earlier images are written back, but are not yet running.
 	// Run the same command again to follow the rollback, and look at the pods if they stay down.
 	RollbackUnfinished Code = "RollbackUnfinished"

@@ -33,7 +33,7 @@ func SharedWith(owner string) reconcile.Finding {
 		"it reaches the same objects as context %s, which is left to work on them", owner)
 }
 
-func (s *Site[D]) claim(taken *Claims) {
+func (s *Site) claim(taken *Claims) {
 	defer close(s.selected)
 	for phase, targets := range s.Selected.Phases {
 		s.Selected.Phases[phase] = slices.DeleteFunc(slices.Clone(targets), func(target cluster.Target) bool {
@@ -46,17 +46,17 @@ func (s *Site[D]) claim(taken *Claims) {
 	}
 }
 
-// courtesy is how long a context waits for an earlier one that seems to be its twin.
-const courtesy = time.Second
+// twinWait is how long a context waits for an earlier one that seems to be its twin.
+const twinWait = time.Second
 
 // yieldTo lets the context that was named first have the objects, so that two runs print the same.
-func (s *Site[D]) yieldTo(earlier []*Site[D]) {
-	deadline := time.After(courtesy)
+func (s *Site) yieldTo(earlier []*Site) {
+	deadline := time.After(twinWait)
 	for _, other := range earlier {
-		if s.Runner == nil || other.Runner == nil || other.Client.Config.Host != s.Client.Config.Host {
+		if s.Client == nil || other.Client == nil || other.Client.Config.Host != s.Client.Config.Host {
 			continue
 		}
-		if selection := s.Runner.Phases[0]; other.Client.Namespace == s.Client.Namespace || selection.AllNamespaces {
+		if selection := s.Selector.Phases[0]; other.Client.Namespace == s.Client.Namespace || selection.AllNamespaces {
 			select {
 			case <-other.selected:
 			case <-deadline:

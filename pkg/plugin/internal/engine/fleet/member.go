@@ -49,11 +49,16 @@ func (m Member) Read(ctx context.Context, work func(context.Context) error) erro
 
 // Failure returns the result that stands for a context in which nothing could be done.
 func Failure[D any](context string, err error) reconcile.Result[D] {
+	var result reconcile.Result[D]
+	result.Fail(FailureOf(err))
+	return result.InContext(context)
+}
+
+// FailureOf returns the finding of such a context.
+func FailureOf(err error) reconcile.Finding {
 	finding := reconcile.Failure(cluster.Ref{}, err)
 	if errors.As(err, new(run.NothingToDoError)) {
 		finding.Code = code.NothingToDo
 	}
-	var result reconcile.Result[D]
-	result.Fail(finding)
-	return result.InContext(context)
+	return finding
 }

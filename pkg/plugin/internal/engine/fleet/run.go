@@ -19,68 +19,87 @@ type Outcome[D any] struct {
 	Found int
 }
 
-// Run runs a verb in every member. None waits for another, unless the user is to agree to all their changes.
+// NewVerb returns the verb for one member. Verbs remember what they have read, so members cannot share one.
+type NewVerb[D any] func(Member) run.Verb[D]
+
+// job is a verb's work in one site.
+type job[D any] struct {
+	*Site
+	runner   *run.Runner[D]
+	prepared run.Prepared[D]
+	results  []reconcile.Result[D]
+}
+
+// Run runs a verb in every member. None waits for another, unless the verb previews its changes first.
 // An error means that nothing was written.
 func Run[D any](
 	ctx context.Context, members []Member, newVerb NewVerb[D], confirm run.Confirm[D],
 ) (Outcome[D], error) {
-	sites := newSites(members, newVerb)
-	results := make([][]reconcile.Result[D], len(sites))
-	prepared := make([]run.Prepared[D], len(sites))
+	jobs := make([]job[D], len(members))
+	sites := newSites(members, func(i int) run.Selector {
+		jobs[i].runner = run.New(members[i].Options, newVerb(members[i]))
+		return jobs[i].runner.Selector
+	})
 	var taken Claims
-	concurrent.Each(sites, concurrent.Unlimited, func(i int, site *Site[D]) {
+	concurrent.Each(sites, concurrent.Unlimited, func(i int, site *Site) {
 		site.find(ctx)
 		site.yieldTo(sites[:i])
 		site.claim(&taken)
-		switch {
-		case site.Err != nil:
-		case site.Runner.Asks():
-			prepared[i] = site.Runner.Prepare(ctx, site.Selected)
-			results[i] = prepared[i].Preview
-		default:
-			results[i], site.Err = site.Runner.Run(ctx, site.Selected, nil)
-		}
+		jobs[i].Site = site
+		jobs[i].start(ctx)
 	})
 	settleIdle(sites)
-	if err := agree(ctx, sites, prepared, outcomeOf(sites, results).Results, confirm); err != nil {
-		return Outcome[D]{}, err
+	return finish(ctx, jobs, confirm)
+}
+
+// RunSelected is Run for one cluster whose targets have been read.
+func RunSelected[D any](
+	ctx context.Context, runner *run.Runner[D], selected run.Selected, confirm run.Confirm[D],
+) (Outcome[D], error) {
+	only := job[D]{Site: &Site{Selected: selected}, runner: runner}
+	only.start(ctx)
+	outcome, err := finish(ctx, []job[D]{only}, confirm)
+	return outcome, cmp.Or(err, only.Err)
+}
+
+func (j *job[D]) start(ctx context.Context) {
+	switch {
+	case j.Err != nil:
+	case j.runner.PreviewsFirst():
+		j.prepared = j.runner.Prepare(ctx, j.Selected)
+		j.results = j.prepared.Preview
+	default:
+		j.results = j.runner.Run(ctx, j.Selected.Phases)
 	}
-	concurrent.Each(sites, concurrent.Unlimited, func(i int, site *Site[D]) {
-		if site.Err == nil && site.Runner.Asks() {
-			results[i], site.Err = prepared[i].Commit(ctx)
+}
+
+func (j *job[D]) awaitsCommit() bool { return j.Err == nil && j.runner.PreviewsFirst() }
+
+// finish asks one question about the changes that were previewed in all contexts, and then makes them.
+func finish[D any](ctx context.Context, jobs []job[D], confirm run.Confirm[D]) (Outcome[D], error) {
+	asking := slices.IndexFunc(jobs, func(j job[D]) bool { return j.awaitsCommit() && j.runner.Confirmation != nil })
+	if asking >= 0 {
+		if err := confirm.Ask(ctx, *jobs[asking].runner.Confirmation, outcomeOf(jobs).Results); err != nil {
+			return Outcome[D]{}, err
+		}
+	}
+	concurrent.Each(jobs, concurrent.Unlimited, func(i int, j job[D]) {
+		if j.awaitsCommit() {
+			jobs[i].results, j.Err = j.prepared.Commit(ctx)
 		}
 	})
-	return outcomeOf(sites, results), nil
+	return outcomeOf(jobs), nil
 }
 
-// agree asks one question about the changes in all contexts.
-func agree[D any](
-	ctx context.Context, sites []*Site[D], prepared []run.Prepared[D], preview []reconcile.Result[D],
-	confirm run.Confirm[D],
-) error {
-	changing := 0
-	var confirmation *run.Confirmation
-	for i, site := range sites {
-		if prepared[i].Changing() > 0 {
-			changing += prepared[i].Changing()
-			confirmation = site.Runner.Confirmation
+func outcomeOf[D any](jobs []job[D]) (outcome Outcome[D]) {
+	for _, j := range jobs {
+		outcome.Findings = append(outcome.Findings, reconcile.InContext(j.Context, j.Selected.Findings)...)
+		outcome.Found += len(j.Selected.Found)
+		if j.Err != nil {
+			outcome.Results = append(outcome.Results, Failure[D](j.Context, j.Err))
 		}
-	}
-	if confirmation == nil {
-		return nil
-	}
-	return confirm(ctx, preview, confirmation.Question(changing), confirmation.Refusal)
-}
-
-func outcomeOf[D any](sites []*Site[D], results [][]reconcile.Result[D]) Outcome[D] {
-	outcome := Outcome[D]{Findings: Findings(sites)}
-	for i, site := range sites {
-		outcome.Found += len(site.Selected.Found)
-		if site.Err != nil {
-			outcome.Results = append(outcome.Results, Failure[D](site.Context, site.Err))
-		}
-		for _, result := range results[i] {
-			outcome.Results = append(outcome.Results, result.InContext(site.Context))
+		for _, result := range j.results {
+			outcome.Results = append(outcome.Results, result.InContext(j.Context))
 		}
 	}
 	return outcome

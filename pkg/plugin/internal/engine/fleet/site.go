@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
@@ -12,11 +13,11 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 )
 
-// Site is a Member together with a verb's work in it.
-type Site[D any] struct {
+// Site is a Member together with what a verb has selected in it.
+type Site struct {
 	Member
-	// Runner is nil if the Member had no client.
-	Runner   *run.Runner[D]
+	// Selector is empty if the Member had no client.
+	Selector run.Selector
 	Selected run.Selected
 	// Idle, if set, says that the cluster has nothing for the verb. Elsewhere there may be something.
 	Idle error
@@ -27,24 +28,22 @@ type Site[D any] struct {
 	selected chan struct{}
 }
 
-// NewVerb returns the verb for one member. Verbs remember what they have read, so members cannot share one.
-type NewVerb[D any] func(Member) run.Verb[D]
-
-func newSites[D any](members []Member, newVerb NewVerb[D]) []*Site[D] {
-	sites := make([]*Site[D], len(members))
+func newSites(members []Member, selectorOf func(i int) run.Selector) []*Site {
+	sites := make([]*Site, len(members))
 	for i, member := range members {
-		sites[i] = &Site[D]{Member: member, selected: make(chan struct{})}
+		sites[i] = &Site{Member: member, selected: make(chan struct{})}
 		if member.Err == nil {
-			sites[i].Runner = run.New(member.Options, newVerb(member))
+			sites[i].Selector = selectorOf(i)
 		}
 	}
 	return sites
 }
 
 // Select reads the targets of every member. An object that several reach goes to the first of them.
-func Select[D any](ctx context.Context, members []Member, newVerb NewVerb[D]) []*Site[D] {
-	sites := newSites(members, newVerb)
-	concurrent.Each(sites, concurrent.Unlimited, func(_ int, site *Site[D]) { site.find(ctx) })
+// selectorOf is given the index of each member that has a client.
+func Select(ctx context.Context, members []Member, selectorOf func(i int) run.Selector) []*Site {
+	sites := newSites(members, selectorOf)
+	concurrent.Each(sites, concurrent.Unlimited, func(_ int, site *Site) { site.find(ctx) })
 	var taken Claims
 	for _, site := range sites {
 		site.claim(&taken)
@@ -53,9 +52,28 @@ func Select[D any](ctx context.Context, members []Member, newVerb NewVerb[D]) []
 	return sites
 }
 
-func (s *Site[D]) find(ctx context.Context) {
+// Survey shows visit the objects that a selection finds in each member, side by side.
+// It fails unless every member has answered.
+func Survey(
+	ctx context.Context, members []Member, selection cluster.Selection, visit func(Member, []cluster.Target),
+) error {
+	selector := run.Selector{Phases: []run.Phase{{Selection: selection}}}
+	sites := Select(ctx, members, func(int) run.Selector { return selector })
+	for _, site := range sites {
+		if site.Err != nil && site.Context != "" {
+			return fmt.Errorf("context %s: %s", site.Context, cluster.Explain(site.Err))
+		}
+		if site.Err != nil {
+			return site.Err
+		}
+	}
+	concurrent.Each(sites, concurrent.Unlimited, func(_ int, site *Site) { visit(site.Member, site.Selected.Found) })
+	return nil
+}
+
+func (s *Site) find(ctx context.Context) {
 	s.Err = s.Read(ctx, func(ctx context.Context) (err error) {
-		s.Selected, err = s.Runner.Select(ctx, s.Client)
+		s.Selected, err = s.Selector.Select(ctx, s.Client)
 		return err
 	})
 	if s.Err != nil {
@@ -64,15 +82,15 @@ func (s *Site[D]) find(ctx context.Context) {
 	switch {
 	case errors.As(s.Err, new(run.NothingToDoError)):
 		s.Idle, s.Err = s.Err, nil
-	case errors.As(s.Err, new(run.MissingAddOnError)) && s.Runner.Phases[0].Searches():
+	case errors.As(s.Err, new(run.MissingAddOnError)) && s.Selector.Phases[0].Searches():
 		s.Selected.Findings = []reconcile.Finding{reconcile.Note(code.NothingToDo, cluster.Ref{}, "%s", s.Err)}
 		s.Err = nil
 	}
 }
 
 // settleIdle lets a context have nothing to do, unless none has anything, as after a typing mistake.
-func settleIdle[D any](sites []*Site[D]) {
-	someWork := slices.ContainsFunc(sites, func(s *Site[D]) bool { return s.Err == nil && s.Idle == nil })
+func settleIdle(sites []*Site) {
+	someWork := slices.ContainsFunc(sites, func(s *Site) bool { return s.Err == nil && s.Idle == nil })
 	for _, site := range sites {
 		switch {
 		case site.Idle == nil:
@@ -83,12 +101,4 @@ func settleIdle[D any](sites []*Site[D]) {
 			site.Err = site.Idle
 		}
 	}
-}
-
-// Findings returns those about the sites' selections.
-func Findings[D any](sites []*Site[D]) (findings []reconcile.Finding) {
-	for _, site := range sites {
-		findings = append(findings, reconcile.InContext(site.Context, site.Selected.Findings)...)
-	}
-	return findings
 }

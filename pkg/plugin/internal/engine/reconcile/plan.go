@@ -24,6 +24,8 @@ type Plan[D any] struct {
 	Supersedes bool
 	// Unfinished says that there is something to wait for, although there is nothing to write.
 	Unfinished bool
+	// Goal, if set, is equal for two plans that aim at the same state.
+	Goal string
 	// Rehearse has the server check every change before the first is made.
 	Rehearse bool
 	// OnFailure, if set, returns an optional change that records the failure of another.

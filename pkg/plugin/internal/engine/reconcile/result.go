@@ -42,7 +42,8 @@ type Result[D any] struct {
 	Evidence []Evidence
 	// WillRepeat says that the changes were taken back, and that the next plan will make them again.
 	WillRepeat bool
-	// Unfinished, RetryAt and DependsOn are those of the last plan.
+	// Goal, Unfinished, RetryAt and DependsOn are those of the last plan.
+	Goal       string
 	Unfinished bool
 	RetryAt    time.Time
 	DependsOn  []cluster.Query
@@ -127,7 +128,7 @@ func (r *Result[D]) takeOver(plan Plan[D], target cluster.Object) {
 		r.Findings = nil
 	}
 	r.Add(plan.Findings...)
-	r.Unfinished = plan.Unfinished
+	r.Goal, r.Unfinished = plan.Goal, plan.Unfinished
 	r.DependsOn, r.RetryAt = plan.DependsOn, plan.RetryAt
 	r.Objects = slices.Clone(plan.Shown)
 	if plan.Shown == nil {

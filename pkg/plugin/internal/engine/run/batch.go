@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"sync"
-	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
@@ -27,24 +26,25 @@ type Batch[D any] struct {
 func (r *Runner[D]) RunBatch(ctx context.Context, batch Batch[D]) []reconcile.Result[D] {
 	scope := cluster.NewScope(batch.Targets, r.Related)
 	reads, planner := batch.NewReader(scope), r.Planner(batch.Selected)
-	reviewed := r.review(ctx, reads, batch.Targets, planner)
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
-	waiter := r.newWaiter(watching, scope)
+	waiter := &wait.Waiter{
+		Source:    r.Client.NewCache(watching, wait.CacheOptions(scope)),
+		NewReader: r.Client.NewReader,
+		Timeout:   r.Timeout,
+		Reporter:  r.Progress,
+	}
 
-	others := newBarrier[D](len(batch.Targets))
 	results := make([]reconcile.Result[D], len(batch.Targets))
 	var running sync.WaitGroup
 	for i, target := range batch.Targets {
 		r.slots <- struct{}{}
 		running.Go(func() {
 			result := &results[i]
-			*result = r.reconcile(ctx, reads, target, reviewed.plannerFor(i))
+			*result = r.reconcile(ctx, reads, target, planner)
 			result.UID = target.GetUID()
 			<-r.slots
-			place := &ticket[D]{barrier: others}
-			r.followUp(ctx, waiter, place, result)
-			place.finish(*result)
+			r.followUp(ctx, waiter, result)
 			if batch.Done != nil {
 				r.finish(ctx, batch.NewReader(nil), result)
 				batch.Done(target, *result)
@@ -64,25 +64,6 @@ func (r *Runner[D]) RunBatch(ctx context.Context, batch Batch[D]) []reconcile.Re
 	return results
 }
 
-func (r *Runner[D]) newWaiter(ctx context.Context, scope *cluster.Scope) wait.Waiter {
-	options := cluster.CacheOptions{Scope: scope, FirstListWait: 3 * time.Second, MaxRelistPause: time.Second}
-	return wait.Waiter{
-		Source: r.Client.NewCache(ctx, options),
-		NewSource: func(ctx context.Context) wait.Source {
-			return r.Client.NewCache(ctx, cluster.CacheOptions{
-				FirstListWait:  15 * time.Second,
-				MaxRelistPause: time.Second,
-			})
-		},
-		ListNow: func(ctx context.Context, query cluster.Query) ([]cluster.Object, error) {
-			return r.newReader().List(ctx, query)
-		},
-		Timeout:  r.Timeout,
-		Reporter: r.Progress,
-	}
-}
-
-// reconcile is the one place where the engine is entered.
 func (r *Runner[D]) reconcile(
 	ctx context.Context, reads cluster.Reader, target cluster.Target, planner reconcile.Planner[D],
 ) reconcile.Result[D] {

@@ -22,7 +22,7 @@ type Prepared[D any] struct {
 
 // Prepare previews the selected targets.
 func (r *Runner[D]) Prepare(ctx context.Context, selected Selected) Prepared[D] {
-	p := Prepared[D]{Preview: r.Previewing().runPhases(ctx, selected.Phases), runner: r}
+	p := Prepared[D]{Preview: r.Previewing().Run(ctx, selected.Phases), runner: r}
 	if ctx.Err() != nil {
 		return p
 	}
@@ -44,9 +44,6 @@ func (r *Runner[D]) Prepare(ctx context.Context, selected Selected) Prepared[D] 
 	return p
 }
 
-// Changing counts the targets that would change.
-func (p Prepared[D]) Changing() int { return len(p.changing) }
-
 // Commit makes the verb's backup, and then the changes. An error means that nothing was written.
 func (p Prepared[D]) Commit(ctx context.Context) ([]reconcile.Result[D], error) {
 	if p.runner.Backup != nil && len(p.changing) > 0 {
@@ -55,7 +52,7 @@ func (p Prepared[D]) Commit(ctx context.Context) ([]reconcile.Result[D], error) 
 		}
 	}
 	results := slices.Clone(p.Preview)
-	for i, result := range p.runner.runPhases(ctx, p.pending) {
+	for i, result := range p.runner.Run(ctx, p.pending) {
 		results[p.positions[i]] = result
 	}
 	return results, nil

@@ -44,29 +44,14 @@ func (r *Runner[D]) Previewing() *Runner[D] {
 	return New(options, r.Verb)
 }
 
-// Confirm shows the user a preview and asks a question. It returns an error unless the answer is yes.
-type Confirm[D any] func(ctx context.Context, preview []reconcile.Result[D], question, refusal string) error
-
-// Run works through the selected targets, and returns a result for each, in their order.
-// An error means that nothing was written. confirm is needed only for a verb with a Confirmation.
-func (r *Runner[D]) Run(ctx context.Context, selected Selected, confirm Confirm[D]) ([]reconcile.Result[D], error) {
-	if r.DryRun != reconcile.NoDryRun || r.Confirmation == nil && r.Backup == nil {
-		return r.runPhases(ctx, selected.Phases), nil
-	}
-	prepared := r.Prepare(ctx, selected)
-	if c := r.Confirmation; c != nil && prepared.Changing() > 0 {
-		if err := confirm(ctx, prepared.Preview, c.Question(prepared.Changing()), c.Refusal); err != nil {
-			return nil, err
-		}
-	}
-	return prepared.Commit(ctx)
+// PreviewsFirst reports whether the verb needs a preview before it writes, to ask the user or to make a backup.
+func (r *Runner[D]) PreviewsFirst() bool {
+	return r.DryRun == reconcile.NoDryRun && (r.Confirmation != nil || r.Backup != nil)
 }
 
-// Asks reports whether Run would have the user agree to its changes.
-func (r *Runner[D]) Asks() bool { return r.Confirmation != nil && r.DryRun == reconcile.NoDryRun }
-
-// runPhases has each phase read afresh, so that it sees what the ones before have done.
-func (r *Runner[D]) runPhases(ctx context.Context, phases [][]cluster.Target) []reconcile.Result[D] {
+// Run works through the targets, and returns a result for each, in their order.
+// Each phase reads afresh, so that it sees what the ones before have done.
+func (r *Runner[D]) Run(ctx context.Context, phases [][]cluster.Target) []reconcile.Result[D] {
 	var results []reconcile.Result[D]
 	selected := slices.Values(slices.Concat(phases...))
 	for _, targets := range phases {

@@ -19,8 +19,6 @@ type Verb[D any] struct {
 	// Related says which label queries a target's plan and wait will make, so that many targets can share a request.
 	Related func(target cluster.Object) []cluster.Query
 
-	// Review has all of a batch planned before the first write, and may take changes out of the plans.
-	Review func(plans []reconcile.Plan[D])
 	// Confirmation has the changes previewed, and made only if the user agrees.
 	Confirmation *Confirmation
 	// Backup is given the targets that a preview would change, before any is. An error stops the run.
@@ -69,12 +67,4 @@ type Phase struct {
 	// Narrow, if set, returns those of the found targets that the verb is to look at.
 	// earlier are the targets of the phases before.
 	Narrow func(ctx context.Context, reads cluster.Reader, found, earlier []cluster.Target) []cluster.Target
-}
-
-// Confirmation is how a verb asks before it writes.
-type Confirmation struct {
-	// Question is given the number of targets that would change.
-	Question func(pending int) string
-	// Refusal says what a no means, such as "nothing was deleted".
-	Refusal string
 }

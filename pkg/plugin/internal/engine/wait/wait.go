@@ -11,13 +11,24 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 )
 
-// tick lets a judge that minds the clock look again when nothing changes.
-const tick = 250 * time.Millisecond
+const (
+	// tick lets a judge that minds the clock look again when nothing changes.
+	tick = 250 * time.Millisecond
+	// readTimeout bounds the reads that confirm what a watch has shown.
+	readTimeout = 15 * time.Second
+)
+
+// CacheOptions returns the options of a Waiter's Source.
+func CacheOptions(scope *cluster.Scope) cluster.CacheOptions {
+	return cluster.CacheOptions{Scope: scope, FirstListWait: 3 * time.Second, MaxRelistPause: time.Second}
+}
 
 // Source keeps objects current. A cluster.Cache is one.
 type Source interface {
 	List(ctx context.Context, query cluster.Query) ([]cluster.Object, error)
 	Subscribe(query cluster.Query, onChange func(before, after cluster.Object)) (cancel func())
+	// Restart has everything listed anew.
+	Restart()
 }
 
 // Reporter shows what each target is waiting for.
@@ -26,15 +37,15 @@ type Reporter interface {
 	Done(target cluster.Ref)
 }
 
-// Waiter waits for targets, each for at most Timeout.
+// Waiter waits for targets in one cluster, each for at most Timeout.
 type Waiter struct {
 	Source Source
-	// NewSource returns a Source that lists everything anew, and lasts until ctx ends.
-	NewSource func(ctx context.Context) Source
-	// ListNow reads from the server.
-	ListNow  func(ctx context.Context, query cluster.Query) ([]cluster.Object, error)
-	Timeout  time.Duration
-	Reporter Reporter
+	// NewReader returns a Reader that asks the server.
+	NewReader func(*cluster.Scope) cluster.Reader
+	Timeout   time.Duration
+	Reporter  Reporter
+
+	fresh freshReads
 }
 
 // Condition is one thing to wait for.
@@ -50,6 +61,8 @@ type Condition struct {
 	Started time.Time
 	// Soak is added to the Timeout if the judge is only waiting for pods to stay up when that ends.
 	Soak time.Duration
+	// Confirm has the server asked before any outcome counts.
+	Confirm bool
 }
 
 // Snapshot is the state of an object at one moment.
@@ -78,23 +91,19 @@ var notShownYet = workload.Progress{
 	Unobserved: true,
 }
 
-// Until returns the first progress that is not pending. It reads everything anew before it returns
-// a failure or a timeout, as a watch can stall, or this process be suspended, while the rollout goes on.
-func (w Waiter) Until(ctx context.Context, condition Condition) workload.Progress {
+// Until returns the first progress that is not pending. A watch can stall, or this process be suspended, while
+// the rollout goes on. So it reads from the server before it returns a failure, a timeout or the end of a soak.
+func (w *Waiter) Until(ctx context.Context, condition Condition) workload.Progress {
 	defer w.Reporter.Done(condition.Object.Ref())
-	ctx, stopSources := context.WithCancel(ctx)
-	defer stopSources()
 	if condition.Started.IsZero() {
 		condition.Started = time.Now()
 	}
 	deadline, allowed := condition.Started.Add(w.Timeout), w.Timeout
 	for {
-		last := w.follow(ctx, condition, deadline)
-		if ctx.Err() == nil && (last.State == workload.Pending || last.State == workload.Failed) {
-			w.Source = w.NewSource(ctx)
-			if again := w.judge(ctx, condition, w.Source.List, true); ctx.Err() == nil {
-				last = again
-			}
+		last, before := w.follow(ctx, condition, deadline)
+		doubtful := condition.Confirm || before.Soaking || last.State == workload.Pending || last.State == workload.Failed
+		if doubtful && ctx.Err() == nil {
+			last = w.readAgain(ctx, condition, last)
 		}
 		switch {
 		case last.State != workload.Pending:
@@ -108,7 +117,19 @@ func (w Waiter) Until(ctx context.Context, condition Condition) workload.Progres
 		default:
 			return outOfTime(last, allowed)
 		}
+		w.Source.Restart()
 	}
+}
+
+// readAgain judges what the server says now. If it is interrupted, what the watch showed is still unconfirmed.
+func (w *Waiter) readAgain(ctx context.Context, condition Condition, watched workload.Progress) workload.Progress {
+	reading, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	progress := judge(reading, condition, ListOrGet(w.FreshReader(ctx, condition)), true)
+	if ctx.Err() != nil {
+		return workload.Pending.Because("%s", watched.Message)
+	}
+	return progress
 }
 
 func outOfTime(last workload.Progress, allowed time.Duration) workload.Progress {
@@ -123,55 +144,69 @@ func outOfTime(last workload.Progress, allowed time.Duration) workload.Progress 
 	}
 }
 
-// follow returns the first progress that is not pending, or else the last one
-// before the deadline, or before the Source was found to be out of date.
-func (w Waiter) follow(ctx context.Context, condition Condition, deadline time.Time) workload.Progress {
+// follow returns the first progress that is not pending, or else the last one before the deadline.
+// before is the progress that came just before it.
+func (w *Waiter) follow(ctx context.Context, condition Condition, deadline time.Time) (last, before workload.Progress) {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	changed := make(chan struct{}, 1)
-	for _, query := range append([]cluster.Query{condition.Object.Query()}, condition.Related...) {
-		unsubscribe := w.Source.Subscribe(query, func(_, _ cluster.Object) {
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
-		})
-		defer unsubscribe()
-	}
+	changed := w.changesOf(ctx, condition)
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	last := notShownYet
+	last = notShownYet
 	for ctx.Err() == nil {
-		progress := w.judge(ctx, condition, w.Source.List, false)
-		// A soak ends by the clock, and so also when the watch has stalled.
-		if last.Soaking && (progress.State == workload.Done || progress.State == workload.Passive) {
-			progress = w.judge(ctx, condition, w.ListNow, true)
-			if progress.State == workload.Pending {
-				return progress
-			}
-		}
+		progress := judge(ctx, condition, w.Source.List, false)
 		if ctx.Err() != nil {
 			break // A read that was cut short says nothing about the object.
 		}
-		if progress.State != workload.Pending {
-			return progress
+		last, before = progress, last
+		if last.State != workload.Pending {
+			break
 		}
-		last = progress
-		w.Reporter.Update(condition.Object.Ref(), condition.Label+progress.Message, time.Since(condition.Started))
+		w.Reporter.Update(condition.Object.Ref(), condition.Label+last.Message, time.Since(condition.Started))
 		select {
 		case <-ctx.Done():
 		case <-changed:
 		case <-ticker.C:
 		}
 	}
-	return last
+	return last, before
 }
 
-type lister = func(context.Context, cluster.Query) ([]cluster.Object, error)
+// Watch judges at each change, with no timeout and no report of progress, until wanted picks the state.
+// It returns false if ctx ends first.
+func (w *Waiter) Watch(ctx context.Context, condition Condition, wanted func(workload.State) bool) bool {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	changed := w.changesOf(ctx, condition)
+	for ctx.Err() == nil {
+		if wanted(judge(ctx, condition, w.Source.List, false).State) {
+			return ctx.Err() == nil
+		}
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		}
+	}
+	return false
+}
 
-func (w Waiter) judge(ctx context.Context, condition Condition, listRelated lister, relisted bool) workload.Progress {
+// changesOf signals each change to a condition's objects, until ctx ends.
+func (w *Waiter) changesOf(ctx context.Context, condition Condition) <-chan struct{} {
+	changed := make(chan struct{}, 1)
+	for _, query := range append([]cluster.Query{condition.Object.Query()}, condition.Related...) {
+		context.AfterFunc(ctx, w.Source.Subscribe(query, func(_, _ cluster.Object) {
+			select {
+			case changed <- struct{}{}:
+			default:
+			}
+		}))
+	}
+	return changed
+}
+
+func judge(ctx context.Context, condition Condition, list Lister, relisted bool) workload.Progress {
 	written := condition.Object
-	live, err := w.Source.List(ctx, written.Query())
+	live, err := list(ctx, written.Query())
 	switch {
 	case err != nil:
 		return CannotRead("it", err)
@@ -183,7 +218,7 @@ func (w Waiter) judge(ctx context.Context, condition Condition, listRelated list
 	return condition.Judge(Snapshot{
 		Object:   live[0],
 		Now:      time.Now(),
-		List:     func(query cluster.Query) ([]cluster.Object, error) { return listRelated(ctx, query) },
+		List:     func(query cluster.Query) ([]cluster.Object, error) { return list(ctx, query) },
 		Relisted: relisted,
 	})
 }

@@ -3,6 +3,7 @@ package wait
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 )
 
@@ -26,6 +28,23 @@ func (s timeline) List(context.Context, cluster.Query) ([]cluster.Object, error)
 }
 
 func (timeline) Subscribe(cluster.Query, func(_, _ cluster.Object)) func() { return func() {} }
+
+func (timeline) Restart() {}
+
+// server stands in for the reads that go past the cache.
+type server struct {
+	cluster.Reader
+	source Source
+}
+
+func (s server) List(ctx context.Context, query cluster.Query) ([]cluster.Object, error) {
+	return s.source.List(ctx, query)
+}
+
+func (s server) GetAlone(ctx context.Context, _ cluster.Resource, _, _ string) (cluster.Object, error) {
+	_, err := s.source.List(ctx, cluster.Query{})
+	return cluster.Object{}, err
+}
 
 type silent struct{}
 
@@ -43,11 +62,6 @@ func web(uid types.UID, version string, state workload.State) []cluster.Object {
 
 func judgeByAnnotation(now Snapshot) workload.Progress {
 	return workload.Progress{State: workload.State(now.Object.GetAnnotations()["state"])}
-}
-
-func waiterOn(watched, relisted Source) Waiter {
-	newSource := func(context.Context) Source { return relisted }
-	return Waiter{Source: watched, NewSource: newSource, Timeout: time.Minute, Reporter: silent{}}
 }
 
 func TestABadVerdictIsCheckedAgainstFreshReads(t *testing.T) {
@@ -112,4 +126,32 @@ func TestHowAWaitEnds(t *testing.T) {
 			}
 		})
 	}
+}
+
+func waiterOn(watched, live Source) *Waiter {
+	newReader := func(*cluster.Scope) cluster.Reader { return server{source: live} }
+	return &Waiter{Source: watched, NewReader: newReader, Timeout: time.Minute, Reporter: silent{}}
+}
+
+func TestTargetsThatTimeOutTogetherShareTheirReads(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pending := web("u", "5", workload.Pending)
+		source := timeline{at: func(time.Duration) ([]cluster.Object, error) { return pending, nil }}
+		waiter := waiterOn(source, source)
+		var readers atomic.Int32
+		waiter.NewReader = func(*cluster.Scope) cluster.Reader {
+			readers.Add(1)
+			return server{source: source}
+		}
+		concurrent.Each(make([]int, 200), concurrent.Unlimited, func(i, _ int) {
+			time.Sleep(time.Duration(i) * 5 * time.Millisecond)
+			got := waiter.Until(t.Context(), Condition{Object: pending[0], Judge: judgeByAnnotation})
+			if got.State != workload.TimedOut {
+				t.Errorf("got %+v", got)
+			}
+		})
+		if got := readers.Load(); got > freshBurst+3 {
+			t.Errorf("200 timeouts within a second took %d readers", got)
+		}
+	})
 }

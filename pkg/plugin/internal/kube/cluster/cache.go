@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,8 +16,22 @@ type Cache struct {
 	ctx       context.Context
 	client    *Client
 	options   CacheOptions
-	informers concurrent.Memo[requestKey, *informer]
+	informers atomic.Pointer[informerSet]
 	subscribers
+}
+
+// informerSet holds the informers from one start of a Cache to the next.
+type informerSet struct {
+	concurrent.Memo[requestKey, *informer]
+	ctx     context.Context
+	stop    context.CancelFunc
+	started time.Time
+}
+
+func newInformerSet(ctx context.Context) *informerSet {
+	set := &informerSet{started: time.Now()}
+	set.ctx, set.stop = context.WithCancel(ctx)
+	return set
 }
 
 // CacheOptions says what a Cache holds, and how it deals with a watch that breaks.
@@ -40,7 +55,25 @@ var ErrNotListed = errors.New("the cluster has not answered yet")
 
 // NewCache returns a Cache whose informers end with ctx.
 func (c *Client) NewCache(ctx context.Context, options CacheOptions) *Cache {
-	return &Cache{ctx: ctx, client: c, options: options}
+	cache := &Cache{ctx: ctx, client: c, options: options}
+	cache.informers.Store(newInformerSet(ctx))
+	return cache
+}
+
+// Restart has everything listed and watched anew, for a watch that has stalled. It calls every subscriber
+// with no object. Callers that notice the same stall within a second share one restart.
+func (c *Cache) Restart() {
+	stalled := c.informers.Load()
+	if time.Since(stalled.started) < time.Second {
+		return
+	}
+	next := newInformerSet(c.ctx)
+	if !c.informers.CompareAndSwap(stalled, next) {
+		next.stop()
+		return
+	}
+	stalled.stop()
+	c.wakeAll()
 }
 
 // List returns the objects that query describes, by namespace and name.
@@ -69,12 +102,16 @@ func (c *Cache) listFromWhole(ctx context.Context, query Query) ([]Object, error
 
 // list answers query from the first of the requests that is not forbidden.
 func (c *Cache) list(ctx context.Context, query Query, requests []listRequest) (objects []Object, err error) {
+	set := c.informers.Load()
 	for _, request := range requests {
-		source, _ := c.informers.Do(request.key(), func() (*informer, error) { return c.startInformer(request), nil })
+		source, _ := set.Do(request.key(), func() (*informer, error) { return c.startInformer(set.ctx, request), nil })
 		objects, err = source.matching(ctx, query)
 		if !apierrors.IsForbidden(err) {
 			break
 		}
+	}
+	if c.informers.Load() != set {
+		return c.list(ctx, query, requests) // A restart has ended the informer that answered.
 	}
 	return objects, err
 }

@@ -34,9 +34,9 @@ type informer struct {
 	listErr error
 }
 
-func (c *Cache) startInformer(request listRequest) *informer {
+func (c *Cache) startInformer(ctx context.Context, request listRequest) *informer {
 	i := &informer{cache: c, request: request, started: make(chan struct{}), listErr: ErrNotListed}
-	go i.run(c.ctx)
+	go i.run(ctx)
 	return i
 }
 

@@ -10,14 +10,14 @@ import (
 	"time"
 )
 
-// patience is how long a cluster may say nothing at all, unless --request-timeout gives it another time.
-const patience = 10 * time.Second
+// silenceLimit is how long a cluster may say nothing at all, unless --request-timeout gives it another time.
+const silenceLimit = 10 * time.Second
 
 // Ping returns an error only if the cluster is silent. Any reply will do, and a refused connection shows by itself.
 func (c *Client) Ping(ctx context.Context) error {
 	limit := c.Config.Timeout
 	if limit == defaultRequestTimeout {
-		limit = patience
+		limit = silenceLimit
 	}
 	pinging, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

@@ -70,6 +70,18 @@ func (s *subscribers) publish(before, after Object) {
 	}
 }
 
+func (s *subscribers) wakeAll() {
+	var all []*subscription
+	s.mu.Lock()
+	for _, subscriptions := range s.byPath {
+		all = append(all, subscriptions.UnsortedList()...)
+	}
+	s.mu.Unlock()
+	for _, subscription := range all {
+		subscription.onChange(Object{}, Object{})
+	}
+}
+
 // recordChange notes the time of a change to object, and returns the subscriptions that match it.
 func (s *subscribers) recordChange(object Object) (matching []*subscription) {
 	resource, namespace := object.Resource.GroupResource(), object.GetNamespace()

@@ -40,6 +40,9 @@ type Progress struct {
 	Pausing bool
 }
 
+// AtRest reports whether a rollout has gone as far as it will by itself, with nothing wrong.
+func (s State) AtRest() bool { return s == Done || s == Passive }
+
 // Because returns the Progress of this state with a message.
 func (s State) Because(format string, args ...any) Progress {
 	return Progress{State: s, Message: fmt.Sprintf(format, args...)}

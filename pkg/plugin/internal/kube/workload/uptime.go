@@ -43,22 +43,16 @@ func Stable(pod corev1.Pod, now time.Time) bool {
 	return up && (Restarts(pod) == 0 || now.Sub(since) >= stableAfter)
 }
 
-// CrashLoops returns the containers that one look shows to be restarting over and over.
-func CrashLoops(pods []corev1.Pod, now time.Time) (loops []Problem) {
-	for _, pod := range pods {
-		for _, status := range ContainerStatuses(pod) {
-			crash := Crash(pod, status)
-			if status.RestartCount < crashLoopRestarts || crash.LastExit == nil || Stable(pod, now) {
-				continue
-			}
-			problem, down := containerProblem(pod, status)
-			// A container that runs again after a long run has had a mishap, and is in no loop.
-			brief := crash.LastExit.FinishedAt.Sub(crash.LastExit.StartedAt.Time) < stableAfter
-			if down && problem.Kind == Crashing ||
-				crash.Running && brief && now.Sub(status.State.Running.StartedAt.Time) < stableAfter {
-				loops = append(loops, crash)
-			}
-		}
+// InCrashLoop reports whether one look shows a container to be restarting over and over.
+func InCrashLoop(pod corev1.Pod, status corev1.ContainerStatus, now time.Time) bool {
+	if status.RestartCount < crashLoopRestarts || Stable(pod, now) {
+		return false
 	}
-	return loops
+	if problem, down := containerProblem(pod, status); down && problem.Kind == Crashing {
+		return true
+	}
+	// A container that runs again after a long run has had a mishap, and is in no loop.
+	exit, running := status.LastTerminationState.Terminated, status.State.Running
+	return exit != nil && exit.FinishedAt.Sub(exit.StartedAt.Time) < stableAfter &&
+		running != nil && now.Sub(running.StartedAt.Time) < stableAfter
 }

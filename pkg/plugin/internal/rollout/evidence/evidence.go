@@ -104,15 +104,19 @@ func failedProbe(problem workload.Problem, warnings []corev1.Event) (corev1.Even
 	})
 }
 
+// warningsAbout asks for those of a whole kind, so that workloads which fail together share one request.
 func warningsAbout(ctx context.Context, reads cluster.Reader, object cluster.Ref, uid types.UID) []corev1.Event {
-	about := fields.Set{"involvedObject.kind": object.Kind, "involvedObject.name": object.Name, "type": "Warning"}
+	about := fields.Set{"involvedObject.kind": object.Kind, "type": "Warning"}
 	objects, _ := reads.List(ctx, cluster.Query{
 		Resource:  cluster.Events.Resource,
 		Namespace: object.Namespace,
 		Fields:    about,
 	})
-	events, _ := cluster.DecodeAll[corev1.Event](objects)
-	return slices.DeleteFunc(events, func(event corev1.Event) bool { return event.InvolvedObject.UID != uid })
+	events, _ := cluster.DecodeAll[corev1.Event](slices.DeleteFunc(objects, func(event cluster.Object) bool {
+		involved, _ := cluster.Decode[types.UID](event, "involvedObject", "uid")
+		return involved != uid
+	}))
+	return events
 }
 
 func latest(events []corev1.Event, wanted func(corev1.Event) bool) (corev1.Event, bool) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 // State says what has become of a move.
@@ -27,8 +28,10 @@ type Entry struct {
 	// SortTime is Time, moved past that of the entry before where their machines' clocks disagree.
 	SortTime time.Time
 	// Rollback marks a run that only finished the rollback which an earlier one owed.
-	Rollback bool
-	Moves    []JudgedMove
+	Rollback  bool
+	Moves     []MoveState
+	Verdict   verdict.Verdict
+	RunPassed bool
 }
 
 func (e Entry) String() string {
@@ -45,8 +48,8 @@ func (e Entry) TakesBack() (run string, takesBack bool) {
 	return e.Moves[0].Undoes, e.Rollback || e.Moves[0].Undoes != ""
 }
 
-// JudgedMove is a move, and what has become of it.
-type JudgedMove struct {
+// MoveState is a move, and what has become of it.
+type MoveState struct {
 	Move
 	State State
 }
@@ -55,8 +58,10 @@ type JudgedMove struct {
 func (m Memory) Entries() []Entry {
 	var entries []Entry
 	trails := map[string]*trail{}
-	for i, write := range m.writes {
+	writes := withRolledBackWrites(m.writes)
+	for i, write := range writes {
 		entry := Entry{Run: write.Run, Time: write.Time, SortTime: write.Time, Rollback: write.Rollback}
+		entry.Verdict, entry.RunPassed = write.Verdict, write.RunPassed
 		for _, move := range write.Moves {
 			if move.Inherited {
 				continue
@@ -65,11 +70,9 @@ func (m Memory) Entries() []Entry {
 				container, _ := m.workload.Container(move.Container)
 				trails[move.Container] = &trail{image: container.Image, takenBack: map[string]State{}}
 			}
-			entry.Moves = append(entry.Moves, JudgedMove{Move: move, State: trails[move.Container].judge(move, write)})
+			entry.Moves = append(entry.Moves, MoveState{Move: move, State: trails[move.Container].stateOf(move, write)})
 		}
-		ownRollback := write.Rollback && slices.ContainsFunc(m.writes[i+1:], func(older Write) bool {
-			return older.ID == write.ID && !older.Rollback
-		})
+		ownRollback := write.Rollback && hasWriteOf(writes[i+1:], write.ID)
 		if !ownRollback && len(entry.Moves) > 0 {
 			entries = append(entries, entry)
 		}
@@ -80,6 +83,31 @@ func (m Memory) Entries() []Entry {
 		}
 	}
 	return entries
+}
+
+func hasWriteOf(writes []Write, run string) bool {
+	return slices.ContainsFunc(writes, func(write Write) bool { return write.ID == run && !write.Rollback })
+}
+
+// withRolledBackWrites puts back each write that has been trimmed away while its run's rollback was kept.
+// That rollback would otherwise pass for what the run set out to do, and an undo would restore the failed image.
+func withRolledBackWrites(writes []Write) (whole []Write) {
+	for i, write := range writes {
+		whole = append(whole, write)
+		if !write.Rollback || write.ID == "" || hasWriteOf(writes[i+1:], write.ID) {
+			continue
+		}
+		trimmed := Write{Run: write.Run, Time: write.Time}
+		for _, move := range write.Moves {
+			if move.Undoes == write.ID {
+				trimmed.Moves = append(trimmed.Moves, Move{Container: move.Container, From: move.To, To: move.From})
+			}
+		}
+		if len(trimmed.Moves) > 0 {
+			whole = append(whole, trimmed)
+		}
+	}
+	return whole
 }
 
 // Entry returns what one run did to the workload.
@@ -116,7 +144,7 @@ type trail struct {
 	accountedFor bool
 }
 
-func (t *trail) judge(move Move, write Write) State {
+func (t *trail) stateOf(move Move, write Write) State {
 	// A move that was taken back has no effect on those before it, so undoing an undo brings its run back.
 	if state, taken := t.takenBack[write.ID]; taken {
 		delete(t.takenBack, write.ID)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 const (
@@ -67,7 +68,14 @@ type Write struct {
 	// Rollback marks a write that took back a rollout which had failed.
 	Rollback bool   `json:"rollback,omitempty"`
 	Moves    []Move `json:"moves"`
+	// Verdict says how the rollout ended. It is empty if no run has waited for that, or no pod has tried it.
+	Verdict verdict.Verdict `json:"verdict,omitempty"`
+	// RunPassed says that all of a run in waves has passed, so no later call goes on with it.
+	RunPassed bool `json:"runPassed,omitempty"`
 }
+
+// Is reports whether two writes are the same one, whatever has been learnt of it since.
+func (w Write) Is(other Write) bool { return w.ID == other.ID && w.Time.Equal(other.Time) }
 
 // TakesBack reports whether the write is a rollback or an undo.
 func (w Write) TakesBack() bool {
@@ -85,6 +93,8 @@ type Move struct {
 	Pin bool `json:"pin,omitempty"`
 	// Inherited marks a move of an earlier write that had not come up, and that a rollback of this one takes back too.
 	Inherited bool `json:"inherited,omitempty"`
+	// Blamed says that a pod failed for a reason that could be To's.
+	Blamed bool `json:"blamed,omitempty"`
 	// Undoes is the ID of the run whose move this one takes back, and Rejected says that From was found to be bad.
 	Undoes   string `json:"undoes,omitempty"`
 	Rejected bool   `json:"rejected,omitempty"`

@@ -45,7 +45,7 @@ func written(t fixture.T, m Memory, write Write) workload.Workload {
 			t.Fatalf("%v", err)
 		}
 	}
-	if err := m.Store(holder, write); err != nil {
+	if _, err := m.Store(holder, write); err != nil {
 		t.Fatalf("%v", err)
 	}
 	return read(t, holder)

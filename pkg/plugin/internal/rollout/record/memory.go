@@ -3,6 +3,8 @@ package record
 import (
 	"context"
 	"iter"
+	"reflect"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -88,12 +90,12 @@ func (m Memory) LastWrite() (Write, bool) {
 	return m.writes[0], true
 }
 
-// EndsLike reports whether two states of a workload have the same last write.
-func (m Memory) EndsLike(other Memory) bool {
-	if len(m.writes) == 0 || len(other.writes) == 0 {
-		return len(m.writes) == len(other.writes)
+// Newest returns the plugin's last write, whatever has become of it, or the zero Write.
+func (m Memory) Newest() Write {
+	if len(m.writes) == 0 {
+		return Write{}
 	}
-	return m.writes[0].ID == other.writes[0].ID && m.writes[0].Time.Equal(other.writes[0].Time)
+	return m.writes[0]
 }
 
 // LastMove returns the newest recorded move of a container, and the write that made it.
@@ -117,15 +119,33 @@ func (m Memory) movesOf(container string) iter.Seq2[Move, Write] {
 	}
 }
 
-// Store adds a write to holder, which is a copy of the workload's that has the new images.
-func (m Memory) Store(holder cluster.Object, write Write) error {
+// Store adds a write to holder, which is a copy of the workload's that has the new images. It returns what it stored.
+func (m Memory) Store(holder cluster.Object, write Write) (Write, error) {
 	write.Time = write.Time.UTC().Truncate(time.Millisecond)
 	write.Template = workload.TemplateHash(holder)
 	if m.recovered {
 		m.restoreRejections(holder)
 	}
 	rememberWrite(holder, write)
-	text, err := encodeHistory(append([]Write{write}, m.writes...), roomForHistory(holder.GetAnnotations()))
+	return write, storeHistory(holder, append([]Write{write}, m.writes...))
+}
+
+// WithVerdict returns the memory with judged in the place of the same write, if that changes anything.
+func (m Memory) WithVerdict(judged Write) (_ Memory, changed bool) {
+	i := slices.IndexFunc(m.writes, judged.Is)
+	if i < 0 || judged.Verdict == "" || reflect.DeepEqual(m.writes[i], judged) {
+		return m, false
+	}
+	m.writes = slices.Clone(m.writes)
+	m.writes[i] = judged
+	return m, true
+}
+
+// StoreVerdicts writes the history to holder, and adds no write. It touches one annotation, so no rollout starts.
+func (m Memory) StoreVerdicts(holder cluster.Object) error { return storeHistory(holder, m.writes) }
+
+func storeHistory(holder cluster.Object, writes []Write) error {
+	text, err := encodeHistory(writes, roomForHistory(holder.GetAnnotations()))
 	holder.Annotate(historyAnnotation, text)
 	return err
 }

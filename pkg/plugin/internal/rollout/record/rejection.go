@@ -65,6 +65,25 @@ func (m Memory) rejectedEarlier(container, candidate string) bool {
 	return false
 }
 
+// BlamedImages returns the images that have failed in the workload's pods, and have not been shipped again since.
+// An undo rejects an image too, but is no evidence against it.
+func (m Memory) BlamedImages() (images []string) {
+	for _, container := range m.workload.Containers {
+		marked, recorded := m.annotations[rejectedPrefix+container.Name], false
+		for move, write := range m.movesOf(container.Name) {
+			recorded = recorded || move.Rejected && move.From == marked
+			if move.Rejected && write.Rollback && m.IsRejected(container.Name, move.From) {
+				images = append(images, move.From)
+			}
+		}
+		// The first release marked an image that it rolled back, and kept no history.
+		if marked != "" && !recorded && m.IsRejected(container.Name, marked) {
+			images = append(images, marked)
+		}
+	}
+	return images
+}
+
 // WasUndone reports whether the plugin last moved a container to an image, which someone has since replaced.
 // Taking away a digest that was only added to the tag undoes nothing.
 func (m Memory) WasUndone(container, candidate string) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 )
 
@@ -30,31 +31,36 @@ func couldBeTheImages(problem workload.Problem) bool {
 	}
 }
 
-// Proof says what else must be known before a suspect's image is blamed.
-type Proof int
+// probeFailureThreshold is Kubernetes' default for how often a probe must fail to count.
+const probeFailureThreshold = 3
 
-// The kinds of proof.
-const (
-	// NoneNeeded is for a problem that speaks for itself.
-	NoneNeeded Proof = iota
-	// FailedProbe is for a container that is not ready, and may only have just started.
-	FailedProbe
-	// ImageMissing is for a failed pull that may be the network's, a login's or the registry's doing.
-	ImageMissing
-)
+// Blame returns the containers whose new image has caused a failure.
+// isMissing asks whether the registry has lost a container's image.
+func (j Judgement) Blame(evidence []reconcile.Evidence, isMissing func(container string) bool) (containers []string) {
+	for _, suspect := range j.Suspects {
+		if j.Verdict == Failed && !slices.Contains(containers, suspect.Container) && proven(suspect, evidence, isMissing) {
+			containers = append(containers, suspect.Container)
+		}
+	}
+	return containers
+}
 
-// ProofNeeded reads the runtime's words for a failed pull, as it gives them all one reason.
-func ProofNeeded(suspect workload.Problem) Proof {
+func proven(suspect workload.Problem, evidence []reconcile.Evidence, isMissing func(container string) bool) bool {
 	switch {
 	case suspect.Kind == workload.NotReady:
-		return FailedProbe
+		return slices.ContainsFunc(evidence, func(item reconcile.Evidence) bool {
+			// A startup probe is meant to fail for a while. If it fails for too long, the container restarts.
+			return item.Container == suspect.Container && item.ProbeFailures >= probeFailureThreshold &&
+				!strings.HasPrefix(item.Probe, "Startup")
+		})
 	case suspect.Kind != workload.PullFailing, suspect.Reason == "SignatureValidationFailed":
-		return NoneNeeded
+		return true
+	// The runtime gives every failed pull one reason, so only its words tell these from a network's or a login's fault.
 	case containsAny(suspect.Message, "no match for platform", "no image found in", "no matching manifest",
 		"SignatureValidationFailed", "unsupported media type", "invalid tar header"):
-		return NoneNeeded
+		return true
 	default:
-		return ImageMissing
+		return isMissing(suspect.Container)
 	}
 }
 

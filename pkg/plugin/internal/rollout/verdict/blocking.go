@@ -17,17 +17,29 @@ const (
 	deletePause = 5 * time.Second
 )
 
+// BlockerPolicy says when a broken pod of an earlier revision may be deleted. A StatefulSet waits for it for ever.
+type BlockerPolicy int
+
+const (
+	// KeepBlockers is for a rollout that is not the plugin's.
+	KeepBlockers BlockerPolicy = iota
+	// DeleteHopelessBlockers waits until the pod is in a crash loop, or has outlasted the grace.
+	DeleteHopelessBlockers
+	// DeleteBlockers is for a rollback or an undo, which has no use for the pod.
+	DeleteBlockers
+)
+
 // blockers decides when a pod that holds up a StatefulSet has had its chance.
 type blockers struct {
 	since    map[types.UID]time.Time
 	attempts map[string][]time.Time
 }
 
-// dueForDeletion returns the blocking pods that a rollback has no use for, that are in a crash loop, or that have
-// outlasted the grace. While a new pod is not ready, it returns none: the rollout is then waiting for that one.
+// dueForDeletion returns the blocking pods that the policy gives up.
+// Going forward, it returns none while a new pod is not ready: the rollout is then waiting for that one.
 func (j *Judge) dueForDeletion(pods ownPods, now time.Time) (due []types.UID) {
 	notReady := func(pod corev1.Pod) bool { return !workload.PodReady(pod) }
-	if !j.Own || !j.Back && slices.ContainsFunc(pods.updated, notReady) {
+	if j.Blockers == KeepBlockers || j.Blockers == DeleteHopelessBlockers && slices.ContainsFunc(pods.updated, notReady) {
 		return nil
 	}
 	b := &j.blockers
@@ -37,7 +49,8 @@ func (j *Judge) dueForDeletion(pods ownPods, now time.Time) (due []types.UID) {
 		if first, known := b.since[pod.UID]; known {
 			since[pod.UID] = first
 		}
-		hopeless := j.Back || len(workload.CrashLoops([]corev1.Pod{pod}, now)) > 0 ||
+		inLoop := func(status corev1.ContainerStatus) bool { return workload.InCrashLoop(pod, status, now) }
+		hopeless := j.Blockers == DeleteBlockers || slices.ContainsFunc(workload.ContainerStatuses(pod), inLoop) ||
 			now.Sub(since[pod.UID]) >= j.limits.Grace
 		attempts := b.attempts[pod.Name]
 		rested := len(attempts) == 0 || now.Sub(attempts[len(attempts)-1]) >= deletePause

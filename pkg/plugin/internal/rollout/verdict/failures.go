@@ -17,11 +17,35 @@ import (
 // failures tells a pod's problem that ends a rollout from one that may pass.
 // It goes by its own observations, as the cluster's timestamps come from another clock.
 type failures struct {
-	limits     Limits
-	changed    sets.Set[string]
-	containers map[containerKey]*containerHistory
+	limits Limits
+	// hopelessGrace is the grace of an unchanged container's crash loop or unusable image, which waiting seldom mends.
+	hopelessGrace time.Duration
+	changed       sets.Set[string]
+	standard      Standard
+	containers    map[containerKey]*containerHistory
 	// givenUpSince is when the controller began to say that the rollout has failed.
 	givenUpSince time.Time
+
+	// crashing says that the last check found a container that has crashed, and has not been up for the soak since.
+	crashing bool
+	// loops are those among them that were in a crash loop before they were first seen, and still are.
+	loops []workload.Problem
+}
+
+type containerHistory struct {
+	// earlierRestarts are from before the wait, and do not count.
+	earlierRestarts, restarts int32
+	// survivedRestarts are those after which the pod has stayed up for the soak.
+	survivedRestarts int32
+	// inLoop says that the container has been in a crash loop at every look.
+	inLoop      bool
+	failedPulls int32
+	lastReason  string
+	// overLimitSince is when the restarts reached the limit, and stuckSince when another problem began.
+	overLimitSince, stuckSince time.Time
+	lastRestart                time.Time
+	// lastExit is kept because a status loses it when the node removes the dead container.
+	lastExit *corev1.ContainerStateTerminated
 }
 
 // containerKey has no name for a problem of the whole pod.
@@ -30,23 +54,12 @@ type containerKey struct {
 	name string
 }
 
-type containerHistory struct {
-	// earlierRestarts are from before the wait, in a pod that had since stayed up for the soak.
-	earlierRestarts, restarts int32
-	failedPulls               int32
-	lastReason                string
-	// overLimitSince is when the restarts reached the limit, and stuckSince when another problem began.
-	overLimitSince, stuckSince time.Time
-	lastRestart                time.Time
-	// lastExit is kept because a status loses it when the node removes the dead container.
-	lastExit *corev1.ContainerStateTerminated
-}
-
 // check returns a problem that fails the rollout, if there is one. A changed container's comes first.
 func (f *failures) check(
 	pods []corev1.Pod, problems []workload.Problem, events []corev1.Event,
 	now time.Time, soaked func(corev1.Pod, time.Time) bool,
 ) (workload.Problem, bool) {
+	f.crashing, f.loops = false, nil
 	var causes []workload.Problem
 	for _, pod := range pods {
 		current := map[string]workload.Problem{}
@@ -57,15 +70,19 @@ func (f *failures) check(
 		}
 		// The empty status stands for the pod as a whole.
 		for _, status := range append(workload.ContainerStatuses(pod), corev1.ContainerStatus{}) {
-			history := f.historyOf(pod, status, soaked(pod, now))
-			history.lastExit = cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated, history.lastExit)
 			problem, hasProblem := current[status.Name]
-			if f.restartsTooOften(history, status, hasProblem && problem.Kind == workload.Crashing, now) {
-				status.LastTerminationState.Terminated = history.lastExit
-				causes = append(causes, workload.Crash(pod, status))
-			}
 			if !hasProblem {
 				problem.Kind = workload.Starting
+			}
+			history := f.update(pod, status, soaked(pod, now), now)
+			status.LastTerminationState.Terminated = history.lastExit
+			if history.inLoop {
+				f.loops = append(f.loops, workload.Crash(pod, status))
+			}
+			down := problem.Kind == workload.Crashing || history.inLoop
+			f.crashing = f.crashing || down || status.RestartCount > history.survivedRestarts
+			if f.restartsTooOften(history, status, down, now) {
+				causes = append(causes, workload.Crash(pod, status))
 			}
 			history.countPulls(problem, failedPullsIn(events, pod, status.Name))
 			if f.cannotStart(history, problem, now) {
@@ -80,25 +97,23 @@ func (f *failures) check(
 	return causes[max(first, 0)], true
 }
 
-// crashLoop finds a pod that crashes again and again, even if it stays up for the soak in between.
-func (f *failures) crashLoop(pods []corev1.Pod, now time.Time) (workload.Problem, bool) {
-	for _, loop := range workload.CrashLoops(pods, now) {
-		if loop.Restarts >= f.limits.MaxRestarts {
-			return loop, true
+// update adds one look to a container's history. A crash loop counts although the pod stays up for the soak in between.
+func (f *failures) update(pod corev1.Pod, status corev1.ContainerStatus, soaked bool, now time.Time) *containerHistory {
+	key, inLoop := containerKey{pod.UID, status.Name}, workload.InCrashLoop(pod, status, now)
+	history := f.containers[key]
+	if history == nil {
+		history = &containerHistory{inLoop: inLoop}
+		if !inLoop && (soaked || f.standard == OnePod) {
+			history.earlierRestarts, history.survivedRestarts = status.RestartCount, status.RestartCount
 		}
+		f.containers[key] = history
 	}
-	return workload.Problem{}, false
-}
-
-func (f *failures) historyOf(pod corev1.Pod, status corev1.ContainerStatus, soaked bool) *containerHistory {
-	key := containerKey{pod.UID, status.Name}
-	if f.containers[key] == nil {
-		f.containers[key] = &containerHistory{}
-		if soaked {
-			f.containers[key].earlierRestarts = status.RestartCount
-		}
+	history.inLoop = history.inLoop && inLoop
+	if soaked {
+		history.survivedRestarts = status.RestartCount
 	}
-	return f.containers[key]
+	history.lastExit = cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated, history.lastExit)
+	return history
 }
 
 // restartsTooOften fails a changed container at the limit, and another if it is still at it after the grace.
@@ -113,7 +128,7 @@ func (f *failures) restartsTooOften(h *containerHistory, status corev1.Container
 	if h.overLimitSince.IsZero() {
 		h.overLimitSince = now
 	}
-	graceEnds := h.overLimitSince.Add(f.limits.Grace)
+	graceEnds := h.overLimitSince.Add(f.hopelessGrace)
 	return f.changed.Has(status.Name) || !now.Before(graceEnds) && (down || h.lastRestart.After(graceEnds))
 }
 
@@ -150,7 +165,10 @@ func (f *failures) cannotStart(h *containerHistory, problem workload.Problem, no
 	if h.stuckSince.IsZero() {
 		h.stuckSince = now
 	}
-	return hopeless && f.changed.Has(problem.Container) || now.Sub(h.stuckSince) >= f.limits.Grace
+	if hopeless {
+		return f.changed.Has(problem.Container) || now.Sub(h.stuckSince) >= f.hopelessGrace
+	}
+	return now.Sub(h.stuckSince) >= f.limits.Grace
 }
 
 func (f *failures) noteController(progress workload.Progress, now time.Time) {
@@ -164,5 +182,5 @@ func (f *failures) noteController(progress workload.Progress, now time.Time) {
 // final reports whether a controller's word that the rollout has failed stands.
 // Knative also says so while a node is being added, and takes it back.
 func (f *failures) final(object cluster.Object, now time.Time) bool {
-	return !object.Is(cluster.KnativeServices) || now.Sub(f.givenUpSince) >= f.limits.Grace
+	return !object.Is(cluster.KnativeServices) || now.Sub(f.givenUpSince) >= f.hopelessGrace
 }

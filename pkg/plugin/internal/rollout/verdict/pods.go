@@ -57,7 +57,7 @@ func (j *Judge) updatedTest(now wait.Snapshot) func(corev1.Pod) bool {
 	}
 	revision, labelled := workload.CurrentRevision(now.Object, revisions)
 	if err != nil || !labelled {
-		return MadeFromTemplate(j.Workload, j.Changed.Len() > 0)
+		return madeFromTemplate(j.Workload, j.Changed.Len() > 0)
 	}
 	if j.Workload.RefersToTemplate() && !workload.ObservedTemplate(now.Object, j.Workload.Holder) {
 		return workload.Revision{}.Has

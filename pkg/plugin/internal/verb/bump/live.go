@@ -14,7 +14,6 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/manifest"
@@ -46,20 +45,16 @@ func (c liveContainer) String() string {
 	return strings.TrimSuffix(c.workload.Args()+" --context "+c.context, " --context ")
 }
 
-// Survey returns a verb that has no targets, and shows l the selected workloads as it looks for them.
-func (l *Live) Survey(selection cluster.Selection, member fleet.Member) run.Verb[Details] {
-	look := func(ctx context.Context, _ cluster.Reader, found, _ []cluster.Target) []cluster.Target {
-		reads := member.Client.NewReader(cluster.NewScope(found, rollout.RelatedQueries))
-		for _, target := range rollout.Keep(ctx, reads, found, func(w workload.Workload) bool {
-			l.note(member.Context, w, func() ([]corev1.Pod, error) { return rollout.ReadPods(ctx, reads, w) })
-			return false
-		}) {
-			l.noteUnread(cmp.Or(target.Err, fmt.Errorf("cannot read the template of %s", target.Ref())))
-		}
-		return nil
+// Visit notes the workloads that were found in one cluster.
+func (l *Live) Visit(ctx context.Context, member fleet.Member, found []cluster.Target) {
+	reads := member.Client.NewReader(cluster.NewScope(found, rollout.RelatedQueries))
+	unread := rollout.Keep(ctx, reads, found, func(w workload.Workload) bool {
+		l.note(member.Context, w, func() ([]corev1.Pod, error) { return rollout.ReadPods(ctx, reads, w) })
+		return false
+	})
+	for _, target := range unread {
+		l.noteUnread(cmp.Or(target.Err, fmt.Errorf("cannot read the template of %s", target.Ref())))
 	}
-	phases := []run.Phase{{Selection: rollout.Workloads(selection), Narrow: look}}
-	return run.Verb[Details]{Selector: run.Selector{Phases: phases}}
 }
 
 func (l *Live) noteUnread(err error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 )
 
@@ -71,13 +72,13 @@ func resultCell(result Result, i Image) render.Cell {
 	}
 	switch {
 	case i.State == rollout.Current:
-		return render.Cell{Text: rollout.UpToDate}
+		return render.Cell{Text: moves.UpToDate}
 	case i.State == rollout.Untracked:
 		return render.OutcomeCell(reconcile.Skipped, "skipped: "+i.Reason)
 	case i.State == rollout.Unresolved:
 		return render.OutcomeCell(reconcile.Failed, "failed: "+i.Reason)
 	case i.State == rollout.Held:
-		return render.OutcomeCell(reconcile.Skipped, rollout.Container{Due: i.Due}.HeldUntil())
+		return render.OutcomeCell(reconcile.Skipped, moves.HeldUntil(i.Due))
 	case result.Outcome == reconcile.Planned:
 		return render.OutcomeCell(result.Outcome, planned)
 	case result.Outcome == reconcile.Changed:

@@ -13,6 +13,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 // Details is one workload's part of a report.
@@ -33,6 +34,8 @@ type Run struct {
 	// State is that of its moves, or mixed if they differ.
 	State record.State `json:"state"`
 	Moves []Move       `json:"moves"`
+	// Verdict says how its rollout ended, if a run has waited for that.
+	Verdict verdict.Verdict `json:"verdict,omitempty"`
 
 	entry record.Entry
 }
@@ -103,6 +106,7 @@ func runOf(ref cluster.Ref, entry record.Entry) Run {
 		Verb:     entry.Verb,
 		Reason:   entry.Reason,
 		Rollback: entry.Rollback,
+		Verdict:  entry.Verdict,
 		entry:    entry,
 	}
 	for _, move := range entry.Moves {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 )
@@ -154,7 +155,7 @@ func countAs(result Result) string { return stateCells[result.Data.Runs[0].State
 func moveRows(result Result, wide bool) (rows []render.Row) {
 	for _, run := range result.Data.Runs {
 		for _, move := range run.Moves {
-			from, to := rollout.Container{Current: move.From, Latest: move.To}.ImageCells(wide)
+			from, to := moves.ImageCells(rollout.Container{Current: move.From, Latest: move.To}, wide)
 			row := render.Texts(result.Target.String(), move.Container, from, to)
 			rows = append(rows, append(row, stateCells[move.State]))
 		}

@@ -2,7 +2,6 @@
 package latest
 
 import (
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
@@ -27,13 +26,9 @@ type Options struct {
 }
 
 // Verb returns the verb that ships the newest images to the selected workloads.
-func Verb(
-	selection cluster.Selection, answers *lookup.Answers, options Options, shipping rollout.Options,
-) run.Verb[rollout.Data] {
+func Verb(selection cluster.Selection, answers *lookup.Answers, options Options) rollout.Verb {
 	options.access = answers.Access
-	source := resolver{answers: answers, options: options}
-	verb := rollout.Verb(selection, source.resolve, shipping)
+	verb := rollout.NewVerb(selection, resolver{answers: answers, options: options}.resolve)
 	verb.Check = options.Containers.Check
-	verb.Forget = answers.Forget
 	return verb
 }

@@ -62,7 +62,7 @@ func (r resolver) resolve(ctx context.Context, reads cluster.Reader, w workload.
 	o := r.observe(ctx, reads, shared, w)
 	resolved, oldest := resolve(o, r.options), r.answers.UnchangedSince(w.GetUID(), o.state(), reads.Created())
 	_, failed := reconcile.FirstError(resolved.Findings)
-	if len(resolved.Moves) == 0 && !resolved.Restart && !failed || r.options.Settled {
+	if !resolved.HasMoves() && !resolved.Restart && !failed || r.options.Settled {
 		return resolved
 	}
 	if expiry := reads.Created().Add(-failureLife); o.lookupFailed() && oldest.Before(expiry) {

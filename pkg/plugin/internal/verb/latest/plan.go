@@ -28,7 +28,6 @@ func resolve(o observation, options Options) rollout.Resolution {
 	for _, s := range o.sources {
 		r.Containers = append(r.Containers, r.resolveContainer(o, s, options))
 	}
-	r.Moves = rollout.MovesOf(ref, r.Containers)
 	r.Restart = options.Force || options.Again
 	r.Causes = r.causes(o)
 	return r.Resolution

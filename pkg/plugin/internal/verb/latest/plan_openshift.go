@@ -7,7 +7,6 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/track"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
@@ -90,9 +89,7 @@ func (r *resolution) causes(o observation) []rollout.Cause {
 	firstVersion := workload.AwaitsFirstVersion(o.workload.Object)
 	var causes []rollout.Cause
 	for _, t := range o.triggers {
-		moved := slices.ContainsFunc(r.Moves, func(move image.Move) bool {
-			return slices.Contains(t.Containers, move.Container)
-		})
+		moved := slices.ContainsFunc(t.Containers, func(name string) bool { return r.Container(name).Moves() })
 		if _, works := r.TriggerImages[t.Index]; works && (moved || firstVersion) {
 			causes = append(causes, causeOf(t))
 		}

@@ -75,16 +75,16 @@ func observed(w workload.Workload, tags everyTag, options Options, imageIDs ...s
 	return o
 }
 
-// plan resolves an observation, and has ship plan the write.
-func plan(o observation, options Options) rollout.Plan {
+// plan resolves an observation, and has rollout plan the write.
+func plan(o observation, options Options) reconcile.Plan[rollout.Data] {
 	source := func(context.Context, cluster.Reader, workload.Workload) rollout.Resolution {
 		return resolve(o, options)
 	}
-	verb := rollout.Verb(cluster.Selection{}, source, rollout.Options{DryRun: true, Now: time.Now})
+	verb := rollout.NewVerb(cluster.Selection{}, source).Preview(rollout.Options{Now: time.Now})
 	return verb.Planner(slices.Values([]cluster.Target{}))(context.Background(), nil, o.workload.Object)
 }
 
-func after(t fixture.T, w workload.Workload, p rollout.Plan) workload.Workload {
+func after(t fixture.T, w workload.Workload, p reconcile.Plan[rollout.Data]) workload.Workload {
 	return read(t, fixture.Apply(t, []cluster.Object{w.Object}, p.Changes)[0])
 }
 

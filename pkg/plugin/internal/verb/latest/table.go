@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 )
 
@@ -17,7 +18,7 @@ var TriggerView = render.View[rollout.Data]{
 	},
 	Rows:    triggerRows,
 	CountAs: triggerTally,
-	Details: rollout.View.Details,
+	Details: moves.View.Details,
 }
 
 func triggerRows(result rollout.Result, wide bool) (rows []render.Row) {
@@ -30,9 +31,9 @@ func triggerRows(result rollout.Result, wide bool) (rows []render.Row) {
 		if c.Automatic {
 			fires = "automatically"
 		}
-		current, latest := c.ImageCells(wide)
-		row := render.Texts(name, c.Name, c.SourceCell(result.Target.Namespace), fires, current, latest)
-		rows = append(rows, append(row, c.StateCell()))
+		current, latest := moves.ImageCells(c, wide)
+		row := render.Texts(name, c.Name, moves.SourceCell(c, result.Target.Namespace), fires, current, latest)
+		rows = append(rows, append(row, moves.StateCell(c)))
 	}
 	if len(rows) == 0 {
 		return []render.Row{render.Texts(name, "", "", "", "", "", triggerTally(result))}

@@ -140,7 +140,8 @@ func (o *observer) findNewer(ctx context.Context) error {
 	}
 	var newest [3]string
 	var failures [3]error
-	concurrent.Each([]image.PolicyKind{image.Patch, image.Minor, image.Major}, concurrent.Unlimited, func(i int, kind image.PolicyKind) {
+	kinds := []image.PolicyKind{image.Patch, image.Minor, image.Major}
+	concurrent.Each(kinds, concurrent.Unlimited, func(i int, kind image.PolicyKind) {
 		ranking := image.Ranking{Policy: image.Policy{Kind: kind}, Current: o.ref.Tag, Tags: tags}
 		newest[i], failures[i] = o.firstImage(ctx, ranking)
 	})

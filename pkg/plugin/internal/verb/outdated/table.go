@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 )
 
@@ -81,7 +82,7 @@ func (t table) rows(result Result, wide bool) []render.Row {
 	all := func(text func(use) string) string { return distinct(uses, text) }
 	runs := func(u use) string {
 		running := u.ref.Pinned(u.Running).String()
-		version, _ := rollout.Container{Current: running}.ImageCells(false)
+		version, _ := moves.ImageCells(rollout.Container{Current: running}, false)
 		if wide {
 			return strings.TrimPrefix(strings.TrimPrefix(running, u.ref.Repository), ":")
 		}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
@@ -44,22 +42,20 @@ type running struct {
 	imageIDs []string
 }
 
-// judge decides from one look whether a workload has proven its images.
-func judge(
-	w workload.Workload, pods []corev1.Pod, progress workload.Progress, soak time.Duration, now time.Time,
-) namesake {
+// newNamesake notes what a workload's pods run, if its rollout has passed.
+func newNamesake(w workload.Workload, judgement verdict.Judgement, soak time.Duration) namesake {
 	n := namesake{workload: w, running: map[string]running{}}
 	if n.podless() {
 		return n
 	}
-	n.unhealthy = whyUnhealthy(w, pods, progress, soak, now)
+	n.unhealthy = whyUnhealthy(w, judgement, soak)
 	if n.unhealthy != "" {
 		return n
 	}
 	for _, c := range w.Containers {
 		ref, _ := image.Parse(c.Image) // Its pods could not run otherwise.
 		var ids []string
-		for _, pod := range pods {
+		for _, pod := range judgement.NewPods {
 			ids = append(ids, image.IDInPod(pod, c.Name))
 		}
 		if !slices.Contains(ids, "") {
@@ -77,36 +73,21 @@ func onePerDigest(imageIDs []string) []string {
 	return slices.Sorted(maps.Values(byDigest))
 }
 
-func whyUnhealthy(
-	w workload.Workload, pods []corev1.Pod, progress workload.Progress, soak time.Duration, now time.Time,
-) string {
-	if loops := workload.CrashLoops(pods, now); len(loops) > 0 {
-		return loops[0].String()
-	}
+func whyUnhealthy(w workload.Workload, judgement verdict.Judgement, soak time.Duration) string {
 	switch {
 	case w.GetDeletionTimestamp() != nil:
 		return "it is being deleted"
-	case progress.Soaking:
+	case judgement.State == workload.Failed:
+		return judgement.Message
+	case judgement.Soaking:
 		return fmt.Sprintf("its pods have not yet been up for the soak of %s", soak)
-	case progress.State != workload.Done && progress.State != workload.Passive:
-		return "its rollout is not complete: " + progress.Message
-	case len(pods) == 0:
+	case judgement.State.AtRest() && len(judgement.NewPods) == 0 && !judgement.OldPodsLeft:
 		return "it has no pods"
-	case progress.State == workload.Done:
+	case judgement.Verdict != verdict.Passed, len(judgement.NewPods) == 0:
+		return "its rollout is not complete: " + judgement.Message
+	default:
 		return ""
 	}
-	// No controller says how far a passive rollout has got, so each pod has to show it.
-	fromTemplate := verdict.MadeFromTemplate(w, true)
-	for _, pod := range pods {
-		since, up := workload.UpSince(pod)
-		if !fromTemplate(pod) {
-			return "its rollout is not complete: " + progress.Message
-		}
-		if !up || now.Sub(since) < soak {
-			return fmt.Sprintf("pod %s has not been up for the soak of %s", pod.Name, soak)
-		}
-	}
-	return ""
 }
 
 // vouchedFor completes a podless namesake from the others in its namespace that have the very same images.

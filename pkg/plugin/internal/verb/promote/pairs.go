@@ -24,8 +24,6 @@ type pairs struct {
 	selection cluster.Selection
 	// namesakes are keyed by target.
 	namesakes map[cluster.Ref]namesake
-	// onlyUpstream holds the targets that do not exist, and stand for a workload that only the source has.
-	onlyUpstream sets.Set[cluster.Ref]
 	// paired says that some target may have something to be promoted, and ownSource that one is its own namesake.
 	paired, ownSource bool
 }
@@ -42,10 +40,6 @@ func (p *pairs) narrow(ctx context.Context, reads cluster.Reader, found, _ []clu
 	})
 	ownSources := p.pair(workloads, p.From.lookAt(ctx, workloads))
 	listing.Wait()
-	p.onlyUpstream = sets.New[cluster.Ref]()
-	for _, stub := range missing {
-		p.onlyUpstream.Insert(stub.Ref())
-	}
 	if p.Named {
 		kept = slices.Clone(found)
 	}
@@ -90,16 +84,15 @@ func (p *pairs) missing(ctx context.Context, reads cluster.Reader, found []clust
 			continue
 		}
 		if _, err := reads.Get(ctx, stub.Resource, stub.GetNamespace(), stub.GetName()); apierrors.IsNotFound(err) {
-			stubs = append(stubs, cluster.Target{Object: stub})
+			stubs = append(stubs, cluster.Target{Object: stub, Err: p.onlyInSource(stub.Ref())})
 		}
 	}
 	return stubs
 }
 
-func (p *pairs) planMissing(ref cluster.Ref) rollout.Plan {
-	plan := rollout.Plan{Shown: []cluster.Object{}, Data: rollout.Data{Skipped: "only in the source"}}
-	return plan.Skip(reconcile.Note(code.NoNamesake, ref,
-		"it exists only in %s, and promote creates nothing", p.From.describe(ref.Namespace)))
+func (p *pairs) onlyInSource(ref cluster.Ref) error {
+	return rollout.PassedOver{Reason: "only in the source", Finding: reconcile.Note(code.NoNamesake, ref,
+		"it exists only in %s, and promote creates nothing", p.From.describe(ref.Namespace))}
 }
 
 // check refuses a run that could promote nothing, which a mistyped namespace would otherwise turn into a success.

@@ -64,7 +64,7 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 			r.LeaveAlone(workload.Container{Name: c.Name, Init: c.Init}, "only in the source")
 		}
 	}
-	if n.podless() && len(r.Moves) > 0 {
+	if n.podless() && r.HasMoves() {
 		r.Add(reconcile.Note(code.SourceUntried, w.Ref(), "its namesake in %s has no pods to show that it works", from))
 	}
 	return r

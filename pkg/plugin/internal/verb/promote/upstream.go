@@ -9,7 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
@@ -75,14 +74,10 @@ func (u *Upstream) observe(ctx context.Context, reads cluster.Reader, found clus
 	if failure != nil {
 		return namesake{unread: failure}
 	}
-	pods, err := rollout.ReadPods(ctx, reads, w)
-	if err != nil {
-		return namesake{unread: new(reconcile.Failure(found.Ref(), err))}
+	judged := verdict.Rollout{Workload: w, Standard: verdict.EveryPod}
+	judgement := verdict.AtOneLook(ctx, reads, judged, u.Limits, u.Now())
+	if judgement.PodsErr != nil {
+		return namesake{unread: new(reconcile.Failure(found.Ref(), judgement.PodsErr))}
 	}
-	now := wait.Snapshot{
-		Object: w.Object,
-		Now:    u.Now(),
-		List:   func(query cluster.Query) ([]cluster.Object, error) { return reads.List(ctx, query) },
-	}
-	return judge(w, pods, verdict.AtOneLook(w, u.Limits, now), u.Limits.Soak, now.Now)
+	return newNamesake(w, judgement, u.Limits.Soak)
 }

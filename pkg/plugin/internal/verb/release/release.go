@@ -2,7 +2,6 @@
 package release
 
 import (
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
@@ -16,13 +15,10 @@ type Options struct {
 }
 
 // Verb returns the verb that ships the images to the selected workloads which use their repositories.
-func Verb(
-	selection cluster.Selection, answers *lookup.Answers, options Options, shipping rollout.Options,
-) run.Verb[rollout.Data] {
+func Verb(selection cluster.Selection, answers *lookup.Answers, options Options) rollout.Verb {
 	options.Named = selection.Names()
-	verb := rollout.Verb(selection, source{Options: options, answers: answers}.resolve, shipping)
+	verb := rollout.NewVerb(selection, source{Options: options, answers: answers}.resolve)
 	users := &users{Options: options}
 	verb.Phases[0].Narrow, verb.Check = users.narrow, users.check
-	verb.Review = rollout.AllOrNothing
 	return verb
 }

@@ -56,8 +56,7 @@ func preview[D any](
 			return target.Err != nil
 		})
 	}
-	results, err := run.New(s.Options, verb).Run(ctx, selected, nil)
-	return results, unchecked, err
+	return run.New(s.Options, verb).Run(ctx, selected.Phases), unchecked, nil
 }
 
 func unlistedKind(kind cluster.Ref, err error) Item {

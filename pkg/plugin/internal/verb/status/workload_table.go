@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 )
 
@@ -46,7 +47,7 @@ func rolloutCell(result workloadResult) render.Cell {
 	switch last := result.Data.images.Before; {
 	case result.Data.paused:
 		return render.Cell{Text: "paused", Colour: render.Yellow}
-	case slices.ContainsFunc(result.Findings, rollout.PodsFailing):
+	case slices.ContainsFunc(result.Findings, podsFailing):
 		return render.Cell{Text: "pods failing", Colour: render.Red}
 	case last == workload.Done:
 		return render.Cell{Text: "complete"}
@@ -75,9 +76,9 @@ func imageCell(result workloadResult) render.Cell {
 	}
 	// Among several that are current, the one that claims least speaks.
 	for _, c := range containers {
-		if first.State == rollout.Current && c.State == rollout.Current && c.StateCell().Text != rollout.UpToDate {
-			return c.StateCell()
+		if first.State == rollout.Current && c.State == rollout.Current && moves.StateCell(c).Text != moves.UpToDate {
+			return moves.StateCell(c)
 		}
 	}
-	return first.StateCell()
+	return moves.StateCell(first)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
@@ -65,12 +66,12 @@ var rollOut = action{verb: "rollout-latest", searches: true}
 // imageActions sends a failing workload back, or on to a newer image that may mend it.
 // Pinning its tags would only add a revision, and hide the one to go back to.
 func imageActions(w workloadResult) []action {
-	images := w.Data.images
-	failing := slices.ContainsFunc(w.Findings, rollout.PodsFailing) || images.Before == workload.Failed
+	images, open := w.Data.images, w.Data.images.Step.Past.Open
+	failing := slices.ContainsFunc(w.Findings, podsFailing) || images.Before == workload.Failed
 	switch {
 	case images.Refused:
 		return nil
-	case failing && images.CanUndo():
+	case failing && open != nil && open.ID != "" && !open.TakesBack():
 		actions := []action{{verb: "undo", flags: "--wait"}}
 		if images.Has(rollout.Behind) {
 			actions = append(actions, ifPlanned(w.Outcome, rollOut)...)
@@ -78,7 +79,7 @@ func imageActions(w workloadResult) []action {
 		return actions
 	case !failing || images.Has(rollout.Behind):
 		return ifPlanned(w.Outcome, rollOut)
-	case images.CanRollBack() && w.Outcome != reconcile.Planned:
+	case images.Step.MovesToRollBack(open) != nil && w.Outcome != reconcile.Planned:
 		return []action{{verb: "rollout-latest", flags: "--rollback-on-failure"}}
 	case w.Data.undoProgram != "":
 		return []action{{program: w.Data.undoProgram, verb: "rollout undo"}}
@@ -105,12 +106,8 @@ func undoProgram(target cluster.Object) string {
 
 // workloadVerb inspects each workload's images and its count.
 func (s Survey) workloadVerb() run.Verb[workloadData] {
-	images := latest.Verb(s.Selection, s.Answers, latest.Options{}, rollout.Options{
-		Inspect:      true,
-		ReportHealth: true,
-		Content:      s.Answers.Shared,
-		Now:          time.Now,
-	})
+	inspect := rollout.Options{Inspect: true, Content: s.Answers.Shared, KeepObjects: s.KeepObjects, Now: time.Now}
+	images := latest.Verb(s.Selection, s.Answers, latest.Options{}).Preview(inspect)
 	return run.Verb[workloadData]{
 		Selector: images.Selector,
 		Related:  images.Related,
@@ -118,13 +115,21 @@ func (s Survey) workloadVerb() run.Verb[workloadData] {
 			planImages := images.Planner(selected)
 			planCounts := scale.Verb(s.Selection, scale.Options{Mode: scale.Inspect}).Planner(selected)
 			return func(ctx context.Context, reads cluster.Reader, target cluster.Object) reconcile.Plan[workloadData] {
-				return planWorkload(target, planImages(ctx, reads, target), planCounts(ctx, reads, target))
+				images := planImages(ctx, reads, target)
+				// The judge says more of a rollout that has failed.
+				images.Findings = slices.DeleteFunc(images.Findings, func(f reconcile.Finding) bool {
+					return f.Code == code.LastRolloutUnfinished
+				})
+				images.Add(checkHealth(ctx, reads, target, images.Data.Step, time.Now())...)
+				return planWorkload(target, images, planCounts(ctx, reads, target))
 			}
 		},
 	}
 }
 
-func planWorkload(target cluster.Object, images rollout.Plan, counts scale.Plan) reconcile.Plan[workloadData] {
+func planWorkload(
+	target cluster.Object, images reconcile.Plan[rollout.Data], counts scale.Plan,
+) reconcile.Plan[workloadData] {
 	data := workloadData{
 		images:         images.Data,
 		counts:         counts.Data.Details,

@@ -7,7 +7,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
@@ -54,16 +53,11 @@ func (l *Latest) Run() (string, error) {
 	return runToUndo(l.entry), nil
 }
 
-// Survey returns a verb that has no targets, and shows l the selected workloads as it looks for them.
-func (l *Latest) Survey(selection cluster.Selection) run.Verb[rollout.Data] {
-	look := func(ctx context.Context, reads cluster.Reader, found, _ []cluster.Target) []cluster.Target {
-		l.noteUnread(found)
-		rollout.Keep(ctx, reads, found, func(w workload.Workload) bool {
-			l.note(w.Ref(), record.Read(ctx, reads, w))
-			return false
-		})
-		return nil
-	}
-	phases := []run.Phase{{Selection: rollout.Workloads(selection), Narrow: look}}
-	return run.Verb[rollout.Data]{Selector: run.Selector{Phases: phases}}
+// Visit notes the workloads that were found in one cluster.
+func (l *Latest) Visit(ctx context.Context, reads cluster.Reader, found []cluster.Target) {
+	l.noteUnread(found)
+	rollout.Keep(ctx, reads, found, func(w workload.Workload) bool {
+		l.note(w.Ref(), record.Read(ctx, reads, w))
+		return false
+	})
 }

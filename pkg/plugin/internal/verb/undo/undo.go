@@ -16,25 +16,20 @@ type Options struct {
 	// Run is the ID of the run to take back. Without one, it is the last change of each named workload,
 	// or else the last run among the selected ones.
 	Run string
-	// Ask has the user agree before anything is taken back.
-	Ask bool
+	// RollsBack says that an undo which fails is itself taken back.
+	RollsBack bool
+}
+
+// Confirmation is how the user is asked about a run that they have not named.
+var Confirmation = run.Confirmation{
+	Question: func(pending int) string { return fmt.Sprintf("Undo it on %s?", render.Count(pending, "workload")) },
+	Refusal:  "nothing was undone",
 }
 
 // Verb returns the verb that gives the selected workloads the images that they had before a run.
-func Verb(
-	selection cluster.Selection, answers *lookup.Answers, options Options, shipping rollout.Options,
-) run.Verb[rollout.Data] {
+func Verb(selection cluster.Selection, answers *lookup.Answers, options Options) rollout.Verb {
 	chosen := &choice{selection: selection, run: options.Run}
-	moves := source{choice: chosen, answers: answers, rollsBack: shipping.Rollback}
-	verb := rollout.Verb(selection, moves.resolve, shipping)
+	verb := rollout.NewVerb(selection, source{choice: chosen, answers: answers, rollsBack: options.RollsBack}.resolve)
 	verb.Phases[0].Narrow, verb.Check = chosen.narrow, chosen.check
-	if options.Ask {
-		verb.Confirmation = &run.Confirmation{
-			Question: func(pending int) string {
-				return fmt.Sprintf("Undo it on %s?", render.Count(pending, "workload"))
-			},
-			Refusal: "nothing was undone",
-		}
-	}
 	return verb
 }

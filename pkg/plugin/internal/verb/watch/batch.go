@@ -27,9 +27,9 @@ func (t *term[D]) planFromCache(ctx context.Context, keys []key) {
 	done := func(target cluster.Target, result reconcile.Result[D]) {
 		k, writes := keyOf(target.Object), len(result.Applied) > 0
 		t.dependOn(k, result.DependsOn, started)
-		switch delay := t.throttle.delay(k, time.Now()); {
-		case writes && t.throttle.heldFor(k, time.Now()) > 0:
-			t.queue.AddAfter(k, t.throttle.heldFor(k, time.Now()))
+		switch delay, held := t.throttle.delay(k, time.Now()), t.throttle.heldFor(k, result.Goal, time.Now()); {
+		case writes && held > 0:
+			t.queue.AddAfter(k, held)
 			t.queue.Done(k)
 		case writes && delay > 0:
 			t.postpone(k, delay)
@@ -63,15 +63,18 @@ func (t *term[D]) applyLive(ctx context.Context, cached []cluster.Target) {
 		k := keyOf(target.Object)
 		t.dependOn(k, result.DependsOn, started)
 		if result.WillRepeat {
-			t.throttle.hold(k, time.Now(), t.Interval)
+			t.throttle.hold(k, result.Goal, time.Now(), t.Interval)
 		} else if result.Outcome == reconcile.Changed {
 			t.throttle.wrote(k, time.Now())
 		}
 		t.finish(ctx, k, result)
 	}
-	t.Runner.RunBatch(ctx, run.Batch[D]{
-		Targets: targets, Selected: t.selected(ctx, targets), NewReader: client.NewReader, Done: done,
-	})
+	batch := run.Batch[D]{Targets: targets, Selected: t.selected(ctx, targets), NewReader: client.NewReader, Done: done}
+	if t.Apply != nil {
+		t.Apply(ctx, batch)
+	} else {
+		t.Runner.RunBatch(ctx, batch)
+	}
 }
 
 // dependOn also queues the target again if a new dependency may have changed between its plan and now.

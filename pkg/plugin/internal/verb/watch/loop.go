@@ -42,6 +42,8 @@ type Sink[D any] interface {
 // Loop keeps a verb's targets reconciled. Call Resolve before Run.
 type Loop[D any] struct {
 	Runner *run.Runner[D]
+	// Apply works on the targets whose preview has something to do. Without it, the Runner does.
+	Apply func(context.Context, run.Batch[D])
 	// Interval is how often everything is planned again, for the inputs that no watch covers.
 	Interval time.Duration
 	Sink     Sink[D]

@@ -63,7 +63,9 @@ func (t *throttle) forget(target key) {
 }
 
 // hold keeps a write that was taken back from being made again at once, which would take the target down for good.
+// It is for one goal, so a fix does not wait.
 type hold struct {
+	goal  string
 	times int
 	until time.Time
 }
@@ -71,18 +73,24 @@ type hold struct {
 // maxDoublings lets a hold grow to eight intervals.
 const maxDoublings = 3
 
-func (t *throttle) hold(target key, now time.Time, interval time.Duration) {
+func (t *throttle) hold(target key, goal string, now time.Time, interval time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.holds == nil {
 		t.holds = map[key]hold{}
 	}
-	times := t.holds[target].times
-	t.holds[target] = hold{times: times + 1, until: now.Add(interval << min(times, maxDoublings))}
+	times := 0
+	if earlier := t.holds[target]; earlier.goal == goal {
+		times = earlier.times
+	}
+	t.holds[target] = hold{goal: goal, times: times + 1, until: now.Add(interval << min(times, maxDoublings))}
 }
 
-func (t *throttle) heldFor(target key, now time.Time) time.Duration {
+func (t *throttle) heldFor(target key, goal string, now time.Time) time.Duration {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return max(t.holds[target].until.Sub(now), 0)
+	if held := t.holds[target]; held.goal == goal {
+		return max(held.until.Sub(now), 0)
+	}
+	return 0
 }

@@ -42,17 +42,32 @@ func TestAWriteThatWasTakenBackIsHeldForLongerEachTime(t *testing.T) {
 	var held throttle
 	now := time.Now()
 	for _, want := range []time.Duration{1, 2, 4, 8, 8} {
-		held.hold(key{}, now, time.Minute)
-		if got := held.heldFor(key{}, now); got != want*time.Minute {
+		held.hold(key{}, "app:2", now, time.Minute)
+		if got := held.heldFor(key{}, "app:2", now); got != want*time.Minute {
 			t.Errorf("held for %s, want %d minutes", got, want)
 		}
 	}
 	held.wrote(key{ref: cluster.Ref{Name: "another"}}, now)
-	if held.heldFor(key{}, now) == 0 {
+	if held.heldFor(key{}, "app:2", now) == 0 {
 		t.Error("a write to another target has ended the hold")
 	}
 	held.wrote(key{}, now)
-	if got := held.heldFor(key{}, now); got != 0 {
+	if got := held.heldFor(key{}, "app:2", now); got != 0 {
 		t.Errorf("held for %s after a write that stood", got)
+	}
+}
+
+func TestAHoldIsForTheImageThatFailed(t *testing.T) {
+	var held throttle
+	now := time.Now()
+	for range 4 {
+		held.hold(key{}, "app:2", now, time.Minute)
+	}
+	if got := held.heldFor(key{}, "app:3", now); got != 0 {
+		t.Errorf("a fix waits for %s", got)
+	}
+	held.hold(key{}, "app:3", now, time.Minute)
+	if got := held.heldFor(key{}, "app:3", now); got != time.Minute {
+		t.Errorf("after its first failure, it waits for %s", got)
 	}
 }

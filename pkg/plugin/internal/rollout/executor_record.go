@@ -1,0 +1,91 @@
+package rollout
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
+)
+
+// noteVerdict adds a verdict to the item's write, for the next change to its history to store.
+// Not knowing is no reason to forget how a rollout ended before.
+func (it *item) noteVerdict(v verdict.Verdict, blamed []string) {
+	if it.write == nil || v == "" || v == verdict.Unknown && it.write.Verdict != "" {
+		return
+	}
+	judged := *it.write
+	judged.Verdict, judged.Moves = v, slices.Clone(judged.Moves)
+	for i, move := range judged.Moves {
+		judged.Moves[i].Blamed = slices.Contains(blamed, move.Container)
+		if judged.Moves[i].Blamed {
+			it.blamed = append(it.blamed, move.To)
+		}
+	}
+	it.write = &judged
+}
+
+// storeVerdict writes an item's verdict to its history, unless that has it already or the cluster cannot be read.
+func (x *execution) storeVerdict(ctx context.Context, it *item) {
+	state := it.judgement.State
+	if it.write == nil || it.finished || state == "" || state == workload.Unknown || ctx.Err() != nil {
+		return
+	}
+	judged := *it.write
+	judged.RunPassed = judged.RunPassed || x.Staged && x.ending() == nil && judged.ID == x.Run.ID
+	plan := func(_ context.Context, _ cluster.Reader, w workload.Workload) (p reconcile.Plan[Data]) {
+		memory, changed := record.Of(w).WithVerdict(judged)
+		if !changed {
+			return p
+		}
+		change, err := reconcile.Edit(w.Holder, memory.StoreVerdicts)
+		if err != nil {
+			return p.Fail(reconcile.Failure(it.Target, err))
+		}
+		p.Changes = []reconcile.Change{change}
+		return p
+	}
+	latest := it.workload.Object
+	if seen := it.judgement.Object; seen.Exists() && !seen.OlderThan(latest.GetResourceVersion()) {
+		latest = seen
+	}
+	result := it.site.apply(ctx, it.site.newReader(), cluster.Target{Object: latest}, reconcile.NoDryRun, plan)
+	for _, finding := range result.Findings {
+		if finding.Severity == reconcile.SeverityError {
+			finding = reconcile.Warning(code.VerdictNotStored, it.Target,
+				"its verdict may be missing from its history: %s", finding.Message)
+		}
+		x.emit(FindingMade{About: it.about, Finding: finding})
+	}
+	if len(result.Applied) > 0 {
+		it.storedGeneration = result.Applied[0].After.GetGeneration()
+	}
+}
+
+// controllerWait is far longer than a controller that has nothing else to do needs.
+const controllerWait = time.Second
+
+// awaitControllers waits for a moment, as a changed annotation gives a Deployment a new generation.
+// Until its controller has seen that, the next command would take it for a rollout in progress.
+func (x *execution) awaitControllers(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, controllerWait)
+	defer cancel()
+	for _, it := range x.items {
+		if it.storedGeneration == 0 || !it.workload.Is(cluster.Deployments) {
+			continue
+		}
+		seen := func(now wait.Snapshot) workload.Progress {
+			if now.Object.GetGeneration() < it.storedGeneration || workload.StatusIsStale(now.Object, true) {
+				return workload.Progress{State: workload.Pending}
+			}
+			return workload.Progress{State: workload.Done}
+		}
+		it.waiter.Watch(ctx, wait.Condition{Object: it.workload.Object, Judge: seen}, workload.State.AtRest)
+	}
+}

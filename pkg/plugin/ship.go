@@ -1,0 +1,78 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/watch"
+)
+
+// shipment is one call of a verb that writes images.
+type shipment struct {
+	*session
+	options rollout.Options
+	newVerb func(fleet.Member) rollout.Verb
+	view    render.View[rollout.Data]
+	// confirmation, if set, has the user agree to the plan.
+	confirmation *run.Confirmation
+}
+
+// ship selects, makes one plan for all contexts, executes it, prints the results, and returns the command's error.
+func (s shipment) ship(ctx context.Context) error {
+	selection := rollout.Select(ctx, s.waves(), s.newVerb)
+	if err := selection.Sites[0].Err; ctx.Err() != nil || err != nil && !s.spansContexts() {
+		return cmp.Or(ctx.Err(), err)
+	}
+	if !s.spansContexts() && cluster.SpanNamespaces(slices.Values(selection.Found)) {
+		s.printer.Namespaces = true
+	}
+	prepared := rollout.Prepare(ctx, selection.Sites, s.options)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	general := slices.Concat(selection.Findings, prepared.Plan.Findings)
+	s.printer.General(general)
+	if s.options.Staged {
+		s.view = moves.InWaves(s.view, len(prepared.Plan.Waves))
+	}
+	if s.confirmation != nil && s.DryRun == reconcile.NoDryRun && prepared.Plan.Stop == nil {
+		preview := rollout.Report{KeepObjects: s.KeepObjects}
+		prepared.Preview(ctx, preview.Observe)
+		if err := confirmer(s.session, s.view).Ask(ctx, *s.confirmation, preview.Results()); err != nil {
+			return err
+		}
+	}
+	report := rollout.Report{KeepObjects: s.KeepObjects}
+	observers := []rollout.Observer{report.Observe}
+	if s.DryRun == reconcile.NoDryRun {
+		observers = append(observers, moves.Progress(s.progress))
+	}
+	prepared.Execute(ctx, observers...)
+	outcome := fleet.Outcome[rollout.Data]{Results: report.Results(), Findings: general, Found: len(selection.Found)}
+	return conclude(ctx, s.session, s.view, outcome)
+}
+
+// keepShipping is ship for --watch. The workloads that need something at the same time get a plan of their own.
+// forget drops what registries have said.
+func (s shipment) keepShipping(ctx context.Context, forget func()) error {
+	member := s.waves()[0][0]
+	verb := s.newVerb(member)
+	preview := verb.Preview(s.options)
+	preview.Forget = forget
+	apply := func(ctx context.Context, batch run.Batch[rollout.Data]) {
+		site := rollout.Site{Wave: 1, Cluster: rollout.Live(member), Source: verb.Source}
+		site.Targets, site.Selected = batch.Targets, batch.Selected
+		report := rollout.Report{KeepObjects: s.KeepObjects}
+		report.OnFinished = func(step int, result rollout.Result) { batch.Done(batch.Targets[step], result) }
+		rollout.Prepare(ctx, []rollout.Site{site}, s.options).Execute(ctx, report.Observe, moves.Progress(s.progress))
+	}
+	return keepWatching(ctx, s.session, watch.Loop[rollout.Data]{Runner: run.New(s.Options, preview), Apply: apply}, s.view)
+}
