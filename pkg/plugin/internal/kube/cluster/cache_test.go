@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -68,8 +69,10 @@ func TestCacheFollowsChanges(t *testing.T) {
 			}
 			expect(a, "a2")
 			expect(b, "b1", "b2")
-			if all := n.Requests("."); len(all) != len(n.Requests(`labelSelector=app in \(a,b\)`)) {
-				t.Errorf("the queries did not share their requests: %q", all)
+			for _, request := range n.Requests(".") {
+				if !strings.Contains(request, "labelSelector=app in (a,b)") {
+					t.Errorf("the queries did not share the request %q", request)
+				}
 			}
 		})
 	}
