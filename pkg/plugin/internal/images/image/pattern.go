@@ -98,10 +98,13 @@ func (c choosing) isBelow(tag string) bool {
 	if !isVersion && !majorOnlyForm.MatchString(tag) {
 		return false
 	}
-	if !isVersion {
-		return v.numbers[0] < c.from.numbers[0]
+	_, currentMatches := c.match(c.current)
+	if !isVersion && c.isVersion {
+		// A move from 1.4.0 to 1 would forget the 4, and so let the next one go down to 1.3.9.
+		forgets := currentMatches && v.numbers[0] == c.from.numbers[0]
+		return forgets || v.numbers[0] < c.from.numbers[0]
 	}
-	if _, currentMatches := c.match(c.current); c.isVersion && !currentMatches {
+	if c.isVersion && !currentMatches {
 		return v.compare(c.from) < 0
 	}
 	v.builds = c.from.builds // The pattern's keys order those.
@@ -127,7 +130,7 @@ func (c choosing) sameSuffix(from, to match) bool {
 	}
 	numbers, _, _ := strings.Cut(from.tag, "-")
 	withSuffix, _ := c.match(numbers + "-anything")
-	return to.whole && (!c.isVersion || !withSuffix.whole || !c.entersPrerelease(to.tag))
+	return to.whole && (!IsNumbered(c.current) || !withSuffix.whole || !c.entersPrerelease(to.tag))
 }
 
 func (c choosing) keepsSuffix(tag string) bool {
@@ -136,6 +139,6 @@ func (c choosing) keepsSuffix(tag string) bool {
 }
 
 func (c choosing) entersPrerelease(tag string) bool {
-	v, _ := parseVersion(tag)
+	v, _ := startingPoint(tag, nil)
 	return v.prerelease != "" && c.from.prerelease == ""
 }
