@@ -3,10 +3,18 @@ package render
 import (
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture"
 )
+
+func TestMain(m *testing.M) {
+	fixture.FixRandomness()
+	m.Run()
+}
 
 func TestColumnsAlignByWhatIsSeen(t *testing.T) {
 	var out strings.Builder
@@ -37,25 +45,29 @@ func TestSpareColumnsGoInTurn(t *testing.T) {
 }
 
 func TestAnyTableFitsEightyColumns(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	letters := []rune("ab-/ @日")
-	for range 500 {
-		columns, lines := make([]Column, 1+random.IntN(9)), make([][]string, 4)
+	texts := rapid.Custom(func(t *rapid.T) string {
+		// Left to itself, rapid draws mostly short texts, which fit anyway.
+		length := 69 - rapid.IntRange(0, 69).Draw(t, "shorter by")
+		return "x" + rapid.StringOfN(rapid.RuneFrom([]rune("ab-/ @日")), length, length, -1).Draw(t, "text")
+	})
+	cells := rapid.OneOf(texts, rapid.StringMatching("x[ab/ @日-]{0,20}"))
+	rapid.Check(t, func(t *rapid.T) {
+		columns, lines := make([]Column, rapid.IntRange(1, 9).Draw(t, "columns")), make([][]string, 4)
 		for i := range columns {
-			columns[i] = Column{Header: fmt.Sprint("H", i), HideOrder: random.IntN(2) * i, Whole: random.IntN(4) == 0}
+			columns[i] = Column{
+				Header:    fmt.Sprint("H", i),
+				HideOrder: rapid.SampledFrom([]int{0, i}).Draw(t, "hide order"),
+				Whole:     rapid.Bool().Draw(t, "whole"),
+			}
 			lines[0] = append(lines[0], columns[i].Header)
 			for row := 1; row < len(lines); row++ {
-				cell := "x"
-				for range random.IntN(70) {
-					cell += string(letters[random.IntN(len(letters))])
-				}
-				lines[row] = append(lines[row], painter(row == 1).paint(Red, cell))
+				lines[row] = append(lines[row], painter(row == 1).paint(Red, cells.Draw(t, "cell")))
 			}
 		}
 		if fitted := fit(lines, columns, 80).apply(lines); tableWidth(fitted) > 80 {
 			t.Fatalf("%q takes %d columns", fitted, tableWidth(fitted))
 		}
-	}
+	})
 }
 
 func TestShorten(t *testing.T) {

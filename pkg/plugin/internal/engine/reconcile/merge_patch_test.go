@@ -2,32 +2,31 @@ package reconcile
 
 import (
 	"encoding/json"
-	"math/rand/v2"
 	"reflect"
 	"testing"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"pgregory.net/rapid"
 )
 
-func drawFields(random *rand.Rand, depth int) map[string]any {
+func drawFields(t *rapid.T, depth int) map[string]any {
 	fields := map[string]any{}
 	for _, key := range []string{"a", "b", "c"} {
-		switch kind := random.IntN(5); {
+		switch kind := rapid.IntRange(0, 4).Draw(t, "kind"); {
 		case kind == 1:
-			fields[key] = []string{"x", "y"}[random.IntN(2)]
+			fields[key] = rapid.SampledFrom([]string{"x", "y"}).Draw(t, "value")
 		case kind == 2 && depth > 0:
-			fields[key] = []any{drawFields(random, depth-1)}
+			fields[key] = []any{drawFields(t, depth-1)}
 		case kind > 2 && depth > 0:
-			fields[key] = drawFields(random, depth-1)
+			fields[key] = drawFields(t, depth-1)
 		}
 	}
 	return fields
 }
 
 func TestDifferenceIsAPatchThatTheLibraryAndMergeBothApply(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for range 500 {
-		before, after := drawFields(random, 3), drawFields(random, 3)
+	rapid.Check(t, func(t *rapid.T) {
+		before, after := drawFields(t, 3), drawFields(t, 3)
 		patch := difference(before, after)
 		var byLibrary map[string]any
 		document, err := jsonpatch.MergePatch(FieldPatch(before), FieldPatch(patch))
@@ -41,5 +40,5 @@ func TestDifferenceIsAPatchThatTheLibraryAndMergeBothApply(t *testing.T) {
 		if again := difference(before, after); len(again) > 0 {
 			t.Fatalf("equal fields differ by %v", again)
 		}
-	}
+	})
 }

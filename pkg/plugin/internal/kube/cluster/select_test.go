@@ -3,6 +3,7 @@ package cluster_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -14,11 +15,20 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/proxy"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture/live"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 )
 
-func TestMain(m *testing.M) { live.Main(m) }
+func TestMain(m *testing.M) {
+	fixture.FixRandomness()
+	// No fuzz target needs an API server, and each worker would start its own.
+	if flag.Lookup("test.fuzz").Value.String() != "" && flag.Lookup("test.run").Value.String() == "^$" {
+		m.Run()
+		return
+	}
+	live.Main(m)
+}
 
 func namesOf(objects []cluster.Object) (names []string) {
 	for _, object := range objects {
