@@ -62,7 +62,7 @@ func Start(config *rest.Config, wrap func(http.Handler) http.Handler) (*Proxy, e
 	if err != nil {
 		return nil, err
 	}
-	transport, err := rest.TransportFor(config)
+	transport, err := newTransport(config)
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +79,28 @@ func Start(config *rest.Config, wrap func(http.Handler) http.Handler) (*Proxy, e
 	p.URL = p.server.URL
 	p.CertificatePEM = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.server.Certificate().Raw})
 	return p, nil
+}
+
+// upgradingTransport sends a request to upgrade over HTTP/1.1, as HTTP/2 cannot carry one.
+// net/http does that by itself for WebSocket, but not for SPDY.
+type upgradingTransport struct{ usual, http1 http.RoundTripper }
+
+func newTransport(config *rest.Config) (http.RoundTripper, error) {
+	usual, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, err
+	}
+	config = rest.CopyConfig(config)
+	config.NextProtos = []string{"http/1.1"}
+	http1, err := rest.TransportFor(config)
+	return upgradingTransport{usual: usual, http1: http1}, err
+}
+
+func (t upgradingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Header.Get("Upgrade") != "" {
+		return t.http1.RoundTrip(request)
+	}
+	return t.usual.RoundTrip(request)
 }
 
 // Close stops the proxy.
