@@ -35,16 +35,17 @@ type observer struct {
 }
 
 func observe(
-	ctx context.Context, reads cluster.Reader, answers *lookup.Answers, w workload.Workload, options Options,
+	ctx context.Context, reads cluster.Reader, content lookup.Content, access lookup.Access,
+	w workload.Workload, options Options,
 ) []observation {
-	content, selected := answers.Shared(ctx, reads, w), options.selected(w)
+	selected := options.selected(w)
 	readPods := sync.OnceValues(func() ([]corev1.Pod, error) { return rollout.ReadPods(ctx, reads, w) })
 	observations := make([]observation, len(selected))
 	concurrent.Each(selected, concurrent.Unlimited, func(i int, c workload.Container) {
 		o := &observer{Options: options, owner: w.Ref(), content: content}
 		policy, _, _ := track.Policy(w, c.Name)
 		o.Container = Container{Name: c.Name, Image: c.Image, Tag: Unknown, Off: policy.Kind == image.Off}
-		if o.locate(c, answers.Access, readPods) {
+		if o.locate(c, access, readPods) {
 			o.lookUp(ctx)
 		} else {
 			o.unchecked = true

@@ -85,7 +85,7 @@ func Verb(selection cluster.Selection, answers *lookup.Answers, options Options)
 		if failure != nil {
 			return reconcile.Plan[Details]{}.Fail(*failure)
 		}
-		return plan(w, observe(ctx, reads, answers, w, options))
+		return plan(w, observe(ctx, reads, answers.Shared(ctx, reads, w), answers.Access, w, options))
 	}
 	return run.Verb[Details]{
 		Selector: run.Selector{Phases: []run.Phase{{Selection: rollout.Workloads(selection), Narrow: narrow}}},
