@@ -1,7 +1,9 @@
 # Extra flags for go test, such as -race or -run.
 TESTFLAGS ?=
+# How long make fuzz runs each target.
+FUZZTIME ?= 10s
 
-.PHONY: build install demo sandbox test lint compat faults bench docs dist krew-install release-check
+.PHONY: build install demo sandbox test lint compat faults fuzz bench docs dist krew-install release-check
 
 build:
 	go build -o bin/ ./cmd/kubectl-deploy ./hack/cmd/sandbox
@@ -32,6 +34,10 @@ compat:
 
 faults:
 	go test -count=1 -parallel=4 -timeout=2h ./hack/e2e -run=TestFaults -all-faults
+
+# FUZZ narrows it, as in make fuzz FUZZ='Port|Mirrors'.
+fuzz:
+	hack/fuzz.sh '$(FUZZTIME)' '$(FUZZ)'
 
 # BENCH narrows it, as in make bench BENCH='scale|rollout', and BENCHFLAGS adds flags, such as -skip-slow-peers.
 # AGAINST names a commit to build and measure too: a row that is more than a tenth slower then fails the run.

@@ -1,6 +1,10 @@
 package rollout
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func TestSize(t *testing.T) {
 	for _, c := range []struct {
@@ -16,4 +20,29 @@ func TestSize(t *testing.T) {
 			t.Errorf("%q was accepted", text)
 		}
 	}
+}
+
+func FuzzParseBatchSize(f *testing.F) {
+	for _, text := range []string{"3", " 25% ", "100%", "101%", "0", "+07", "2%%", "9223372036854775808"} {
+		f.Add(text, uint16(10))
+	}
+	f.Fuzz(func(t *testing.T, text string, workloads uint16) {
+		size, err := ParseBatchSize(text)
+		if (err != nil) != (size == BatchSize{}) {
+			t.Fatalf("%q gave %+v, %v", text, size, err)
+		}
+		if err != nil {
+			return
+		}
+		plain := fmt.Sprint(size.count)
+		if size.percent {
+			plain += "%"
+		}
+		if strings.TrimLeft(strings.TrimSpace(text), "+0") != plain {
+			t.Errorf("%q was read as %s", text, plain)
+		}
+		if got := size.of(int(workloads)); got < 1 || size.percent && got > max(int(workloads), 1) {
+			t.Errorf("%s of %d is %d", plain, workloads, got)
+		}
+	})
 }

@@ -37,6 +37,12 @@ type Sighting struct {
 	Time  time.Time `json:"time"`
 }
 
+// lacksTime is true of a missing time, which would pass for long ago, and of one that could not be stored again.
+func (s Sighting) lacksTime() bool {
+	_, err := s.Time.MarshalJSON()
+	return s.Time.IsZero() || err != nil
+}
+
 type storedFirstSeen struct {
 	Version    int       `json:"version"`
 	Containers FirstSeen `json:"containers"`
@@ -56,8 +62,7 @@ func ReadFirstSeen(holder cluster.Object) (FirstSeen, error) {
 	seen := FirstSeen{}
 	for container, waiting := range read.Containers {
 		seen[container] = waiting
-		// A missing time would pass for long ago.
-		if slices.ContainsFunc(waiting.Seen, func(s Sighting) bool { return s.Time.IsZero() }) {
+		if slices.ContainsFunc(waiting.Seen, Sighting.lacksTime) {
 			err = errors.New("an image has no time")
 		}
 	}

@@ -121,7 +121,7 @@ func signBundle(sigstore *ca.VirtualSigstore, who, by, digest string) stored {
 	return stored{blob: must(signed.MarshalJSON()), layer: v1.Descriptor{MediaType: types.MediaType(mediaType)}}
 }
 
-func writeRoot(t *testing.T, sigstore *ca.VirtualSigstore, withCTLog bool) string {
+func writeRoot(t testing.TB, sigstore *ca.VirtualSigstore, withCTLog bool) string {
 	logs, ctLogs := sigstore.RekorLogs(), sigstore.CTLogs()
 	for _, all := range []map[string]*root.TransparencyLog{logs, ctLogs} {
 		for id, log := range all {
