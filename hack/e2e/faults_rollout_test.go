@@ -58,11 +58,11 @@ func undisturbedRequests(t *testing.T, box *sandbox.Sandbox, s rolloutScenario) 
 		r := newRolloutTrial(t, box, s)
 		got := r.runUndisturbed()
 		// A write that conflicts with a controller's adds requests, which another run need not send.
-		if len(r.w.pluginRequests(proxy.Request.Writes)) == got.changes() {
+		if len(r.w.pluginRequests(proxy.Request.Writes)) == got.changes()+got.after.withPods() {
 			return r.dependableRequests()
 		}
 	}
-	t.Fatalf("each of %d undisturbed runs sent more writes than it listed", attempts)
+	t.Fatalf("each of %d undisturbed runs sent more writes than its changes and verdicts", attempts)
 	return nil
 }
 

@@ -12,9 +12,9 @@ type rolloutRun struct {
 	before, after rolloutState
 }
 
-// writesTo counts the run's writes to a workload. A controller's writes leave the generation alone.
+// writesTo counts the run's writes of an image to a workload. Each adds an entry to its history.
 func (run rolloutRun) writesTo(ref objectRef) int {
-	return int(run.after.workloads[ref].GetGeneration() - run.before.workloads[ref].GetGeneration())
+	return len(recordedRuns(run.after.workloads[ref])) - len(recordedRuns(run.before.workloads[ref]))
 }
 
 // observeRun runs the scenario's command, and holds it to what no fault excuses.
@@ -29,7 +29,10 @@ func (r *rolloutTrial) observeRun(flags ...string) rolloutRun {
 			r.t.Fatalf("it exited 0 for a broken image in %s:\n%s", ref, run.text)
 		case !r.broken && rejectedIn(workload) != "":
 			r.t.Fatalf("a good image was rejected in %s:\n%s", ref, run.text)
-		case !r.broken && r.rolledBack(run, ref):
+		case r.broken && onNewer && newestRun(workload)["verdict"] == "passed",
+			!r.broken && newestRun(workload)["verdict"] == "failed":
+			r.t.Fatalf("%s has stored the wrong verdict: %v\n%s", ref, newestRun(workload), run.text)
+		case !r.broken && r.rolledBack(run, ref) && !r.refusesWrite:
 			r.t.Fatalf("a good image was rolled back in %s:\n%s", ref, run.text)
 		}
 	}
@@ -62,6 +65,11 @@ func (r *rolloutTrial) runUndisturbed() rolloutRun {
 	if err != nil {
 		r.t.Fatalf("an undisturbed run ended short of the goal: %v\n%s", err, run.text)
 	}
+	for ref, workload := range run.after.workloads {
+		if ref.Kind != "CronJob" && !r.broken && newestRun(workload)["verdict"] != "passed" {
+			r.t.Fatalf("an undisturbed run has not stored that %s passed:\n%s", ref, run.text)
+		}
+	}
 	// A broken image is a failure of the run that has to take it back, and of any that is told to ship it.
 	wantCode := 0
 	if r.broken && strings.HasPrefix(r.args, "release") {
@@ -81,7 +89,9 @@ func (r *rolloutTrial) runUndisturbed() rolloutRun {
 
 // testFault holds a run with one fault, and the run after it, to docs/guarantees.md.
 func (r *rolloutTrial) testFault(c faultCase) {
+	r.refusesWrite = c.fault == "403" && c.atWrite() && strings.Contains(r.args, "--atomic")
 	run := r.observeRun(r.inject(c)...)
+	r.refusesWrite = false
 	r.expectFired(1, run.result)
 	if c.fault != "SIGKILL" {
 		r.checkEnding(c, run)
@@ -125,9 +135,12 @@ func (r *rolloutTrial) checkOwed(run rolloutRun) {
 		// A CronJob follows the workload beside it. A warning about that will do, and if that was
 		// never written, there is no verdict to follow.
 		excused := ref.Kind == "CronJob" && (len(owed) > 0 || run.changes() == run.writesTo(ref))
+		passed := slices.ContainsFunc(run.items, func(item reportItem) bool {
+			return item.Target == ref && item.Details["verdict"] == "passed"
+		})
 		blocked := ref.Kind == "StatefulSet" && !onNewer && run.after.hasPodOn(r.newer)
 		switch {
-		case onNewer && !slices.Contains(owed, ref) && !excused:
+		case onNewer && !slices.Contains(owed, ref) && !excused && !passed:
 			r.t.Fatalf("%s is left on the newer image, but no rollback is said to be owed:\n%s", ref, run.text)
 		case !onNewer && slices.Contains(owed, ref):
 			r.t.Fatalf("%s has the earlier image, but a rollback is said to be owed:\n%s", ref, run.text)

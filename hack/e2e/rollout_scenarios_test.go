@@ -4,6 +4,8 @@ package e2e
 type rolloutScenario struct {
 	// objects are on the image $EARLIER. The run moves its targets, which are all of them, to a newer one.
 	name, objects, targets string
+	// firstWave, if set, holds the objects of the context staging. The others are then in the context prod.
+	firstWave string
 	// verb is rollout-latest, unless it is set.
 	verb string
 	// broken says that the newer image crashes.
@@ -66,4 +68,14 @@ var rolloutScenarios = []rolloutScenario{
 		name: "cronjob", objects: rollingDeployment + "---" + cronJob, targets: "deploy/web cronjob/nightly",
 		broken: true, focus: []string{"PATCH", "/cronjobs/"},
 	},
+	{
+		name: "waves", verb: atomicRelease, firstWave: rollingDeployment, objects: rollingDeployment,
+		targets: "deploy/web", focus: []string{"PATCH"},
+	},
+	{
+		name: "failing waves", verb: atomicRelease, firstWave: cronJob, objects: rollingDeployment,
+		targets: "deploy,cronjob --all", broken: true, focus: []string{"PATCH"},
+	},
 }
+
+const atomicRelease = "release $APP:1 --wave staging --wave prod --atomic"

@@ -27,6 +27,8 @@ type trial struct {
 	t         *testing.T
 	w         *workspace
 	namespace string
+	// staging is the namespace of the scenario's staged objects, if it has any.
+	staging   string
 	variables *strings.Replacer
 	// process holds the plugin while it runs.
 	process chan *os.Process
@@ -36,13 +38,12 @@ func newTrial(t *testing.T, w *workspace, s scenario) *trial {
 	namespace, err := newNamespace(w.box, "trial-")
 	must(t, err)
 	r := &trial{scenario: s, t: t, w: w, namespace: namespace, process: make(chan *os.Process, 1)}
-	var staging string
 	if s.staged != "" {
-		staging, err = newNamespace(w.box, "staging-")
+		r.staging, err = newNamespace(w.box, "staging-")
 		must(t, err)
 	}
 	r.variables = strings.NewReplacer(
-		"$STAGING", staging,
+		"$STAGING", r.staging,
 		"$NEW", w.pushedForTrials,
 		"$NS", namespace,
 		"$APP", w.registry.Host+"/app",
@@ -50,7 +51,7 @@ func newTrial(t *testing.T, w *workspace, s scenario) *trial {
 	)
 	must(t, w.box.Load(t.Context(), namespace, r.variables.Replace(s.objects)))
 	if s.staged != "" {
-		must(t, w.box.Load(t.Context(), staging, r.variables.Replace(s.staged)))
+		must(t, w.box.Load(t.Context(), r.staging, r.variables.Replace(s.staged)))
 	}
 	w.proxy.Reset()
 	if s.prepare != "" {
@@ -89,7 +90,11 @@ func (r *trial) patch(object string, kind types.PatchType, patch string) error {
 }
 
 func (r *trial) run(args string, more ...string) result {
-	common := []string{"-n", r.namespace, "-o", "report", fmt.Sprint("--concurrency=", r.concurrency)}
+	common := []string{"-o", "report", fmt.Sprint("--concurrency=", r.concurrency)}
+	// The contexts of waves have their own namespaces.
+	if !strings.Contains(args, "--wave") {
+		common = append(common, "-n", r.namespace)
+	}
 	command := r.w.plugin(slices.Concat(strings.Fields(r.variables.Replace(args)), common, more)...)
 	var stdout, stderr bytes.Buffer
 	command.Stdout, command.Stderr = &stdout, &stderr

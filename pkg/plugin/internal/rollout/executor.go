@@ -7,10 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
@@ -104,15 +102,6 @@ func serialized(observers []Observer) Observer {
 	}
 }
 
-// maintain makes the writes that start no rollout, such as when an image was first seen, whether or not the run goes on.
-func (x *execution) maintain(ctx context.Context) {
-	x.each(x.items, func(it *item) {
-		if it.Action != Write && len(it.Containers) > 0 {
-			x.apply(ctx, it, it.site.reads, cluster.Target{Object: it.workload.Object})
-		}
-	})
-}
-
 // take writes a batch, and returns when all its rollouts and all earlier ones have a verdict that still holds.
 func (x *execution) take(ctx context.Context, batch Batch) {
 	if x.dryRun == reconcile.NoDryRun {
@@ -130,80 +119,6 @@ func (x *execution) take(ctx context.Context, batch Batch) {
 			round.add(it)
 		})
 	})
-}
-
-// readTargets returns the workloads to write to. In a Staged run, hours may have passed since the plan.
-func (x *execution) readTargets(ctx context.Context, s *site, items []*item) (cluster.Reader, []cluster.Target) {
-	targets := make([]cluster.Target, len(items))
-	for i, it := range items {
-		targets[i].Object = it.workload.Object
-	}
-	writes := slices.ContainsFunc(items, func(it *item) bool { return it.Action == Write })
-	if !x.Staged || !writes || x.dryRun != reconcile.NoDryRun {
-		return s.reads, targets
-	}
-	targets = s.Cluster.Reread(ctx, targets)
-	return s.Cluster.NewReader(cluster.NewScope(targets, RelatedQueries)), targets
-}
-
-// apply has the engine make the changes of an item's step.
-func (x *execution) apply(ctx context.Context, it *item, reads cluster.Reader, target cluster.Target) {
-	result := it.site.write(ctx, reads, target, it.Step, x.dryRun)
-	if result.Outcome == reconcile.Skipped && result.Data.Step.Target != it.Target {
-		return // It was interrupted before any change.
-	}
-	planned := it.Step
-	if result.Data.Step.Target == it.Target {
-		it.Step = result.Data.Step
-	}
-	x.emit(StepApplied{About: it.about, Result: result})
-
-	written := it.Action == Write && len(result.Applied) > 0
-	if written || it.Action == Write && reconcile.InDoubt(result.Findings) {
-		own := slices.DeleteFunc(slices.Clone(result.Data.write.Moves), func(m record.Move) bool { return m.Inherited })
-		it.runMoves = slices.Concat(it.runMoves, own)
-	}
-	switch {
-	case written && x.judges():
-		it.phase = Written
-		it.adopt(result)
-	case written:
-		it.phase = Written
-	case it.Action == Write, planned.Action == Write && result.Outcome == reconcile.Failed && it.Action == NoAction:
-		it.phase = WriteFailed
-	case planned.Action == Write:
-		it.write, it.workload = it.Past.Open, result.Data.workload
-	}
-	if failure, failed := reconcile.FirstError(result.Findings); failed && planned.Declined != reconcile.Failed {
-		x.stopAt(it, verdictOfWrite(failure), "has failed")
-	}
-}
-
-// adopt has the item follow the rollout that a write has begun.
-func (it *item) adopt(result Result) {
-	before, holder := result.Data.workload, result.Applied[0].After
-	object := holder
-	if before.RefersToTemplate() {
-		object = before.Object
-	}
-	it.workload = workload.Workload{Object: object, Holder: holder}
-	if written, err := workload.Read(object, holder); err == nil {
-		it.workload = written
-	}
-	it.write = nil
-	if len(result.Data.write.Moves) > 0 {
-		it.write = &result.Data.write
-	}
-}
-
-// verdictOfWrite tells a write that cannot be made from one that only got no answer.
-func verdictOfWrite(failure reconcile.Finding) verdict.Verdict {
-	switch failure.Code {
-	case code.Forbidden, code.Invalid, code.NotFound, code.WriteDropped, code.ChangedSince, code.RolloutInProgress:
-		return verdict.Failed
-	default:
-		return verdict.Unknown
-	}
 }
 
 func (x *execution) judges() bool { return x.Wait != NoWait && x.dryRun == reconcile.NoDryRun }

@@ -150,7 +150,7 @@ func (x *execution) rollBack(ctx context.Context, it *item, moves []record.Move,
 	}
 	result := it.site.applyToLive(ctx, it.workload.Object, plan)
 	x.emit(RollbackApplied{About: it.about, Result: result, Cause: cause})
-	if result.Data.Step.Target == it.Target && result.Outcome != reconcile.Failed {
+	if result.Data.planned() && result.Outcome != reconcile.Failed {
 		it.runMoves = nil
 	}
 	if len(result.Applied) == 0 {

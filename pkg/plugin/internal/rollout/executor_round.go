@@ -41,7 +41,7 @@ func (x *execution) newRound(ctx context.Context, items int) *round {
 
 // add has the rollout of an item judged, if its step asks for that and has got so far.
 func (r *round) add(it *item) {
-	if !r.judges() || it.phase != Written && (it.phase != Planned || it.Action != Judge) {
+	if !r.judges() || it.Action == NoAction || it.Action == Write && it.phase != Written {
 		// Nothing can change its result now, so --watch need not keep it waiting.
 		if r.Wait == WaitForOwn || r.Wait == NoWait {
 			r.finish(it)

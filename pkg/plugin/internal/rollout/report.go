@@ -81,7 +81,7 @@ func resultOf(step Step) Result {
 }
 
 func (r *Report) applied(result *Result, write Result) {
-	if write.Data.Step.Target != result.Target {
+	if !write.Data.planned() {
 		write.Data = result.Data // It could not be read, and still shows what it was to get.
 	}
 	write.UID, write.Data.workload = result.UID, workload.Workload{}
@@ -184,7 +184,7 @@ func (r *Report) rolledBack(result *Result, e RollbackApplied) {
 	}
 	if len(rollback.Applied) == 0 {
 		result.Message += "; not rolled back: " + rollback.Message
-		if rollback.Outcome == reconcile.Failed || step.Declined == "" {
+		if rollback.Outcome == reconcile.Failed || !rollback.Data.planned() {
 			result.Add(reconcile.Warning(code.RollbackOwed, result.Target,
 				"it is to go back, and the rollback is still owed").WithHint(runAgain))
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
@@ -24,6 +25,9 @@ type Data struct {
 	workload workload.Workload
 	write    record.Write
 }
+
+// planned is false if the engine has ended before it had a plan, as when the workload could not be read.
+func (d Data) planned() bool { return d.Step.Target != cluster.Ref{} }
 
 // Wrote reports whether the run has started a rollout of the step's images, or in a dry run would.
 func (d Data) Wrote() bool { return d.Step.Action == Write && d.Phase >= Written }

@@ -100,8 +100,9 @@ func (w *Waiter) Until(ctx context.Context, condition Condition) workload.Progre
 	}
 	deadline, allowed := condition.Started.Add(w.Timeout), w.Timeout
 	for {
-		last, before := w.follow(ctx, condition, deadline)
-		doubtful := condition.Confirm || before.Soaking || last.State == workload.Pending || last.State == workload.Failed
+		last, waited := w.follow(ctx, condition, deadline)
+		soaked := waited && condition.Soak > 0
+		doubtful := condition.Confirm || soaked || last.State == workload.Pending || last.State == workload.Failed
 		if doubtful && ctx.Err() == nil {
 			last = w.readAgain(ctx, condition, last)
 		}
@@ -145,8 +146,10 @@ func outOfTime(last workload.Progress, allowed time.Duration) workload.Progress 
 }
 
 // follow returns the first progress that is not pending, or else the last one before the deadline.
-// before is the progress that came just before it.
-func (w *Waiter) follow(ctx context.Context, condition Condition, deadline time.Time) (last, before workload.Progress) {
+// waited says that it did not come at the first look.
+func (w *Waiter) follow(
+	ctx context.Context, condition Condition, deadline time.Time,
+) (last workload.Progress, waited bool) {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	changed := w.changesOf(ctx, condition)
@@ -158,10 +161,11 @@ func (w *Waiter) follow(ctx context.Context, condition Condition, deadline time.
 		if ctx.Err() != nil {
 			break // A read that was cut short says nothing about the object.
 		}
-		last, before = progress, last
+		last = progress
 		if last.State != workload.Pending {
 			break
 		}
+		waited = true
 		w.Reporter.Update(condition.Object.Ref(), condition.Label+last.Message, time.Since(condition.Started))
 		select {
 		case <-ctx.Done():
@@ -169,7 +173,7 @@ func (w *Waiter) follow(ctx context.Context, condition Condition, deadline time.
 		case <-ticker.C:
 		}
 	}
-	return last, before
+	return last, waited
 }
 
 // Watch judges at each change, with no timeout and no report of progress, until wanted picks the state.
