@@ -58,7 +58,11 @@ func undisturbedRequests(t *testing.T, box *sandbox.Sandbox, s rolloutScenario) 
 		r := newRolloutTrial(t, box, s)
 		got := r.runUndisturbed()
 		// A write that conflicts with a controller's adds requests, which another run need not send.
-		if len(r.w.pluginRequests(proxy.Request.Writes)) == got.changes()+got.after.withPods() {
+		verdicts := got.after.withPods()
+		if s.firstWave != "" && !s.broken {
+			verdicts++ // The first wave stores its verdict, and later that the whole run has passed.
+		}
+		if len(r.w.pluginRequests(proxy.Request.Writes)) == got.changes()+verdicts {
 			return r.dependableRequests()
 		}
 	}

@@ -67,8 +67,9 @@ func (s shipment) keepShipping(ctx context.Context, forget func()) error {
 	verb := s.newVerb(member)
 	preview := verb.Preview(s.options)
 	preview.Forget = forget
+	slots := make(chan struct{}, s.Concurrency)
 	apply := func(ctx context.Context, batch run.Batch[rollout.Data]) {
-		site := rollout.Site{Wave: 1, Cluster: rollout.Live(member), Source: verb.Source}
+		site := rollout.Site{Wave: 1, Cluster: rollout.Live(member), Source: verb.Source, Slots: slots}
 		site.Targets, site.Selected = batch.Targets, batch.Selected
 		report := rollout.Report{KeepObjects: s.KeepObjects}
 		report.OnFinished = func(step int, result rollout.Result) { batch.Done(batch.Targets[step], result) }

@@ -110,7 +110,6 @@ func rollout(b *bench) {
 	b.report("the same, nothing moved", unmoved, reading)
 }
 
-// release measures the plugin alone, as an earlier build may not have the verb.
 func release(b *bench) {
 	b.loadDeployments("default", 1000)
 	args := []string{"release"}
@@ -118,9 +117,9 @@ func release(b *bench) {
 		args = append(args, b.repository(i)+":1")
 	}
 	b.report("release 50 images to 1,000 Deployments",
-		peerRow("release", func() measurement {
+		b.pluginRow("release", func(binary string) measurement {
 			b.pushAll()
-			return b.execute(b.plugin, args...)
+			return b.execute(binary, args...)
 		}),
 		b.slowKubectlRow("kubectl set image", "set", "image", "deploy", "--all", "app=other"))
 }

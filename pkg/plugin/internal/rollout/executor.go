@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
@@ -35,6 +36,8 @@ type item struct {
 	waiter *wait.Waiter
 	// workload is as it was read, or as the run's last write left it.
 	workload workload.Workload
+	// seen is its latest state that a wait has shown. A verdict that is stored on that meets no conflict.
+	seen cluster.Object
 
 	phase Phase
 	// write is the entry in its history that the rollout belongs to, with the verdict so far. It may be nil.
@@ -45,10 +48,8 @@ type item struct {
 	judge     *verdict.Judge
 	judgement verdict.Judgement
 	// blamed are the images that have failed in its pods.
-	blamed []string
-	// storedGeneration is the generation that storing its verdict has led to.
-	storedGeneration int64
-	finished         bool
+	blamed   []string
+	finished bool
 }
 
 // Execute carries out the plan, or only shows it if the options ask for a dry run.
@@ -68,24 +69,25 @@ func (p *Prepared) execute(ctx context.Context, dryRun reconcile.DryRun, observe
 	x := &execution{Plan: p.Plan, options: p.options, dryRun: dryRun, emit: serialized(observers)}
 	for i, d := range p.drafts {
 		it := &item{Step: p.Plan.Steps[i], about: About{Step: i}, site: d.site, workload: d.workload}
-		it.write, it.runMoves, it.blamed = it.Past.Open, it.Past.RunMoves, slices.Clip(it.Past.Blamed)
+		it.write, it.runMoves, it.blamed = it.Past.OnTrial, it.Past.RunMoves, slices.Clip(it.Past.Blamed)
 		x.items = append(x.items, it)
 	}
 	x.startWaiters(watching)
 	x.emit(RunStarted{Plan: p.Plan})
 
-	x.maintain(ctx)
+	x.storeMetadata(ctx)
 	for _, batch := range x.Batches {
-		if x.goesOn(ctx) {
-			x.take(ctx, batch)
+		if x.mayContinue(ctx) {
+			x.storeVerdicts(ctx, false) // A run that is killed leaves those of its earlier batches.
+			x.runBatch(ctx, batch)
 		}
 	}
-	x.goesOn(ctx)
+	restsHalfWay := func(it *item) bool { return it.judgement.Verdict == "" && it.judgement.OldPodsLeft }
+	passed := x.mayContinue(ctx) && x.Stop == nil && !slices.ContainsFunc(x.items, restsHalfWay)
 	if dryRun == reconcile.NoDryRun {
 		x.takeBack(ctx)
 	}
-	x.each(x.items, func(it *item) { x.storeVerdict(ctx, it) })
-	x.awaitControllers(ctx)
+	x.storeVerdicts(ctx, x.Staged && passed)
 	for _, it := range x.items {
 		x.finish(it)
 	}
@@ -102,23 +104,35 @@ func serialized(observers []Observer) Observer {
 	}
 }
 
-// take writes a batch, and returns when all its rollouts and all earlier ones have a verdict that still holds.
-func (x *execution) take(ctx context.Context, batch Batch) {
-	if x.dryRun == reconcile.NoDryRun {
-		x.emit(BatchStarted{Batch: batch})
-	}
+// runBatch writes a batch, and returns when its rollouts and all earlier ones have a verdict that still holds.
+func (x *execution) runBatch(ctx context.Context, batch Batch) {
+	x.emit(BatchStarted{Batch: batch})
 	items := x.itemsOf(batch)
-	round := x.newRound(ctx, len(items))
-	defer round.end()
+	// A rollout on its own has just been seen to pass, and needs no confirmation.
+	alone := len(items) == 1 && len(x.watched()) == 0
+	r := x.newRound(ctx, items)
 	x.perSite(items, func(s *site, items []*item) {
 		reads, targets := x.readTargets(ctx, s, items)
 		concurrent.Each(items, x.options.Concurrency, func(i int, it *item) {
-			if it.Action == Write && x.goesOn(ctx) {
+			if it.Action == Write && x.mayContinue(ctx) {
 				x.apply(ctx, it, reads, targets[i])
 			}
-			round.add(it)
+			if x.judges() && (it.Action == Judge || it.Action == Write && it.phase == Written) {
+				it.judge = verdict.New(x.rolloutOf(it), x.Limits)
+				r.judge(it, it.condition())
+				return
+			}
+			// Nothing can change its result now, so --watch need not keep it waiting.
+			if x.Wait != WaitForAll {
+				x.finish(it)
+			}
+			r.decided()
 		})
 	})
+	r.wait()
+	if !alone {
+		x.confirm(ctx)
+	}
 }
 
 func (x *execution) judges() bool { return x.Wait != NoWait && x.dryRun == reconcile.NoDryRun }
@@ -134,15 +148,15 @@ func (x *execution) stopAt(it *item, v verdict.Verdict, predicate string) {
 	}
 }
 
-func (x *execution) goesOn(ctx context.Context) bool {
+func (x *execution) mayContinue(ctx context.Context) bool {
 	if ctx.Err() != nil {
 		x.stop.CompareAndSwap(nil, &Stop{Verdict: verdict.Unknown, Reason: "the run was interrupted"})
 	}
 	return x.stop.Load() == nil
 }
 
-// ending says why the run has not passed. It is nil if it has, or is not Staged and was not interrupted.
-func (x *execution) ending() *Stop {
+// stopReason says why the run has not passed. It is nil if it has, or is not Staged and was not interrupted.
+func (x *execution) stopReason() *Stop {
 	if stop := x.stop.Load(); x.Stop == nil || stop != nil && stop.Verdict == verdict.Failed {
 		return stop
 	}
@@ -154,10 +168,10 @@ func (x *execution) finish(it *item) {
 		return
 	}
 	it.finished = true
-	if it.phase == Planned && it.Action != NoAction && x.ending() != nil {
+	if it.phase == Planned && it.Action != NoAction && x.stopReason() != nil {
 		it.phase = NotReached
 	}
-	x.emit(StepFinished{About: it.about, Phase: it.phase, Stop: x.ending(), Holder: it.workload.Holder})
+	x.emit(StepFinished{About: it.about, Phase: it.phase, Stop: x.stopReason(), Holder: it.workload.Holder})
 }
 
 func (x *execution) itemsOf(batch Batch) []*item {

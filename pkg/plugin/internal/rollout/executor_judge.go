@@ -34,7 +34,7 @@ func (x *execution) rolloutOf(it *item) verdict.Rollout {
 		r.Earlier = it.write.Verdict
 	}
 	unproven := (r.JustWritten || it.write != nil) && r.Earlier != verdict.Passed
-	if unproven || it.HasRunsImage {
+	if unproven || it.AlreadyUpdated {
 		r.Standard = verdict.EveryPod
 	}
 	switch {
@@ -54,7 +54,7 @@ func (x *execution) mustKeep(it *item, container string) bool {
 	switch {
 	case it.phase != Planned:
 		return moved || it.write == nil
-	case x.Staged && !it.HasRunsImage:
+	case x.Staged && !it.AlreadyUpdated:
 		return false // It has nothing to do with the run, and is judged as it is when its turn comes.
 	default:
 		return moved || it.Container(container).State == Current
@@ -63,56 +63,77 @@ func (x *execution) mustKeep(it *item, container string) bool {
 
 // judgeRollout waits for a verdict, and acts on it.
 func (x *execution) judgeRollout(ctx context.Context, it *item, condition wait.Condition) {
-	judgement := x.await(ctx, it, it.judge, condition)
-	judged := RolloutJudged{About: it.about, Judgement: judgement}
-	if judgement.State == workload.Failed || judgement.State == workload.TimedOut {
-		judged.Evidence, judged.Blamed = x.investigate(ctx, it, condition, judgement)
+	x.await(ctx, it, it.judge, condition)
+	judged := RolloutJudged{About: it.about, Judgement: it.judgement}
+	if judged.State == workload.Failed || judged.State == workload.TimedOut {
+		judged.Evidence, judged.Blamed = x.investigate(ctx, it, condition, it.judgement)
 	}
 	x.emit(judged)
-	wroteIt := it.Action == Write
-	it.phase, it.judgement = Judged, judgement
-	it.noteVerdict(judgement.Verdict, judged.Blamed)
-
+	passedBefore := it.phase == Judged
+	it.phase = Judged
+	it.noteVerdict(judged.Verdict, judged.Blamed)
+	x.stopUnlessPassed(it)
 	switch {
-	case judgement.State == workload.Interrupted:
-	case judgement.Verdict == verdict.Failed && (wroteIt || it.HasRunsImage):
-		x.stopAt(it, verdict.Failed, "has failed")
-	// Taking the run back would not mend a workload that has nothing to do with it.
-	case judgement.State == workload.Failed, judgement.State == workload.TimedOut:
-		x.stopAt(it, verdict.Unknown, "has failed")
-	case judgement.Verdict == verdict.Unknown:
-		x.stopAt(it, verdict.Unknown, "has no verdict")
-	case judgement.Verdict == "" && it.GatesNextWave && (judgement.OldPodsLeft || it.TriesImages):
-		x.emit(FindingMade{About: it.about, Finding: reconcile.Error(code.RolloutInProgress, it.Target,
-			"it does not run the image on all its pods, so no wave can follow it").
-			WithHint("finish its rollout, and run the command again")})
-		x.stopAt(it, verdict.Unknown, "has not finished")
-	}
-	moves := it.MovesToRollBack(it.write)
-	tried := judgement.Verdict == verdict.Passed || len(judgement.NewPods) > 0
-	if !judgement.State.AtRest() || !tried || !wroteIt && !it.HasRunsImage && moves == nil || x.Wait == WaitForOwn {
+	case !x.isToBeWatched(it):
 		it.judge = nil
+	case !it.GatesNextWave:
+		it.judge.Standard = verdict.OnePod
 	}
-	if judgement.Verdict == verdict.Failed && x.OnFailure != KeepFailed && (wroteIt || moves != nil) {
+
+	moves := it.MovesToRollBack(it.write)
+	switch {
+	case judged.Verdict != verdict.Failed, x.OnFailure == KeepFailed, it.Action != Write && moves == nil:
+	case x.OnFailure == RollBackAll && passedBefore && it.isOnTrial():
+		it.runMoves = moves // Later waves have the image too, and go back first.
+	default:
 		x.rollBack(ctx, it, moves, nil)
 	}
-	if x.Wait == WaitForOwn && judgement.Verdict != "" {
+	if x.Wait == WaitForOwn && judged.Verdict != "" {
 		x.storeVerdict(ctx, it)
 		x.finish(it)
 	}
 }
 
-// await waits for a judge's verdict, and on the way deletes any pod that blocks a StatefulSet.
-func (x *execution) await(
-	ctx context.Context, it *item, judge *verdict.Judge, condition wait.Condition,
-) verdict.Judgement {
+// isOnTrial picks a workload whose failure is evidence against the run.
+func (it *item) isOnTrial() bool {
+	return it.Action == Write || it.AlreadyUpdated && it.MovesToRollBack(it.write) != nil
+}
+
+// isToBeWatched picks a rollout that is up, has to do with the run, and is not about to move on by itself.
+func (x *execution) isToBeWatched(it *item) bool {
+	j := it.judgement
+	up := j.State.AtRest() && !j.Controller.Pausing && (j.Verdict == verdict.Passed || len(j.NewPods) > 0)
+	involved := it.Action == Write || it.AlreadyUpdated || it.MovesToRollBack(it.write) != nil
+	return up && involved && x.Wait == WaitForAll
+}
+
+func (x *execution) stopUnlessPassed(it *item) {
+	switch j := it.judgement; {
+	case j.State == workload.Interrupted:
+	case j.Verdict == verdict.Failed && it.isOnTrial():
+		x.stopAt(it, verdict.Failed, "has failed")
+	case j.State == workload.Failed, j.State == workload.TimedOut:
+		x.stopAt(it, verdict.Unknown, "has failed") // Taking the run back would not mend it.
+	case j.Verdict == verdict.Unknown:
+		x.stopAt(it, verdict.Unknown, "has no verdict")
+	case j.Verdict == "" && it.GatesNextWave && (j.OldPodsLeft || it.TriesImages):
+		x.emit(FindingMade{About: it.about, Finding: reconcile.Error(code.RolloutInProgress, it.Target,
+			"it does not run the image on all its pods, so no wave can follow it").
+			WithHint("finish its rollout, and run the command again")})
+		x.stopAt(it, verdict.Unknown, "has not finished")
+	}
+}
+
+// await sets an item's judgement, and on the way deletes any pod that blocks a StatefulSet.
+func (x *execution) await(ctx context.Context, it *item, judge *verdict.Judge, condition wait.Condition) {
 	if judge.Blockers == verdict.DeleteBlockers {
 		condition.Label = "rolling back: "
 	}
 	for {
 		judgement := judge.Conclude(it.waiter.Until(ctx, condition))
 		if judgement.State != workload.Blocked {
-			return judgement
+			it.judgement, it.seen = judgement, judgement.Object
+			return
 		}
 		plan := func(ctx context.Context, reads cluster.Reader, live workload.Workload) reconcile.Plan[Data] {
 			pods, err := reads.List(ctx, workload.PodQuery(live.Object, live.PodSelector()))

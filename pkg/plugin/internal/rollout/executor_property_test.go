@@ -27,7 +27,7 @@ func TestTheExecutorKeepsItsPromises(t *testing.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
 			m := &machine{t: t, world: newWorld(t, rapid.SliceOfN(kinds, 1, 3).Draw(t, "clusters")...)}
 			for _, w := range m.workloads() {
-				w.slowNode = rapid.IntRange(0, 4).Draw(t, "node") == 4
+				w.start = rapid.SampledFrom([]time.Duration{0, 0, 0, slowStart}).Draw(t, "start")
 			}
 			actions := map[string]func(){"release": m.release, "rerun": m.rerun, "pause": m.pause, "create": m.create}
 			m.release()
@@ -77,7 +77,7 @@ func (m *machine) rerun() {
 	kinds := []faultKind{"", refusal, lostReply, cutLink, interrupt, kill, otherImage, otherLabels}
 	m.runAndCheck(fault{
 		Kind:   rapid.SampledFrom(kinds).Draw(m.t, "fault"),
-		Write:  rapid.IntRange(1, 4).Draw(m.t, "at write"),
+		Write:  rapid.IntRange(1, 5).Draw(m.t, "at write"),
 		Delay:  time.Duration(rapid.IntRange(0, 6).Draw(m.t, "delay"))*500*time.Millisecond + time.Millisecond,
 		Victim: rapid.IntRange(0, 5).Draw(m.t, "victim"),
 	})

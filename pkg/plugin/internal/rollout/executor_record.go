@@ -31,16 +31,26 @@ func (it *item) noteVerdict(v verdict.Verdict, blamed []string) {
 	it.write = &judged
 }
 
+// storeVerdicts stores all that there are so far. runPassed marks the writes of a run that is through.
+func (x *execution) storeVerdicts(ctx context.Context, runPassed bool) {
+	x.each(x.items, func(it *item) {
+		if runPassed && it.write != nil && it.write.ID == x.Run.ID {
+			it.write = new(*it.write)
+			it.write.RunPassed = true
+		}
+		x.storeVerdict(ctx, it)
+	})
+	x.awaitControllers(ctx)
+}
+
 // storeVerdict writes an item's verdict to its history, unless that has it already or the cluster cannot be read.
 func (x *execution) storeVerdict(ctx context.Context, it *item) {
 	state := it.judgement.State
 	if it.write == nil || it.finished || state == "" || state == workload.Unknown || ctx.Err() != nil {
 		return
 	}
-	judged := *it.write
-	judged.RunPassed = judged.RunPassed || x.Staged && x.ending() == nil && judged.ID == x.Run.ID
 	plan := func(_ context.Context, _ cluster.Reader, w workload.Workload) (p reconcile.Plan[Data]) {
-		memory, changed := record.Of(w).WithVerdict(judged)
+		memory, changed := record.Of(w).WithVerdict(*it.write)
 		if !changed {
 			return p
 		}
@@ -52,8 +62,8 @@ func (x *execution) storeVerdict(ctx context.Context, it *item) {
 		return p
 	}
 	latest := it.workload.Object
-	if seen := it.judgement.Object; seen.Exists() && !seen.OlderThan(latest.GetResourceVersion()) {
-		latest = seen
+	if it.seen.Exists() && !it.seen.OlderThan(latest.GetResourceVersion()) {
+		latest = it.seen
 	}
 	result := it.site.apply(ctx, it.site.newReader(), cluster.Target{Object: latest}, reconcile.NoDryRun, plan)
 	for _, finding := range result.Findings {
@@ -63,8 +73,8 @@ func (x *execution) storeVerdict(ctx context.Context, it *item) {
 		}
 		x.emit(FindingMade{About: it.about, Finding: finding})
 	}
-	if len(result.Applied) > 0 {
-		it.storedGeneration = result.Applied[0].After.GetGeneration()
+	if len(result.Applied) > 0 && !it.workload.RefersToTemplate() {
+		it.seen = result.Applied[0].After
 	}
 }
 
@@ -77,15 +87,16 @@ func (x *execution) awaitControllers(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, controllerWait)
 	defer cancel()
 	for _, it := range x.items {
-		if it.storedGeneration == 0 || !it.workload.Is(cluster.Deployments) {
+		if !it.seen.Exists() || !it.seen.Is(cluster.Deployments) || !workload.StatusIsStale(it.seen, true) {
 			continue
 		}
-		seen := func(now wait.Snapshot) workload.Progress {
-			if now.Object.GetGeneration() < it.storedGeneration || workload.StatusIsStale(now.Object, true) {
+		observed := func(now wait.Snapshot) workload.Progress {
+			it.seen = now.Object
+			if workload.StatusIsStale(now.Object, true) {
 				return workload.Progress{State: workload.Pending}
 			}
 			return workload.Progress{State: workload.Done}
 		}
-		it.waiter.Watch(ctx, wait.Condition{Object: it.workload.Object, Judge: seen}, workload.State.AtRest)
+		it.waiter.Watch(ctx, wait.Condition{Object: it.seen, Judge: observed}, workload.State.AtRest)
 	}
 }

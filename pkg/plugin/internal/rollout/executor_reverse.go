@@ -23,12 +23,12 @@ func (x *execution) takeBack(ctx context.Context) {
 		return
 	}
 	known := x.knowledge()
-	if stop := x.ending(); x.OnFailure == RollBackAll && stop != nil && stop.Verdict == verdict.Failed {
+	if stop := x.stopReason(); x.OnFailure == RollBackAll && stop != nil && stop.Verdict == verdict.Failed {
 		cause := reconcile.Error(code.FailedElsewhere, cluster.Ref{}, "the run is taken back, as %s", stop.Reason)
 		for _, batch := range x.writtenBatches() {
 			x.emit(RollbackStarted{Batch: batch})
 			concurrent.Each(x.itemsOf(batch), concurrent.Unlimited, func(_ int, it *item) {
-				x.rollBack(ctx, it, known.complete(it, it.runMoves), &cause)
+				x.rollBack(ctx, it, known.fillIn(it, it.runMoves), &cause)
 			})
 		}
 	}
@@ -53,14 +53,13 @@ func (x *execution) writtenBatches() (batches []Batch) {
 
 // followBlame takes back a workload that no pod has tried, if its image has failed anywhere else.
 func (x *execution) followBlame(ctx context.Context, it *item, known knowledge) {
-	untried := it.judgement.Verdict == "" && len(it.judgement.NewPods) == 0 && (it.phase == Judged || !it.TriesImages)
-	if !untried {
+	if !it.isUntried() {
 		return
 	}
 	moves := it.MovesToRollBack(it.write)
 	for _, move := range moves {
 		if other, found := known.blamed[imageKey(move.To)]; found {
-			x.rollBack(ctx, it, known.complete(it, moves), new(reconcile.Error(code.FailedElsewhere, it.Target,
+			x.rollBack(ctx, it, known.fillIn(it, moves), new(reconcile.Error(code.FailedElsewhere, it.Target,
 				"the image of container %s has failed in %s", move.Container, other.seenFrom(it.Context))))
 			return
 		}
@@ -72,6 +71,14 @@ func (x *execution) followBlame(ctx context.Context, it *item, known knowledge) 
 			return
 		}
 	}
+}
+
+// isUntried picks a workload whose pods cannot say anything about its image, such as a CronJob.
+func (it *item) isUntried() bool {
+	if it.phase != Judged {
+		return !it.TriesImages
+	}
+	return it.judgement.Verdict == "" && len(it.judgement.NewPods) == 0
 }
 
 // knowledge is what all the workloads of a run, in every context, have shown about images.
@@ -121,8 +128,8 @@ func notSeenThrough(state workload.State) bool {
 	return state == workload.Interrupted || state == workload.Unknown
 }
 
-// complete adds to an item's moves the blame and the digests that others know of. Its own cluster's come first.
-func (k knowledge) complete(it *item, moves []record.Move) []record.Move {
+// fillIn adds to an item's moves the blame and the digests that others know of. Its own cluster's come first.
+func (k knowledge) fillIn(it *item, moves []record.Move) []record.Move {
 	moves = slices.Clone(moves)
 	for i := range moves {
 		_, moves[i].Blamed = k.blamed[imageKey(moves[i].To)]
@@ -159,7 +166,7 @@ func (x *execution) rollBack(ctx context.Context, it *item, moves []record.Move,
 	it.phase, it.judge, it.Past.RolledBack = Reversed, nil, slices.Concat(it.Past.RolledBack, moves)
 	it.adopt(result)
 	judge := verdict.New(x.rolloutOf(it), x.Limits)
-	it.judgement = x.await(ctx, it, judge, judge.Condition(x.options.Now()))
+	x.await(ctx, it, judge, judge.Condition(x.options.Now()))
 	it.noteVerdict(it.judgement.Verdict, nil)
 	x.emit(RollbackJudged{About: it.about, Judgement: it.judgement})
 }

@@ -2,88 +2,106 @@ package rollout
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
-// round watches the rollouts of one batch, and all that have passed before it, until every one has a verdict.
+// round judges some rollouts, and watches all that have passed, until every one has a verdict at the same time.
 type round struct {
 	*execution
 	ctx context.Context
-	// undecided counts the items that have no verdict at present. holding ends when it first is zero.
-	undecided atomic.Int64
-	holding   context.Context
-	release   context.CancelFunc
-	// watched counts all the items that the round has watched.
-	watched  atomic.Int64
-	watchers sync.WaitGroup
+	// undecided counts the items that have no verdict at present. watching ends when it first is zero.
+	undecided    atomic.Int64
+	watching     context.Context
+	stopWatching context.CancelFunc
+	watchers     sync.WaitGroup
 }
 
-// newRound expects a call of add for each of the batch's items.
-func (x *execution) newRound(ctx context.Context, items int) *round {
+// newRound expects one call of judge or decided for each of items.
+func (x *execution) newRound(ctx context.Context, items []*item) *round {
 	r := &round{execution: x, ctx: ctx}
-	r.holding, r.release = context.WithCancel(ctx)
-	r.undecided.Store(int64(items))
-	for _, it := range x.items {
-		if it.judge != nil {
-			r.watched.Add(1)
-			r.watchers.Go(func() { r.hold(it) })
+	r.watching, r.stopWatching = context.WithCancel(ctx)
+	r.undecided.Store(int64(len(items)))
+	joining := sets.New(items...)
+	for _, it := range x.watched() {
+		if !joining.Has(it) {
+			r.watchers.Go(func() { r.keepWatching(it) })
 		}
 	}
 	return r
 }
 
-// add has the rollout of an item judged, if its step asks for that and has got so far.
-func (r *round) add(it *item) {
-	if !r.judges() || it.Action == NoAction || it.Action == Write && it.phase != Written {
-		// Nothing can change its result now, so --watch need not keep it waiting.
-		if r.Wait == WaitForOwn || r.Wait == NoWait {
-			r.finish(it)
-		}
-		r.decided()
-		return
-	}
-	it.judge = verdict.New(r.rolloutOf(it), r.Limits)
-	r.watched.Add(1)
+func (r *round) judge(it *item, condition wait.Condition) {
 	r.watchers.Go(func() {
-		r.judgeRollout(r.ctx, it, it.judge.Condition(r.options.Now()))
+		r.judgeRollout(r.ctx, it, condition)
 		r.decided()
-		r.hold(it)
+		r.keepWatching(it)
 	})
 }
 
 func (r *round) decided() {
 	if r.undecided.Add(-1) == 0 {
-		r.release()
+		r.stopWatching()
 	}
 }
 
-// hold watches a rollout that has passed while others have no verdict, and judges it again if it stops being up.
-func (r *round) hold(it *item) {
+// keepWatching judges a rollout that has passed again, if it stops being up while others have no verdict.
+func (r *round) keepWatching(it *item) {
 	unsettled := func(state workload.State) bool { return !state.AtRest() }
-	for it.judge != nil && it.waiter.Watch(r.holding, it.judge.Condition(r.options.Now()), unsettled) {
+	for it.judge != nil && it.waiter.Watch(r.watching, it.condition(), unsettled) {
 		r.undecided.Add(1)
-		r.judgeRollout(r.ctx, it, it.judge.Condition(r.options.Now()))
+		r.judgeRollout(r.ctx, it, it.condition())
 		r.decided()
 	}
-	// A watch that has stalled, or a link that is down, shows no change either.
-	if it.judge != nil && r.ctx.Err() == nil && r.watched.Load() > 1 {
-		condition := it.judge.Condition(r.options.Now())
-		condition.Confirm = true
-		r.judgeRollout(r.ctx, it, condition)
+}
+
+func (r *round) wait() {
+	r.watchers.Wait()
+	r.stopWatching()
+}
+
+// confirm asks the server whether the rollouts that have passed are still up, and judges again those that are not.
+// Their watches would have shown no change if they had stalled, or if a link was down.
+func (x *execution) confirm(ctx context.Context) {
+	for ctx.Err() == nil {
+		watched := x.watched()
+		up := make([]bool, len(watched))
+		concurrent.Each(watched, concurrent.Unlimited, func(i int, it *item) {
+			up[i] = it.waiter.ReadAgain(ctx, it.condition(), it.judgement.Progress).State.AtRest()
+		})
+		var doubted []*item
+		for i, it := range watched {
+			if !up[i] {
+				doubted = append(doubted, it)
+			}
+		}
+		if len(doubted) == 0 || ctx.Err() != nil {
+			return
+		}
+		r := x.newRound(ctx, doubted)
+		for _, it := range doubted {
+			condition := it.condition()
+			condition.Confirm = true
+			r.judge(it, condition)
+		}
+		r.wait()
 	}
 }
 
-func (r *round) end() {
-	r.watchers.Wait()
-	r.release()
+func (x *execution) watched() []*item {
+	return slices.DeleteFunc(slices.Clone(x.items), func(it *item) bool { return it.judge == nil })
 }
+
+func (it *item) condition() wait.Condition { return it.judge.Condition(it.site.options.Now()) }
 
 // startWaiters gives the items of each site one set of watches, which lasts until ctx ends.
 func (x *execution) startWaiters(ctx context.Context) {

@@ -17,6 +17,9 @@ var (
 	oneCronJob    = []string{"CronJob"}
 )
 
+// secondWave is the number of its first write, after the first wave's image and verdict.
+const secondWave = 3
+
 func inWaves(image string, onFailure FailurePolicy) call {
 	return call{Image: image, Staged: true, Wait: WaitForAll, OnFailure: onFailure}
 }
@@ -52,7 +55,7 @@ func TestAWorkloadIsWatchedUntilTheRunEnds(t *testing.T) {
 		RollBackAll:    "failed/old passed/old",
 	} {
 		onFakeClock(t, [][]string{{"Deployment", "Deployment"}}, func(t *testing.T, w *world) {
-			w.workloads()[1].slowNode = true
+			w.workloads()[1].start = slowStart
 			c := call{Image: w.newImage(crashesLate), Wait: WaitForAll, OnFailure: onFailure}
 			c.Staged = onFailure == RollBackAll
 			expect(t, w, w.run(c, fault{}), c.Image, want)
@@ -63,7 +66,7 @@ func TestAWorkloadIsWatchedUntilTheRunEnds(t *testing.T) {
 func TestALostLinkTakesNothingBack(t *testing.T) {
 	onFakeClock(t, [][]string{oneDeployment, oneDeployment}, func(t *testing.T, w *world) {
 		c := inWaves(w.newImage(healthy), RollBackAll)
-		got := w.run(c, fault{Kind: cutLink, Write: 2, Victim: 0})
+		got := w.run(c, fault{Kind: cutLink, Write: secondWave, Victim: 0})
 		expect(t, w, got, c.Image, "unknown/new passed/new")
 		if got.succeeded() {
 			t.Error("it has succeeded")
@@ -74,7 +77,7 @@ func TestALostLinkTakesNothingBack(t *testing.T) {
 func TestARefusedWriteTakesAnAtomicRunBack(t *testing.T) {
 	onFakeClock(t, [][]string{oneDeployment, oneDeployment}, func(t *testing.T, w *world) {
 		c := inWaves(w.newImage(healthy), RollBackAll)
-		expect(t, w, w.run(c, fault{Kind: refusal, Write: 2}), c.Image, "passed/old /old")
+		expect(t, w, w.run(c, fault{Kind: refusal, Write: secondWave}), c.Image, "passed/old /old")
 		expect(t, w, w.run(c, fault{}), c.Image, "passed/new passed/new")
 	})
 }
@@ -84,16 +87,16 @@ func TestOnlyARunThatWasCutShortIsTakenBackByALaterCall(t *testing.T) {
 		first fault
 		want  string
 	}{
-		"it has passed": {want: "passed/new passed/new /old"},
-		"it was killed": {first: fault{Kind: kill, Write: 2}, want: "passed/old passed/old /old"},
+		"it has passed": {want: "passed/new passed/new failed/old"},
+		"it was killed": {first: fault{Kind: kill, Write: secondWave}, want: "passed/old passed/old failed/old"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onFakeClock(t, [][]string{oneDeployment, oneDeployment}, func(t *testing.T, w *world) {
 				release := inWaves(w.newImage(healthy), RollBackAll)
 				w.run(release, c.first)
 				time.Sleep(5 * time.Hour)
-				w.clusters[1].add(t, "Deployment", w.newImage(healthy))
-				expect(t, w, w.run(release, fault{Kind: refusal, Write: 1}), release.Image, c.want)
+				w.clusters[1].add(t, "Deployment", w.newImage(healthy)).start = time.Minute
+				expect(t, w, w.run(release, fault{}), release.Image, c.want)
 			})
 		})
 	}
@@ -134,6 +137,26 @@ func TestTheSchedule(t *testing.T) {
 		const want = "[{1 0 [2]} {1 1 [1]} {1 2 [3]} {1 3 [0]} {2 1 [4]}]"
 		if got := fmt.Sprint(w.run(c, fault{}).plan.Batches); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	})
+}
+
+func TestAKilledRunLeavesTheVerdictsOfItsEarlierWaves(t *testing.T) {
+	onFakeClock(t, [][]string{oneDeployment, oneDeployment}, func(t *testing.T, w *world) {
+		w.run(inWaves(w.newImage(healthy), RollBackAll), fault{Kind: kill, Write: secondWave})
+		if first := w.workloads()[0].memory().Newest(); first.Verdict != verdict.Passed || first.RunPassed {
+			t.Errorf("got %+v", first)
+		}
+	})
+}
+
+func TestAnAtomicRunTakesItsLastWaveBackFirst(t *testing.T) {
+	onFakeClock(t, [][]string{oneDeployment, oneDeployment}, func(t *testing.T, w *world) {
+		w.workloads()[1].start = slowStart
+		got := w.run(inWaves(w.newImage(crashesLate), RollBackAll), fault{})
+		rollbacks := slices.DeleteFunc(got.writes, func(write seenWrite) bool { return !write.rollback })
+		if len(rollbacks) != 2 || rollbacks[0].workload != w.workloads()[1] {
+			t.Errorf("got %+v:%s", rollbacks, describe(got))
 		}
 	})
 }

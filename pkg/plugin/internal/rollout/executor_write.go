@@ -12,8 +12,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
-// maintain makes the writes that start no rollout, such as when an image was first seen, whether or not the run goes on.
-func (x *execution) maintain(ctx context.Context) {
+// storeMetadata makes the writes that start no rollout, such as when an image was first seen, whether or not the run goes on.
+func (x *execution) storeMetadata(ctx context.Context) {
 	x.each(x.items, func(it *item) {
 		if it.Action != Write && len(it.Containers) > 0 {
 			x.apply(ctx, it, it.site.reads, cluster.Target{Object: it.workload.Object})
@@ -39,7 +39,7 @@ func (x *execution) readTargets(ctx context.Context, s *site, items []*item) (cl
 func (x *execution) apply(ctx context.Context, it *item, reads cluster.Reader, target cluster.Target) {
 	result := it.site.write(ctx, reads, target, it.Step, x.dryRun)
 	if result.Outcome == reconcile.Skipped && !result.Data.planned() {
-		x.goesOn(ctx) // It was interrupted before any change.
+		x.mayContinue(ctx) // It was interrupted before any change.
 		return
 	}
 	x.emit(StepApplied{About: it.about, Result: result})
@@ -65,7 +65,7 @@ func (x *execution) apply(ctx context.Context, it *item, reads cluster.Reader, t
 	case failed:
 		it.phase = WriteFailed
 	default:
-		it.write, it.workload = it.Past.Open, result.Data.workload
+		it.write, it.workload = it.Past.OnTrial, result.Data.workload
 	}
 	if written && x.judges() {
 		it.adopt(result)

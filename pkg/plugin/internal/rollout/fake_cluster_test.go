@@ -54,8 +54,8 @@ type fakeWorkload struct {
 	object cluster.Object
 	// since is when it got its image.
 	since time.Time
-	// slowNode has every image start slowly.
-	slowNode bool
+	// start is the least time that its node takes to start any image.
+	start time.Duration
 }
 
 func (w *fakeWorkload) image() string {
@@ -65,9 +65,9 @@ func (w *fakeWorkload) image() string {
 
 // podState returns when the pod came up, if it is up, and how often it has restarted.
 func (w *fakeWorkload) podState() (upSince time.Time, restarts int32) {
-	kind, start := behaviourOf(w.image()), startsAfter
-	if kind == slow || w.slowNode {
-		start = slowStart
+	kind, start := behaviourOf(w.image()), max(w.start, startsAfter)
+	if kind == slow {
+		start = max(start, slowStart)
 	}
 	switch age := time.Since(w.since) - start; {
 	case age < 0:

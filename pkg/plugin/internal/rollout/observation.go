@@ -44,8 +44,8 @@ func observeRollout(ctx context.Context, reads cluster.Reader, w workload.Worklo
 // Later trouble is not put down to it, and so never rolls back an image that has served for weeks.
 const reopenWithin = time.Hour
 
-// openWrite returns the plugin's last write, if its rollout could still be held to have failed.
-func (o observation) openWrite() *record.Write {
+// writeOnTrial returns the plugin's last write, if its rollout could still be held to have failed.
+func (o observation) writeOnTrial() *record.Write {
 	if write, found := o.memory.LastWrite(); found {
 		if o.now.Sub(write.Time) < reopenWithin || write.Verdict != verdict.Passed && o.neverCompleted() {
 			return &write

@@ -26,7 +26,7 @@ type Plan struct {
 	Steps []Step
 	// Batches are taken one after another.
 	Batches []Batch
-	// Stop, if set, says why the run ships nothing. Its Batches then only judge what earlier runs have left open.
+	// Stop, if set, says why the run ships nothing. Its Batches then only judge the rollouts that are still on trial.
 	Stop *Stop
 	// Findings are about the run as a whole.
 	Findings []reconcile.Finding
@@ -115,8 +115,8 @@ type Step struct {
 
 	// The rest is set in a Staged plan. Wave and Batch count from 1, and only a Write has a Batch.
 	Wave, Batch int
-	// HasRunsImage says that it needs no write, as it has an image that the run is shipping.
-	HasRunsImage bool
+	// AlreadyUpdated says that it needs no write, as it has an image that the run is shipping.
+	AlreadyUpdated bool
 	// GatesNextWave says that its rollout is to show that a later wave may have the image.
 	GatesNextWave bool
 }
@@ -125,8 +125,8 @@ type Step struct {
 type Past struct {
 	// Newest is the plugin's last write to it.
 	Newest record.Write
-	// Open is that write, if its rollout could still be held to have failed. A Write step has none.
-	Open *record.Write
+	// OnTrial is that write, if its rollout could still be held to have failed. A Write step has none.
+	OnTrial *record.Write
 	// InRun says that an earlier call of the same run has written to it.
 	InRun bool
 	// RunMoves are the moves of that call which stand, unless the whole run has passed since.
@@ -157,7 +157,7 @@ func (s *Step) decline(reason reconcile.Finding) {
 	}
 }
 
-// MovesToRollBack returns those that a rollback of an open or a new write would take back.
+// MovesToRollBack returns those that a rollback of a write would take back.
 // Only undo itself may roll back an undo. A watch that did so would overrule the person who asked for it.
 func (s Step) MovesToRollBack(write *record.Write) []record.Move {
 	if write == nil || write.Rollback || write.TakesBack() && s.Reversal == nil {

@@ -98,11 +98,11 @@ func (e earlierRun) failed(policy Policy) bool {
 // A run that has passed lends its ID only to a call with nothing to write, and is never taken back as a whole.
 func (e earlierRun) resume(plan *Plan, drafts []*draft) {
 	writes := slices.ContainsFunc(drafts, func(d *draft) bool { return d.Action == Write })
-	open := slices.ContainsFunc(slices.Collect(maps.Keys(e.standing)), func(d *draft) bool { return d.Past.Open != nil })
+	onTrial := slices.ContainsFunc(slices.Collect(maps.Keys(e.standing)), func(d *draft) bool { return d.Past.OnTrial != nil })
 	switch {
 	case e.failed(plan.Policy):
 		plan.Stop = &Stop{Verdict: verdict.Failed, Reason: fmt.Sprintf("run %s has failed", e.ID)}
-	case !e.states.Equal(sets.New(record.Current)), writes && e.passed, !writes && !open:
+	case !e.states.Equal(sets.New(record.Current)), writes && e.passed, !writes && !onTrial:
 		return
 	}
 	plan.Run.ID, plan.Run.Plan, plan.Resumed = e.ID, e.Plan, true
@@ -112,9 +112,9 @@ func (e earlierRun) resume(plan *Plan, drafts []*draft) {
 			continue
 		}
 		d.Past.RunMoves = moves
-		// A run answers for its first writes until its last wave is through.
+		// However long ago it was made, a write of this run is on trial until the run has passed.
 		if write, found := d.memory.LastWrite(); found && write.ID == e.ID && d.Action != Write {
-			d.Past.Open = &write
+			d.Past.OnTrial = &write
 		}
 	}
 }

@@ -26,10 +26,10 @@ func oneBatch(drafts []*draft, options Options) []Batch {
 // unresolved picks a workload for which the Source or a gate has failed.
 func (d *draft) unresolved() bool { return d.Declined == reconcile.Failed && len(d.Containers) > 0 }
 
-// openRollouts is the schedule of a run that has been stopped. An earlier call may have been cut short,
+// rolloutsOnTrial is the schedule of a run that has been stopped. An earlier call may have been cut short,
 // and its rollback is still to be made.
-func openRollouts(drafts []*draft, policy Policy) []Batch {
-	batch := batchOf(drafts, func(d *draft) bool { return d.Action == Judge && d.MovesToRollBack(d.Past.Open) != nil })
+func rolloutsOnTrial(drafts []*draft, policy Policy) []Batch {
+	batch := batchOf(drafts, func(d *draft) bool { return d.Action == Judge && d.MovesToRollBack(d.Past.OnTrial) != nil })
 	if policy.OnFailure == KeepFailed || len(batch.Steps) == 0 {
 		return nil
 	}
@@ -64,9 +64,9 @@ func schedule(drafts []*draft, waves int, images []string, size BatchSize) (batc
 			return c.State == Current && image.Among(images, c.destination())
 		})
 		d.Wave = d.site.Wave
-		d.HasRunsImage = d.Action == Judge && (hasImage || d.Past.InRun)
+		d.AlreadyUpdated = d.Action == Judge && (hasImage || d.Past.InRun)
 		// An undo restores earlier images, which no wave has to try first.
-		d.GatesNextWave = d.Wave < waves && d.Reversal == nil && (d.Action == Write || d.HasRunsImage)
+		d.GatesNextWave = d.Wave < waves && d.Reversal == nil && (d.Action == Write || d.AlreadyUpdated)
 	}
 	for wave := 1; wave <= waves; wave++ {
 		batches = append(batches, scheduleWave(drafts, wave, size)...)
@@ -84,7 +84,7 @@ func scheduleWave(drafts []*draft, wave int, size BatchSize) []Batch {
 		switch {
 		case d.Wave != wave || d.Action == NoAction:
 			continue
-		case d.HasRunsImage:
+		case d.AlreadyUpdated:
 			ahead = append(ahead, i)
 		case d.Action == Judge:
 			unrelated = append(unrelated, i)

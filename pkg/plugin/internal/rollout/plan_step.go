@@ -35,12 +35,12 @@ func planStep(step Step, o observation, options Options) Step {
 	case unresolved:
 		step.decline(failure)
 		// A registry that is down, or a tag that was deleted, must not keep a rollback from being finished.
-		if options.OnFailure != KeepFailed && step.Past.Open != nil {
+		if options.OnFailure != KeepFailed && step.Past.OnTrial != nil {
 			step.Action = Judge
 		}
 		return step
 	case step.HasMoves(), step.Restart, workload.AwaitsFirstVersion(w.Object) && !step.has(Held):
-		step.Action, step.Message, step.Past.Open = Write, describeMoves(step.Moves(step.Target)), nil
+		step.Action, step.Message, step.Past.OnTrial = Write, describeMoves(step.Moves(step.Target)), nil
 	default:
 		planNoWrite(&step, o, options.Wait)
 	}
@@ -49,7 +49,7 @@ func planStep(step Step, o observation, options Options) Step {
 		step.Add(r.Refusals...)
 		step.decline(r.Refusals[0])
 		// The other containers still go back, and an undo that was cut short is still seen through.
-		if action == Write || step.Past.Open != nil && step.Past.Open.TakesBack() {
+		if action == Write || step.Past.OnTrial != nil && step.Past.OnTrial.TakesBack() {
 			step.Action = action
 		}
 	}
@@ -61,7 +61,7 @@ func versionOf(w workload.Workload) string {
 }
 
 func pastOf(o observation) Past {
-	past := Past{Newest: o.memory.Newest(), Open: o.openWrite(), RolledBack: o.memory.RolledBackMoves()}
+	past := Past{Newest: o.memory.Newest(), OnTrial: o.writeOnTrial(), RolledBack: o.memory.RolledBackMoves()}
 	// An image that is shipped again with --force gets another chance.
 	past.Blamed = slices.DeleteFunc(o.memory.BlamedImages(), func(blamed string) bool {
 		return slices.ContainsFunc(o.resolution.Containers, func(c Container) bool {
@@ -87,7 +87,7 @@ func planNoWrite(step *Step, o observation, waiting WaitPolicy) {
 	default:
 		step.Message = "up to date"
 	}
-	if waiting == WaitForAll || waiting == WaitForOwn && step.Past.Open != nil {
+	if waiting == WaitForAll || waiting == WaitForOwn && step.Past.OnTrial != nil {
 		step.Action = Judge
 	} else if o.progress.State == workload.Failed {
 		step.Add(reconcile.Warning(code.LastRolloutUnfinished, step.Target,
@@ -119,7 +119,7 @@ func rebase(step Step, w workload.Workload) Step {
 	}
 	switch {
 	case !step.HasMoves() && !step.Restart && !workload.AwaitsFirstVersion(w.Object):
-		step.Action, step.HasRunsImage, step.Message, step.FirstSeen = Judge, true, "up to date", nil
+		step.Action, step.AlreadyUpdated, step.Message, step.FirstSeen = Judge, true, "up to date", nil
 	// Another run may have tried the same image meanwhile, and rejected it.
 	case step.HasMoves() && !record.Of(w).Newest().Is(step.Past.Newest):
 		return overtaken("another run has changed it")

@@ -84,7 +84,7 @@ func (p *Prepared) stage(ctx context.Context, sites []*site) {
 	}
 	plan.Stop, plan.Findings = checkWaves(p.drafts, len(plan.Waves), images, sharedWaves(sites))
 	if plan.Stop != nil {
-		plan.Batches = openRollouts(p.drafts, plan.Policy)
+		plan.Batches = rolloutsOnTrial(p.drafts, plan.Policy)
 	}
 }
 

@@ -111,8 +111,8 @@ func (r *Report) judged(result *Result, e RolloutJudged) {
 		data.container(name).Blamed = true
 	}
 	finding := wait.Finding(result.Target, e.Progress, code.RolloutFailed)
-	goesForward := step.Action == Write && step.Reversal == nil || step.Past.Open != nil && !step.Past.Open.TakesBack()
-	hasWayBack := step.Action == Write && step.HasMoves() || step.MovesToRollBack(step.Past.Open) != nil
+	goesForward := step.Action == Write && step.Reversal == nil || step.Past.OnTrial != nil && !step.Past.OnTrial.TakesBack()
+	hasWayBack := step.Action == Write && step.HasMoves() || step.MovesToRollBack(step.Past.OnTrial) != nil
 	switch {
 	case e.State == workload.Done:
 		result.Add(caveats(e.Observation)...)

@@ -38,6 +38,8 @@ type Site struct {
 	Selected iter.Seq[cluster.Target]
 	// Shared says that some of its workloads were left to another context that reaches them too.
 	Shared bool
+	// Slots, if set, bounds the writes of several plans together.
+	Slots chan struct{}
 	// Err says why nothing can be done in it.
 	Err error
 }
@@ -108,14 +110,12 @@ type site struct {
 	run record.Run
 	// reads is the Reader that the plan was made with.
 	reads cluster.Reader
-	// slots bounds the writes that are under way.
-	slots chan struct{}
 }
 
 func newSite(given Site, options Options) *site {
 	s := &site{Site: given, options: options, run: options.Run, referrers: templateReferrers(given.Selected)}
 	s.run.SpansNamespaces, s.run.OtherKinds = cluster.SpanNamespaces(given.Selected), otherKinds(given.Selected)
-	s.slots = make(chan struct{}, options.Concurrency)
+	s.Slots = cmp.Or(s.Slots, make(chan struct{}, options.Concurrency))
 	return s
 }
 
@@ -131,8 +131,8 @@ func (s *site) apply(
 		result.Fail(reconcile.Failure(target.Ref(), target.Err))
 		return result
 	}
-	s.slots <- struct{}{}
-	defer func() { <-s.slots }()
+	s.Slots <- struct{}{}
+	defer func() { <-s.Slots }()
 	engine := reconcile.Engine{Writer: s.Cluster, NewReader: s.newReader, DryRun: dryRun}
 	engine.FieldManager = s.options.FieldManager
 	return reconcile.Reconcile(ctx, engine, reads, target.Object,

@@ -62,8 +62,8 @@ func (s *site) observeForWrite(
 		p.run.User = record.Shorten(reads.User(ctx))
 	}
 	// The pods say what to go back to. A preview that shows no record needs them only for the warnings of an undo.
-	recordUnseen := dryRun == reconcile.ClientDryRun && !s.options.KeepObjects && step.Reversal == nil
-	if !recordUnseen && !step.isRollback() && !p.templateSaysWhatRuns() {
+	showsNoRecord := dryRun == reconcile.ClientDryRun && !s.options.KeepObjects && step.Reversal == nil
+	if !showsNoRecord && !step.isRollback() && !p.templateSaysWhatRuns() {
 		p.pods, _ = ReadPods(ctx, reads, w) // Without them, a rollback goes by the template.
 	}
 	return p

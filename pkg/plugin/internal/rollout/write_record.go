@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 // recordMoves returns what a write stores of its moves, so that this run or a later one can take them back.
@@ -46,22 +47,25 @@ func (p pendingWrite) recordMoves(moves []image.Move) (recorded []record.Move) {
 // templateSaysWhatRuns picks a workload that has settled on images which all have a digest.
 func (o observation) templateSaysWhatRuns() bool {
 	bare := func(c workload.Container) bool { return image.DigestOf(c.Image) == "" }
-	return o.progress.State == workload.Done && !slices.ContainsFunc(o.workload.Containers, bare) && o.openWrite() == nil
+	return o.progress.State == workload.Done && !slices.ContainsFunc(o.workload.Containers, bare) && o.writeOnTrial() == nil
 }
 
-// unprovenMoves returns the moves of the open write, by container, if pods have tried them and none is stable.
+// unprovenMoves returns the moves of the write on trial, by container, if pods have tried them and none is stable.
+// After a pass, it takes a crash for that.
 func (o observation) unprovenMoves() map[string]record.Move {
-	write := o.openWrite()
+	write := o.writeOnTrial()
 	if write == nil || write.TakesBack() || len(o.pods) == 0 && !o.neverCompleted() {
 		return nil
 	}
 	unproven := map[string]record.Move{}
 	for _, move := range write.Moves {
-		proven := slices.ContainsFunc(o.pods, func(pod corev1.Pod) bool {
+		pods := slices.DeleteFunc(slices.Clone(o.pods), func(pod corev1.Pod) bool {
 			container, _ := workload.ContainerOf(pod, move.Container)
-			return image.SameInPod(move.To, container.Image) && workload.Stable(pod, o.now)
+			return !image.SameInPod(move.To, container.Image)
 		})
-		if !proven {
+		stable := slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return workload.Stable(pod, o.now) })
+		crashed := slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return workload.Restarts(pod) > 0 })
+		if !stable && (write.Verdict != verdict.Passed || crashed) {
 			unproven[move.Container] = move
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 var digest = fakeregistry.Digest
@@ -87,6 +88,13 @@ func pod(image, imageID string, ready bool) corev1.Pod {
 func TestWhatAWriteRecordsToGoBackTo(t *testing.T) {
 	one, two, now := "@"+digest("1"), "@"+digest("2"), time.Now()
 	afterBadRelease := ship(t, deployment(t, "app:1"+one, ""), "app:2"+two, now)
+	passed := afterBadRelease.Copy()
+	write := record.Of(afterBadRelease).Newest()
+	write.Verdict = verdict.Passed
+	memory, _ := record.Of(afterBadRelease).WithVerdict(write)
+	if err := memory.StoreVerdicts(passed); err != nil {
+		t.Fatal(err)
+	}
 	for name, c := range map[string]struct {
 		w         workload.Workload
 		pod       corev1.Pod
@@ -95,10 +103,11 @@ func TestWhatAWriteRecordsToGoBackTo(t *testing.T) {
 		"a bare tag": {deployment(t, "app:1", ""), pod("app:1", "app"+one, true), "app:1", "app" + one},
 		"through a mirror": {deployment(t, "app:1", ""), pod("m.example/app:1", "m"+one, true), "app:1",
 			"m" + one},
-		"as Knative runs it":    {deployment(t, "app:1", ""), pod("app"+one, "app"+two, true), "app:1", "app" + one},
-		"what still serves":     {deployment(t, "app:2", ""), pod("m.example/app:1"+one, "", true), "app:1" + one, ""},
-		"past a failed release": {afterBadRelease, pod("app:2"+two, "", false), "app:1" + one, ""},
-		"but not a good one":    {afterBadRelease, pod("app:2"+two, "", true), "app:2" + two, ""},
+		"as Knative runs it":      {deployment(t, "app:1", ""), pod("app"+one, "app"+two, true), "app:1", "app" + one},
+		"what still serves":       {deployment(t, "app:2", ""), pod("m.example/app:1"+one, "", true), "app:1" + one, ""},
+		"past a failed release":   {afterBadRelease, pod("app:2"+two, "", false), "app:1" + one, ""},
+		"nor one that has passed": {read(t, passed), pod("app:2"+two, "", false), "app:2" + two, ""},
+		"but not a good one":      {afterBadRelease, pod("app:2"+two, "", true), "app:2" + two, ""},
 	} {
 		written := ship(t, c.w, "app:3@"+digest("3"), now, c.pod)
 		write, _ := record.Of(written).LastWrite()
@@ -108,7 +117,7 @@ func TestWhatAWriteRecordsToGoBackTo(t *testing.T) {
 	}
 }
 
-func TestAWriteIsOpenOnlyWhileItCouldBeToBlame(t *testing.T) {
+func TestAWriteIsOnTrialOnlyWhileItCouldBeToBlame(t *testing.T) {
 	now, long := time.Now(), 2*reopenWithin
 	const (
 		rolling  = "status: {conditions: [{type: Progressing, reason: ReplicaSetUpdated}]}"
@@ -118,7 +127,7 @@ func TestAWriteIsOpenOnlyWhileItCouldBeToBlame(t *testing.T) {
 	for _, c := range []struct {
 		age         time.Duration
 		kind, later string
-		open        bool
+		onTrial     bool
 	}{
 		{time.Minute, "Deployment", complete, true},
 		{long, "Deployment", complete, false},
@@ -136,9 +145,9 @@ func TestAWriteIsOpenOnlyWhileItCouldBeToBlame(t *testing.T) {
 		w.SetKind(c.kind)
 		edit := reconcile.Change{Action: reconcile.Patch, Object: w.Object, Patch: fixture.JSON(t, "{"+c.later+"}")}
 		w = after(t, w, edit)
-		open := observation{workload: w, memory: record.Of(w), now: now}.openWrite() != nil
-		if open != c.open {
-			t.Errorf("%+v: open is %t", c, open)
+		onTrial := observation{workload: w, memory: record.Of(w), now: now}.writeOnTrial() != nil
+		if onTrial != c.onTrial {
+			t.Errorf("%+v: onTrial is %t", c, onTrial)
 		}
 	}
 }
@@ -147,12 +156,12 @@ func TestTheFirstReleasesChangeCauseCountsWhileAnEarlierImageServes(t *testing.T
 	w := deployment(t, "app:2", "kubernetes.io/change-cause: 'kubectl deploy rollout-latest: "+
 		"init to tool:1; app from app:1 to app:2 (ImageStreamTag shop/app:latest); gone from x to y'")
 	o := observation{workload: w, memory: record.Of(w), pods: []corev1.Pod{pod("app:1", "", true)}}
-	write := o.openWrite()
+	write := o.writeOnTrial()
 	if write == nil || len(write.Moves) != 1 || write.Moves[0].Back.Image != "app:1" {
 		t.Errorf("got %+v", write)
 	}
 	o.pods = []corev1.Pod{pod("app:2", "", true)}
-	if write := o.openWrite(); write != nil {
+	if write := o.writeOnTrial(); write != nil {
 		t.Errorf("with the image serving: got %+v", write)
 	}
 }

@@ -61,7 +61,7 @@ type Condition struct {
 	Started time.Time
 	// Soak is added to the Timeout if the judge is only waiting for pods to stay up when that ends.
 	Soak time.Duration
-	// Confirm has the server asked before any outcome counts.
+	// Confirm has the server asked before any pass counts.
 	Confirm bool
 }
 
@@ -101,10 +101,9 @@ func (w *Waiter) Until(ctx context.Context, condition Condition) workload.Progre
 	deadline, allowed := condition.Started.Add(w.Timeout), w.Timeout
 	for {
 		last, waited := w.follow(ctx, condition, deadline)
-		soaked := waited && condition.Soak > 0
-		doubtful := condition.Confirm || soaked || last.State == workload.Pending || last.State == workload.Failed
-		if doubtful && ctx.Err() == nil {
-			last = w.readAgain(ctx, condition, last)
+		doubtfulPass := last.State.AtRest() && (condition.Confirm || waited && condition.Soak > 0)
+		if (doubtfulPass || last.State == workload.Pending || last.State == workload.Failed) && ctx.Err() == nil {
+			last = w.ReadAgain(ctx, condition, last)
 		}
 		switch {
 		case last.State != workload.Pending:
@@ -122,8 +121,8 @@ func (w *Waiter) Until(ctx context.Context, condition Condition) workload.Progre
 	}
 }
 
-// readAgain judges what the server says now. If it is interrupted, what the watch showed is still unconfirmed.
-func (w *Waiter) readAgain(ctx context.Context, condition Condition, watched workload.Progress) workload.Progress {
+// ReadAgain judges what the server says now. If it is interrupted, what the watch showed is still unconfirmed.
+func (w *Waiter) ReadAgain(ctx context.Context, condition Condition, watched workload.Progress) workload.Progress {
 	reading, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	progress := judge(reading, condition, ListOrGet(w.FreshReader(ctx, condition)), true)

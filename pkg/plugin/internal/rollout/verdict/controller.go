@@ -66,14 +66,18 @@ func (j *Judge) followTemplate(object, holder cluster.Object) bool {
 		j.later = otherFields
 	}
 	j.Workload, j.JustWritten = later, workload.StatusIsStale(object, true)
+	j.Blockers = KeepBlockers // The rollout is no longer only the plugin's.
 	j.revision, j.soak, j.lastTried = workload.Revision{}, soak{length: j.limits.Soak}, Observation{}
 	return true
 }
 
 func (j *Judge) versionProgress(now wait.Snapshot) workload.Progress {
 	ours, latest := workload.LatestVersion(j.Workload.Object), workload.LatestVersion(now.Object)
-	if latest > ours {
+	if latest > ours && len(j.Images) > 0 {
 		return workload.Superseded.Because("rollout #%d was superseded by #%d", ours, latest)
+	}
+	if latest > ours {
+		j.Workload.Object, j.revision, ours = now.Object, workload.Revision{}, latest
 	}
 	controllers, err := now.List(workload.VersionQuery(j.Workload.Object))
 	switch {

@@ -26,9 +26,10 @@ type failures struct {
 	// givenUpSince is when the controller began to say that the rollout has failed.
 	givenUpSince time.Time
 
-	// crashing says that the last check found a container that has crashed, and has not been up for the soak since.
-	crashing bool
-	// loops are those among them that were in a crash loop before they were first seen, and still are.
+	// broken says that the last check found a container with an unusable image, or one that has crashed and
+	// has not been up for the soak since.
+	broken bool
+	// loops are the containers that were in a crash loop before they were first seen, and still are.
 	loops []workload.Problem
 }
 
@@ -59,7 +60,7 @@ func (f *failures) check(
 	pods []corev1.Pod, problems []workload.Problem, events []corev1.Event,
 	now time.Time, soaked func(corev1.Pod, time.Time) bool,
 ) (workload.Problem, bool) {
-	f.crashing, f.loops = false, nil
+	f.broken, f.loops = false, nil
 	var causes []workload.Problem
 	for _, pod := range pods {
 		current := map[string]workload.Problem{}
@@ -80,7 +81,8 @@ func (f *failures) check(
 				f.loops = append(f.loops, workload.Crash(pod, status))
 			}
 			down := problem.Kind == workload.Crashing || history.inLoop
-			f.crashing = f.crashing || down || status.RestartCount > history.survivedRestarts
+			f.broken = f.broken || down || problem.Kind == workload.InvalidImage ||
+				status.RestartCount > history.survivedRestarts
 			if f.restartsTooOften(history, status, down, now) {
 				causes = append(causes, workload.Crash(pod, status))
 			}

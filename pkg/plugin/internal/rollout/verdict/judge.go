@@ -121,7 +121,7 @@ func (j *Judge) look(now wait.Snapshot) workload.Progress {
 
 // servesAlready picks a workload that meets the standard OnePod.
 func (j *Judge) servesAlready(now wait.Snapshot, pods ownPods) bool {
-	return j.Standard == OnePod && workload.Serving(now.Object) && !j.failures.crashing &&
+	return j.Standard == OnePod && workload.Serving(now.Object) && !j.failures.broken &&
 		(apierrors.IsForbidden(pods.err) || j.soak.countServed(pods.updated, now.Now) > 0)
 }
 

@@ -102,7 +102,7 @@ type Observation struct {
 func (j *Judge) Conclude(progress workload.Progress) Judgement {
 	judgement := Judgement{Verdict: j.verdictFor(progress.State), Progress: progress, Observation: j.last}
 	if judgement.Verdict == Passed {
-		j.Earlier, j.Standard = Passed, OnePod
+		j.Earlier, j.Blockers = Passed, KeepBlockers
 	}
 	return judgement
 }

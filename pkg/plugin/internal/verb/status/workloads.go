@@ -66,12 +66,12 @@ var rollOut = action{verb: "rollout-latest", searches: true}
 // imageActions sends a failing workload back, or on to a newer image that may mend it.
 // Pinning its tags would only add a revision, and hide the one to go back to.
 func imageActions(w workloadResult) []action {
-	images, open := w.Data.images, w.Data.images.Step.Past.Open
+	images, onTrial := w.Data.images, w.Data.images.Step.Past.OnTrial
 	failing := slices.ContainsFunc(w.Findings, podsFailing) || images.Before == workload.Failed
 	switch {
 	case images.Refused:
 		return nil
-	case failing && open != nil && open.ID != "" && !open.TakesBack():
+	case failing && onTrial != nil && onTrial.ID != "" && !onTrial.TakesBack():
 		actions := []action{{verb: "undo", flags: "--wait"}}
 		if images.Has(rollout.Behind) {
 			actions = append(actions, ifPlanned(w.Outcome, rollOut)...)
@@ -79,7 +79,7 @@ func imageActions(w workloadResult) []action {
 		return actions
 	case !failing || images.Has(rollout.Behind):
 		return ifPlanned(w.Outcome, rollOut)
-	case images.Step.MovesToRollBack(open) != nil && w.Outcome != reconcile.Planned:
+	case images.Step.MovesToRollBack(onTrial) != nil && w.Outcome != reconcile.Planned:
 		return []action{{verb: "rollout-latest", flags: "--rollback-on-failure"}}
 	case w.Data.undoProgram != "":
 		return []action{{program: w.Data.undoProgram, verb: "rollout undo"}}
