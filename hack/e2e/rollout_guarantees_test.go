@@ -50,7 +50,8 @@ func (r *rolloutTrial) atGoal(state rolloutState) error {
 		return state.upOn(r.newer)
 	}
 	for ref, workload := range state.workloads {
-		if rejectedIn(workload) != r.newer {
+		// One whose write was refused has never had the image.
+		if rejectedIn(workload) != r.newer && (len(recordedRuns(workload)) > 0 || ref.Kind != "CronJob") {
 			return fmt.Errorf("%s has %s, and rejects %q", ref, imageOf(workload), rejectedIn(workload))
 		}
 	}

@@ -129,6 +129,9 @@ func (w *Waiter) ReadAgain(ctx context.Context, condition Condition, watched wor
 	if ctx.Err() != nil {
 		return workload.Pending.Because("%s", watched.Message)
 	}
+	if progress.State != watched.State {
+		w.Source.Restart() // The next wait would meet the same stall.
+	}
 	return progress
 }
 
@@ -145,7 +148,7 @@ func outOfTime(last workload.Progress, allowed time.Duration) workload.Progress 
 }
 
 // follow returns the first progress that is not pending, or else the last one before the deadline.
-// waited says that it did not come at the first look.
+// waited says that the rollout was seen unfinished before that.
 func (w *Waiter) follow(
 	ctx context.Context, condition Condition, deadline time.Time,
 ) (last workload.Progress, waited bool) {
@@ -164,7 +167,7 @@ func (w *Waiter) follow(
 		if last.State != workload.Pending {
 			break
 		}
-		waited = true
+		waited = waited || !last.Unobserved
 		w.Reporter.Update(condition.Object.Ref(), condition.Label+last.Message, time.Since(condition.Started))
 		select {
 		case <-ctx.Done():

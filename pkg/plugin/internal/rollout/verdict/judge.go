@@ -59,7 +59,10 @@ func (j *Judge) Condition(started time.Time) wait.Condition {
 	if revisions, needed := workload.RevisionQuery(w.Object); needed {
 		related = append(related, revisions)
 	}
-	return wait.Condition{Object: w.Object, Related: related, Judge: j.look, Started: started, Soak: j.limits.Soak}
+	condition := wait.Condition{Object: w.Object, Related: related, Judge: j.look, Started: started, Soak: j.limits.Soak}
+	// After a write, the watch of the pods may lag behind that of the workload.
+	condition.Confirm = j.JustWritten && j.limits.Soak > 0 && w.PodSelector() != nil
+	return condition
 }
 
 // look says how the rollout stands at one moment.
