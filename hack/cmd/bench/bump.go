@@ -22,9 +22,9 @@ func bump(b *bench) {
 		return dir
 	}
 	bumpRow := func(program, dir string) row {
-		return peerRow(program, func() measurement {
+		return b.pluginRow(program, func(binary string) measurement {
 			b.pushAll()
-			return b.execute(b.plugin, "bump", dir)
+			return b.execute(binary, "bump", dir)
 		})
 	}
 	files := tree(5000)

@@ -29,8 +29,8 @@ func contexts(b *bench) {
 		b.farProxies, names = append(b.farProxies, far), append(names, name)
 	}
 	preview := func(program, pattern string) row {
-		return peerRow(program, func() measurement {
-			return b.execute(b.plugin, "rollout-latest", "deploy", "--all", "--dry-run", "--contexts", pattern)
+		return b.pluginRow(program, func(binary string) measurement {
+			return b.execute(binary, "rollout-latest", "deploy", "--all", "--dry-run", "--contexts", pattern)
 		})
 	}
 	const loop = `for context; do "$0" get deploy -o json --context "$context" || exit; done`

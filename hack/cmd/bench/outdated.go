@@ -30,7 +30,7 @@ func outdated(b *bench) {
 		time.Sleep(farRoundTrip)
 		return false
 	})
-	rows := []row{peerRow("outdated", func() measurement { return b.execute(b.plugin, "outdated") })}
+	rows := []row{b.readingRow("outdated", "outdated")}
 	if crane, err := exec.LookPath("crane"); err == nil && !b.skipSlowPeers {
 		const loop = `for repository; do "$0" ls "$repository" || exit; done`
 		took := b.execute("/bin/sh", append([]string{"-c", loop, crane}, repositories...)...)
