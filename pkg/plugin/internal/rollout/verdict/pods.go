@@ -56,7 +56,10 @@ func (j *Judge) updatedTest(now wait.Snapshot) func(corev1.Pod) bool {
 		revisions, err = now.List(query)
 	}
 	revision, labelled := workload.CurrentRevision(now.Object, revisions)
-	if err != nil || !labelled {
+	// A rollout that is complete is not waiting for its revision to be made.
+	unrecorded := revision.Value == "" && !j.JustWritten &&
+		workload.RolloutProgress(now.Object, cluster.Object{}).State == workload.Done
+	if err != nil || !labelled || unrecorded {
 		return madeFromTemplate(j.Workload, j.Changed.Len() > 0)
 	}
 	if j.Workload.RefersToTemplate() && !workload.ObservedTemplate(now.Object, j.Workload.Holder) {
