@@ -113,6 +113,12 @@ func decodeHistory(annotations map[string]string) ([]Write, error) {
 		return nil, fmt.Errorf("annotation %s has version %d, and this release reads version %d",
 			historyAnnotation, h.Version, historyVersion)
 	}
+	for _, write := range h.Writes {
+		// Some times can be read but not written, and would make every later write fail.
+		if _, err := write.Time.MarshalJSON(); err != nil {
+			return nil, fmt.Errorf("annotation %s is damaged: %w", historyAnnotation, err)
+		}
+	}
 	return h.Writes, nil
 }
 

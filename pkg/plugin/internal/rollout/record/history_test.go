@@ -111,6 +111,7 @@ func TestADamagedHistoryIsReplaced(t *testing.T) {
 }
 
 func FuzzHistory(f *testing.F) {
+	f.Add(`{"version": 1, "runs": [{"id": "a", "time": "2026-03-02T21:04:06+24:00"}]}`)
 	f.Add(`{"version": 1, "runs": [{"id": "a", "rollback": true, "moves": [{"container": "app", "undoes": "a"}]}, {}]}`)
 	f.Fuzz(func(t *testing.T, stored string) {
 		w := deployment(t, "app")
