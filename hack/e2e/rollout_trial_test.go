@@ -74,7 +74,8 @@ func (r *rolloutTrial) observe() rolloutState {
 	for _, namespace := range []string{r.namespace, r.staging} {
 		if namespace != "" {
 			in := &trial{t: r.t, w: r.w, namespace: namespace}
-			maps.Copy(state.workloads, in.snapshotOf("deployments.v1.apps", "statefulsets.v1.apps", "cronjobs.v1.batch"))
+			workloads := in.snapshotOf("deployments.v1.apps", "statefulsets.v1.apps", "cronjobs.v1.batch")
+			maps.Copy(state.workloads, workloads)
 			maps.Copy(state.pods, in.snapshotOf("pods.v1."))
 		}
 	}

@@ -83,7 +83,8 @@ func TestACodeWithoutBothSentencesIsRefused(t *testing.T) {
 
 func TestFindingsUseTheConstants(t *testing.T) {
 	codeLiteral := regexp.MustCompile(`\b(?:Error|Warning|Note)\("\w+",|\.Code [=!]?= "`)
-	for _, literal := range codeLiteral.FindAllString(readAll(t, "internal/*/*.go", "internal/*/*/*.go", "internal/*/*/*/*.go"), -1) {
+	everything := readAll(t, "internal/*/*.go", "internal/*/*/*.go", "internal/*/*/*/*.go")
+	for _, literal := range codeLiteral.FindAllString(everything, -1) {
 		t.Errorf("%s uses a string in place of a constant from package code", literal)
 	}
 }

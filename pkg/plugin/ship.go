@@ -75,5 +75,6 @@ func (s shipment) keepShipping(ctx context.Context, forget func()) error {
 		report.OnFinished = func(step int, result rollout.Result) { batch.Done(batch.Targets[step], result) }
 		rollout.Prepare(ctx, []rollout.Site{site}, s.options).Execute(ctx, report.Observe, moves.Progress(s.progress))
 	}
-	return keepWatching(ctx, s.session, watch.Loop[rollout.Data]{Runner: run.New(s.Options, preview), Apply: apply}, s.view)
+	loop := watch.Loop[rollout.Data]{Runner: run.New(s.Options, preview), Apply: apply}
+	return keepWatching(ctx, s.session, loop, s.view)
 }

@@ -58,8 +58,8 @@ type StepApplied struct {
 	Result Result
 }
 
-// RolloutJudged comes again if a rollout that has passed then fails.
-type RolloutJudged struct {
+// VerdictReached comes again if a rollout that has passed then fails.
+type VerdictReached struct {
 	About
 	verdict.Judgement
 	Evidence []reconcile.Evidence

@@ -64,7 +64,7 @@ func (x *execution) mustKeep(it *item, container string) bool {
 // judgeRollout waits for a verdict, and acts on it.
 func (x *execution) judgeRollout(ctx context.Context, it *item, condition wait.Condition) {
 	x.await(ctx, it, it.judge, condition)
-	judged := RolloutJudged{About: it.about, Judgement: it.judgement}
+	judged := VerdictReached{About: it.about, Judgement: it.judgement}
 	if judged.State == workload.Failed || judged.State == workload.TimedOut {
 		judged.Evidence, judged.Blamed = x.investigate(ctx, it, condition, it.judgement)
 	}

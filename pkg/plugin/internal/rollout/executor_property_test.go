@@ -56,7 +56,8 @@ func (m *machine) release() {
 	case "atomic":
 		m.last.Staged, m.last.OnFailure = true, RollBackAll
 	case "waves":
-		m.last.Staged, m.last.OnFailure = true, rapid.SampledFrom([]FailurePolicy{KeepFailed, RollBackFailed}).Draw(m.t, "on")
+		m.last.Staged = true
+		m.last.OnFailure = rapid.SampledFrom([]FailurePolicy{KeepFailed, RollBackFailed}).Draw(m.t, "on")
 	case "rollback":
 		m.last.OnFailure = RollBackFailed
 	case "no wait":
@@ -66,7 +67,8 @@ func (m *machine) release() {
 		m.last.Batch = rapid.IntRange(0, 1).Draw(m.t, "batch")
 	}
 	preview := m.last
-	preview.DryRun = rapid.SampledFrom([]reconcile.DryRun{reconcile.ClientDryRun, reconcile.ServerDryRun}).Draw(m.t, "dry")
+	dryRuns := []reconcile.DryRun{reconcile.ClientDryRun, reconcile.ServerDryRun}
+	preview.DryRun = rapid.SampledFrom(dryRuns).Draw(m.t, "dry")
 	if writes := m.run(preview, fault{}).writes; len(writes) > 0 {
 		m.t.Fatalf("a dry run has written: %+v", writes)
 	}
@@ -209,7 +211,11 @@ func (m *machine) checkReport(got ran) {
 // checkThatRerunsConverge runs the last command without faults. The first rerun may only finish a rollback.
 func (m *machine) checkThatRerunsConverge() {
 	c := m.last
-	if !m.runAndCheck(fault{}).succeeded() && !m.runAndCheck(fault{}).succeeded() && !behaviourOf(c.Image).bad() {
+	rerun := m.runAndCheck(fault{})
+	if !rerun.succeeded() {
+		rerun = m.runAndCheck(fault{})
+	}
+	if !rerun.succeeded() && !behaviourOf(c.Image).bad() {
 		m.t.Fatalf("a good image does not ship")
 	}
 	tried := slices.ContainsFunc(m.workloads(), func(w *fakeWorkload) bool {

@@ -12,7 +12,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
-// storeMetadata makes the writes that start no rollout, such as when an image was first seen, whether or not the run goes on.
+// storeMetadata makes the writes that start no rollout, such as when an image was first seen.
+// They are made whether or not the run goes on.
 func (x *execution) storeMetadata(ctx context.Context) {
 	x.each(x.items, func(it *item) {
 		if it.Action != Write && len(it.Containers) > 0 {

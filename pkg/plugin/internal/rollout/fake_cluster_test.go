@@ -86,7 +86,11 @@ func (w *fakeWorkload) withStatus() cluster.Object {
 	if !object.Is(cluster.Deployments) {
 		return object
 	}
-	status := map[string]any{"observedGeneration": object.GetGeneration(), "replicas": int64(1), "updatedReplicas": int64(1)}
+	status := map[string]any{
+		"observedGeneration": object.GetGeneration(),
+		"replicas":           int64(1),
+		"updatedReplicas":    int64(1),
+	}
 	if up, _ := w.podState(); !up.IsZero() {
 		status["availableReplicas"] = int64(1)
 	}
@@ -129,14 +133,16 @@ type fakeCluster struct {
 
 func (c *fakeCluster) add(t fixture.T, kind, image string) *fakeWorkload {
 	name := fmt.Sprint("w", len(c.workloads))
-	template := fmt.Sprintf("{metadata: {labels: {app: %s}}, spec: {containers: [{name: app, image: %q}]}}", name, image)
+	template := fmt.Sprintf("{metadata: {labels: {app: %s}}, spec: {containers: [{name: app, image: %q}]}}",
+		name, image)
 	group, spec := "apps", fmt.Sprintf("{selector: {matchLabels: {app: %s}}, template: %s}", name, template)
 	if kind == "CronJob" {
 		group, spec = "batch", fmt.Sprintf("{jobTemplate: {spec: {template: %s}}}", template)
 	}
 	w := &fakeWorkload{since: time.Now().Add(-time.Hour)}
 	w.object = fixture.Object(t, fmt.Sprintf(`{apiVersion: %s/v1, kind: %s, spec: %s,
-		metadata: {name: %s, namespace: shop, uid: %[4]s, generation: 1, resourceVersion: "1"}}`, group, kind, spec, name))
+		metadata: {name: %s, namespace: shop, uid: %[4]s, generation: 1, resourceVersion: "1"}}`,
+		group, kind, spec, name))
 	c.workloads = append(c.workloads, w)
 	return w
 }
@@ -206,7 +212,8 @@ func (c fakeClient) Patch(
 	if err := c.linkErr(); err != nil {
 		return cluster.Object{}, err
 	}
-	w := c.workloads[slices.IndexFunc(c.workloads, func(w *fakeWorkload) bool { return w.object.Ref() == object.Ref() })]
+	isTarget := func(w *fakeWorkload) bool { return w.object.Ref() == object.Ref() }
+	w := c.workloads[slices.IndexFunc(c.workloads, isTarget)]
 	after, err := reconcile.Change{Action: reconcile.Patch, Object: w.object, Patch: patch}.Preview()
 	if err == nil && after.GetResourceVersion() != w.object.GetResourceVersion() {
 		err = apierrors.NewConflict(object.Resource.GroupResource(), object.GetName(), errors.New("it has changed"))

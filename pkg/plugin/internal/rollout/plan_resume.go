@@ -98,7 +98,8 @@ func (e earlierRun) failed(policy Policy) bool {
 // A run that has passed lends its ID only to a call with nothing to write, and is never taken back as a whole.
 func (e earlierRun) resume(plan *Plan, drafts []*draft) {
 	writes := slices.ContainsFunc(drafts, func(d *draft) bool { return d.Action == Write })
-	onTrial := slices.ContainsFunc(slices.Collect(maps.Keys(e.standing)), func(d *draft) bool { return d.Past.OnTrial != nil })
+	standing := slices.Collect(maps.Keys(e.standing))
+	onTrial := slices.ContainsFunc(standing, func(d *draft) bool { return d.Past.OnTrial != nil })
 	switch {
 	case e.failed(plan.Policy):
 		plan.Stop = &Stop{Verdict: verdict.Failed, Reason: fmt.Sprintf("run %s has failed", e.ID)}

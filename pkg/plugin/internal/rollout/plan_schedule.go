@@ -12,7 +12,8 @@ import (
 // oneBatch is the schedule of a run that is not Staged.
 func oneBatch(drafts []*draft, options Options) []Batch {
 	if options.AllOrNothing && slices.ContainsFunc(drafts, (*draft).unresolved) {
-		withheld := reconcile.Note(code.Withheld, cluster.Ref{}, "nothing is written unless every image can go everywhere")
+		withheld := reconcile.Note(code.Withheld, cluster.Ref{},
+			"nothing is written unless every image can go everywhere")
 		for _, d := range drafts {
 			if d.Action == Write {
 				d.FirstSeen = nil
@@ -29,7 +30,9 @@ func (d *draft) unresolved() bool { return d.Declined == reconcile.Failed && len
 // rolloutsOnTrial is the schedule of a run that has been stopped. An earlier call may have been cut short,
 // and its rollback is still to be made.
 func rolloutsOnTrial(drafts []*draft, policy Policy) []Batch {
-	batch := batchOf(drafts, func(d *draft) bool { return d.Action == Judge && d.MovesToRollBack(d.Past.OnTrial) != nil })
+	batch := batchOf(drafts, func(d *draft) bool {
+		return d.Action == Judge && d.MovesToRollBack(d.Past.OnTrial) != nil
+	})
 	if policy.OnFailure == KeepFailed || len(batch.Steps) == 0 {
 		return nil
 	}

@@ -35,7 +35,7 @@ func (r *Report) Observe(e Event) {
 		}
 	case StepApplied:
 		r.applied(&r.results[e.Step], e.Result)
-	case RolloutJudged:
+	case VerdictReached:
 		r.judged(&r.results[e.Step], e)
 	case BlockersDeleted:
 		blockersDeleted(&r.results[e.Step], e.Result)
@@ -103,7 +103,7 @@ func (r *Report) applied(result *Result, write Result) {
 	}
 }
 
-func (r *Report) judged(result *Result, e RolloutJudged) {
+func (r *Report) judged(result *Result, e VerdictReached) {
 	data, step := &result.Data, result.Data.Step
 	data.Rollout, data.Verdict = e.State, e.Verdict
 	result.Evidence = e.Evidence
@@ -111,7 +111,8 @@ func (r *Report) judged(result *Result, e RolloutJudged) {
 		data.container(name).Blamed = true
 	}
 	finding := wait.Finding(result.Target, e.Progress, code.RolloutFailed)
-	goesForward := step.Action == Write && step.Reversal == nil || step.Past.OnTrial != nil && !step.Past.OnTrial.TakesBack()
+	goesForward := step.Action == Write && step.Reversal == nil ||
+		step.Past.OnTrial != nil && !step.Past.OnTrial.TakesBack()
 	hasWayBack := step.Action == Write && step.HasMoves() || step.MovesToRollBack(step.Past.OnTrial) != nil
 	switch {
 	case e.State == workload.Done:

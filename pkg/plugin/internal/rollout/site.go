@@ -58,7 +58,8 @@ func Select(ctx context.Context, waves [][]fleet.Member, newVerb func(fleet.Memb
 	members := slices.Concat(waves...)
 	for wave, own := range waves {
 		for _, member := range own {
-			selection.Sites = append(selection.Sites, Site{Context: member.Context, Wave: wave + 1, Cluster: Live(member)})
+			site := Site{Context: member.Context, Wave: wave + 1, Cluster: Live(member)}
+			selection.Sites = append(selection.Sites, site)
 		}
 	}
 	selectorOf := func(i int) run.Selector {

@@ -52,7 +52,8 @@ func (r Resolution) HasMoves() bool { return slices.ContainsFunc(r.Containers, C
 func (r Resolution) Moves(owner cluster.Ref) (moves []image.Move) {
 	for _, c := range r.Containers {
 		if c.Moves() {
-			moves = append(moves, image.Move{Workload: owner, Container: c.Name, From: c.Ran(), To: c.Latest, Why: c.Origin})
+			move := image.Move{Workload: owner, Container: c.Name, From: c.Ran(), To: c.Latest, Why: c.Origin}
+			moves = append(moves, move)
 		}
 	}
 	return moves

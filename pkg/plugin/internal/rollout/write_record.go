@@ -47,7 +47,8 @@ func (p pendingWrite) recordMoves(moves []image.Move) (recorded []record.Move) {
 // templateSaysWhatRuns picks a workload that has settled on images which all have a digest.
 func (o observation) templateSaysWhatRuns() bool {
 	bare := func(c workload.Container) bool { return image.DigestOf(c.Image) == "" }
-	return o.progress.State == workload.Done && !slices.ContainsFunc(o.workload.Containers, bare) && o.writeOnTrial() == nil
+	return o.progress.State == workload.Done && !slices.ContainsFunc(o.workload.Containers, bare) &&
+		o.writeOnTrial() == nil
 }
 
 // unprovenMoves returns the moves of the write on trial, by container, if pods have tried them and none is stable.

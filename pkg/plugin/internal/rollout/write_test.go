@@ -62,8 +62,9 @@ func TestARollback(t *testing.T) {
 		"one that is not": {image.Earlier{Image: good}, false, bad, good, ""},
 		"a tag":           {image.Earlier{Image: "app:1"}, true, bad, "app:1", "RestoredMovingTag"},
 		"a first rollout": {image.Earlier{}, true, bad, bad, "NotRolledBack"},
-		"only a pin":      {image.Earlier{Image: "app:1", Ran: []string{"app@" + digest("2")}}, true, bad, bad, "NotRolledBack"},
-		"changed since":   {image.Earlier{Image: good}, true, "app:2", "app:2", "NotRolledBack"},
+		"only a pin": {image.Earlier{Image: "app:1", Ran: []string{"app@" + digest("2")}},
+			true, bad, bad, "NotRolledBack"},
+		"changed since": {image.Earlier{Image: good}, true, "app:2", "app:2", "NotRolledBack"},
 	} {
 		live, images := deployment(t, c.live, ""), fakeregistry.Repository{"1": digest("2")}
 		recorded := rollbackOf(live, []record.Move{{Container: "app", To: bad, Back: c.back, Blamed: c.blamed}})
@@ -103,8 +104,9 @@ func TestWhatAWriteRecordsToGoBackTo(t *testing.T) {
 		"a bare tag": {deployment(t, "app:1", ""), pod("app:1", "app"+one, true), "app:1", "app" + one},
 		"through a mirror": {deployment(t, "app:1", ""), pod("m.example/app:1", "m"+one, true), "app:1",
 			"m" + one},
-		"as Knative runs it":      {deployment(t, "app:1", ""), pod("app"+one, "app"+two, true), "app:1", "app" + one},
-		"what still serves":       {deployment(t, "app:2", ""), pod("m.example/app:1"+one, "", true), "app:1" + one, ""},
+		"as Knative runs it": {deployment(t, "app:1", ""), pod("app"+one, "app"+two, true), "app:1", "app" + one},
+		"what still serves": {deployment(t, "app:2", ""), pod("m.example/app:1"+one, "", true),
+			"app:1" + one, ""},
 		"past a failed release":   {afterBadRelease, pod("app:2"+two, "", false), "app:1" + one, ""},
 		"nor one that has passed": {read(t, passed), pod("app:2"+two, "", false), "app:2" + two, ""},
 		"but not a good one":      {afterBadRelease, pod("app:2"+two, "", true), "app:2" + two, ""},

@@ -20,7 +20,8 @@ func Progress(display render.Progress) rollout.Observer {
 		case rollout.BatchStarted:
 			announce(display, plan, describeBatch(plan, e.Batch))
 		case rollout.RollbackStarted:
-			announce(display, plan, fmt.Sprintf("%s: rolling back %s", title(plan, e.Batch), workloads(len(e.Batch.Steps))))
+			line := fmt.Sprintf("%s: rolling back %s", title(plan, e.Batch), workloads(len(e.Batch.Steps)))
+			announce(display, plan, line)
 		case rollout.Waiting:
 			if e.Message == "" {
 				display.InContext(e.Context).Done(e.Target)

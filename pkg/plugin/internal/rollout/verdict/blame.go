@@ -38,7 +38,8 @@ const probeFailureThreshold = 3
 // isMissing asks whether the registry has lost a container's image.
 func (j Judgement) Blame(evidence []reconcile.Evidence, isMissing func(container string) bool) (containers []string) {
 	for _, suspect := range j.Suspects {
-		if j.Verdict == Failed && !slices.Contains(containers, suspect.Container) && proven(suspect, evidence, isMissing) {
+		known := slices.Contains(containers, suspect.Container)
+		if j.Verdict == Failed && !known && proven(suspect, evidence, isMissing) {
 			containers = append(containers, suspect.Container)
 		}
 	}

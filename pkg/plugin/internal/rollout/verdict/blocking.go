@@ -39,7 +39,8 @@ type blockers struct {
 // Going forward, it returns none while a new pod is not ready: the rollout is then waiting for that one.
 func (j *Judge) dueForDeletion(pods ownPods, now time.Time) (due []types.UID) {
 	notReady := func(pod corev1.Pod) bool { return !workload.PodReady(pod) }
-	if j.Blockers == KeepBlockers || j.Blockers == DeleteHopelessBlockers && slices.ContainsFunc(pods.updated, notReady) {
+	if j.Blockers == KeepBlockers ||
+		j.Blockers == DeleteHopelessBlockers && slices.ContainsFunc(pods.updated, notReady) {
 		return nil
 	}
 	b := &j.blockers

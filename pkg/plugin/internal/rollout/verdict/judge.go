@@ -35,9 +35,13 @@ type Judge struct {
 // New returns a Judge that has seen nothing yet.
 func New(rollout Rollout, limits Limits) *Judge {
 	return &Judge{
-		Rollout:  rollout,
-		limits:   limits,
-		failures: failures{limits: limits, hopelessGrace: limits.Grace, containers: map[containerKey]*containerHistory{}},
+		Rollout: rollout,
+		limits:  limits,
+		failures: failures{
+			limits:        limits,
+			hopelessGrace: limits.Grace,
+			containers:    map[containerKey]*containerHistory{},
+		},
 		soak:     soak{length: limits.Soak},
 		blockers: blockers{attempts: map[string][]time.Time{}},
 	}
@@ -59,7 +63,13 @@ func (j *Judge) Condition(started time.Time) wait.Condition {
 	if revisions, needed := workload.RevisionQuery(w.Object); needed {
 		related = append(related, revisions)
 	}
-	condition := wait.Condition{Object: w.Object, Related: related, Judge: j.look, Started: started, Soak: j.limits.Soak}
+	condition := wait.Condition{
+		Object:  w.Object,
+		Related: related,
+		Judge:   j.look,
+		Started: started,
+		Soak:    j.limits.Soak,
+	}
 	// After a write, the watch of the pods may lag behind that of the workload.
 	condition.Confirm = j.JustWritten && j.limits.Soak > 0 && w.PodSelector() != nil
 	return condition

@@ -99,7 +99,10 @@ func TestPlanOneContainer(t *testing.T) {
 	}{
 		{name: "a moved tag", image: "app:1@" + old, state: rollout.Behind, want: "app:1@" + now},
 		{name: "an unmoved tag", image: "app:1@" + now, state: rollout.Current},
-		{name: "no tag is latest", image: "app", state: rollout.Unpinned, want: "app:latest@" + digestFor("app:latest")},
+		{
+			name: "no tag is latest", image: "app",
+			state: rollout.Unpinned, want: "app:latest@" + digestFor("app:latest"),
+		},
 		{name: "pods run the index or a child", image: "app:1",
 			pods: []string{"app@" + now, "app@" + digestFor("child")}, state: rollout.Current},
 		{name: "one pod is behind", image: "app:1", pods: []string{"app@" + now, "app@" + old}, state: rollout.Behind,

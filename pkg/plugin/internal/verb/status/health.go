@@ -13,13 +13,16 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
+// judgedStates are those in which a workload's pods have something to tell.
+var judgedStates = []workload.State{workload.Pending, workload.Failed, workload.Done}
+
 // checkHealth says what keeps a workload's pods from running, if anything does.
 // A complete rollout is judged too, as a pod that crashes can be ready between its crashes.
 func checkHealth(
 	ctx context.Context, reads cluster.Reader, target cluster.Object, step rollout.Step, now time.Time,
 ) []reconcile.Finding {
 	w, failure := rollout.ReadWorkload(ctx, reads, target)
-	if failure != nil || step.Before != workload.Pending && step.Before != workload.Failed && step.Before != workload.Done {
+	if failure != nil || !slices.Contains(judgedStates, step.Before) {
 		return nil
 	}
 	// The page does not wait, so it asks for no soak.

@@ -60,7 +60,9 @@ func rolloutCell(result workloadResult) render.Cell {
 	}
 }
 
-var byUrgency = []rollout.State{rollout.Unresolved, rollout.Behind, rollout.Rejected, rollout.Unpinned, rollout.Current, rollout.Untracked}
+var byUrgency = []rollout.State{
+	rollout.Unresolved, rollout.Behind, rollout.Rejected, rollout.Unpinned, rollout.Current, rollout.Untracked,
+}
 
 // imageCell speaks for the container that most needs attention.
 func imageCell(result workloadResult) render.Cell {

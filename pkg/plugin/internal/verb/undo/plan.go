@@ -30,7 +30,8 @@ func refuseFailedImages(r *rollout.Resolution, ref cluster.Ref, memory record.Me
 	for i, c := range r.Containers {
 		last, write, _ := memory.LastMove(c.Name)
 		if c.Moves() && write.Rollback && last.Rejected && last.From == c.Latest {
-			r.Refuse(&r.Containers[i], rollout.Unresolved, "earlier image fails", reconcile.Error(code.ImageRejected, ref,
+			r.Refuse(&r.Containers[i], rollout.Unresolved, "earlier image fails", reconcile.Error(
+				code.ImageRejected, ref,
 				"container %s has gone back to %s before, and failed", c.Name, c.Latest).
 				WithHint("to go back all the same, leave out --rollback-on-failure"))
 		}

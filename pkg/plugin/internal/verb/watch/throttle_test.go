@@ -47,9 +47,10 @@ func TestAWriteThatWasTakenBackIsHeldForLongerEachTime(t *testing.T) {
 			t.Errorf("held for %s, want %d minutes", got, want)
 		}
 	}
-	held.wrote(key{ref: cluster.Ref{Name: "another"}}, now)
-	if held.heldFor(key{}, "app:2", now) == 0 {
-		t.Error("a write to another target has ended the hold")
+	another := key{ref: cluster.Ref{Name: "another"}}
+	held.wrote(another, now)
+	if held.heldFor(key{}, "app:2", now) == 0 || held.heldFor(another, "app:2", now) != 0 {
+		t.Error("the hold is not for its own target alone")
 	}
 	held.wrote(key{}, now)
 	if got := held.heldFor(key{}, "app:2", now); got != 0 {
