@@ -101,7 +101,11 @@ func fullSandbox(t *testing.T) *sandbox.Sandbox {
 }
 
 // ownSandboxes are for the directories whose scripts cannot share the full one.
-var ownSandboxes = map[string]sandbox.Options{"plain": {Plain: true}, "restart": {Plain: true, NoControllers: true}}
+var ownSandboxes = map[string]sandbox.Options{
+	"plain":   {Plain: true},
+	"nodes":   {Plain: true},
+	"restart": {Plain: true, NoControllers: true},
+}
 
 func startSandbox(t *testing.T, options sandbox.Options) *sandbox.Sandbox {
 	t.Helper()

@@ -29,6 +29,7 @@ func push(ts *testscript.TestScript, _ bool, args []string) {
 // registry load DIR REPOSITORY pushes an OCI layout.
 // registry refuse TEXT answers 500 to the requests whose path holds it.
 // registry copy FROM TO copies an image, which keeps its digest.
+// registry delete REPOSITORY@DIGEST removes an image from $REGISTRY.
 // registry reset forgets the requests to $REGISTRY.
 // registry requests N PATTERN counts them, and registry await N TEXT waits for that many.
 // registry stall stops it answering.
@@ -47,6 +48,8 @@ func registryCommand(ts *testscript.TestScript, _ bool, args []string) {
 		from, _, _ := strings.Cut(args[1], "/")
 		to, _, _ := strings.Cut(args[2], "/")
 		ts.Check(w.registries[from].Copy(args[1], w.registries[to], args[2]))
+	case "delete":
+		ts.Check(w.registry.Delete(args[1]))
 	case "load":
 		host, _, _ := strings.Cut(args[2], "/")
 		ts.Check(w.registries[host].Load(args[1], args[2]))

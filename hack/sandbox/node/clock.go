@@ -1,6 +1,11 @@
 package node
 
-import "time"
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 const (
 	// moment is the length of a state that a kubelet leaves as soon as it looks again.
@@ -12,6 +17,12 @@ const (
 	// settled is the pause of a container that has no next state.
 	settled time.Duration = 0
 )
+
+// nodeTime is what the node takes the time to be when it reports on a pod.
+func nodeTime(pod *corev1.Pod) metav1.Time {
+	offset, _ := time.ParseDuration(pod.Annotations[Clock])
+	return metav1.NewTime(time.Now().Add(offset))
+}
 
 // retryPause is the time between tries at a mount, a pull or a probe. It grows with the pod's age.
 func (w *podWorker) retryPause() time.Duration {

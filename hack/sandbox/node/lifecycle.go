@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,6 +31,7 @@ const (
 		`runc create failed: unable to start container process: exec: "/app/server": ` +
 		"stat /app/server: no such file or directory: unknown"
 	probeRefused  = `Get "http://%[1]s:8080/healthz": dial tcp %[1]s:8080: connect: connection refused`
+	overLimit     = `Container %s exceeded its local ephemeral storage limit "1Mi". `
 	probeNotFound = "HTTP probe failed with statuscode: 404"
 )
 
@@ -75,12 +77,12 @@ func (w *podWorker) create(ctx context.Context, c container) time.Duration {
 }
 
 func (w *podWorker) willCrash(c container) bool {
-	return c.status.RestartCount < w.behaviourOf(c.status).Crashes
+	return c.status.RestartCount < w.behaviourOf(c.status).Crashes || slices.Contains(c.spec.Args, CrashArgument)
 }
 
 func (w *podWorker) failToStart(ctx context.Context, c container) time.Duration {
 	w.warn(ctx, c.fieldPath(), "Failed", "Error: %s", startError)
-	terminate(c.status, 128, "StartError")
+	terminate(w.pod, c.status, 128, "StartError")
 	c.status.State.Terminated.Message = startError
 	c.status.State.Terminated.StartedAt = metav1.Unix(0, 0)
 	setState(c.status, waiting("RunContainerError", startError))
@@ -92,8 +94,11 @@ func (w *podWorker) start(ctx context.Context, c container) time.Duration {
 	crashes := w.willCrash(c)
 	crashesUnready := crashes && behaviour.UpFor == 0
 	w.inform(ctx, c.fieldPath(), "Started", "Started container %s", c.spec.Name)
-	setState(c.status, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}})
+	setState(c.status, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: nodeTime(w.pod)}})
 	c.status.Started = ptr.To(true)
+	if behaviour.StartsIn > 0 && !crashes {
+		return behaviour.StartsIn
+	}
 	c.status.Ready = !c.runsOnce() && !behaviour.Unready && !crashesUnready
 	if !c.status.Ready && !c.runsOnce() {
 		w.warn(ctx, c.fieldPath(), "Unhealthy", "Readiness probe failed: "+probeRefused, w.pod.Status.PodIP)
@@ -108,9 +113,7 @@ func (w *podWorker) start(ctx context.Context, c container) time.Duration {
 	case crashes:
 		return cmp.Or(behaviour.UpFor, moment)
 	case c.runsOnce():
-		terminate(c.status, 0, "Completed")
-		c.status.Ready = true
-		return settled
+		return w.becomeReady(c)
 	case behaviour.Unready:
 		return w.retryPause()
 	default:
@@ -126,8 +129,17 @@ func (w *podWorker) keepRunning(ctx context.Context, c container) time.Duration 
 		w.warn(ctx, c.fieldPath(), "Unhealthy", "Readiness probe failed: %s", probeNotFound)
 		return w.retryPause()
 	default:
-		return settled
+		return w.becomeReady(c)
 	}
+}
+
+// becomeReady ends a container's start, which is all that an init container has to do.
+func (w *podWorker) becomeReady(c container) time.Duration {
+	if c.runsOnce() {
+		terminate(w.pod, c.status, 0, "Completed")
+	}
+	c.status.Ready = true
+	return settled
 }
 
 func (w *podWorker) crash(ctx context.Context, c container) time.Duration {
@@ -135,10 +147,15 @@ func (w *podWorker) crash(ctx context.Context, c container) time.Duration {
 	switch behaviour.Failure {
 	case registry.LivenessKills:
 		return w.killUnhealthy(ctx, c)
+	case registry.FillsDisk:
+		finish(w.pod, 137)
+		w.pod.Status.Reason = "Evicted"
+		w.pod.Status.Message = fmt.Sprintf(overLimit, c.spec.Name)
+		return settled
 	case registry.OutOfMemory:
-		terminate(c.status, 137, "OOMKilled")
+		terminate(w.pod, c.status, 137, "OOMKilled")
 	default:
-		terminate(c.status, cmp.Or(behaviour.ExitCode, 1), "Error")
+		terminate(w.pod, c.status, cmp.Or(behaviour.ExitCode, 1), "Error")
 	}
 	return moment
 }
@@ -147,7 +164,7 @@ func (w *podWorker) crash(ctx context.Context, c container) time.Duration {
 func (w *podWorker) killUnhealthy(ctx context.Context, c container) time.Duration {
 	w.warn(ctx, c.fieldPath(), "Unhealthy", "Liveness probe failed: %s", probeNotFound)
 	w.inform(ctx, c.fieldPath(), "Killing", "Container %s failed liveness probe, will be restarted", c.spec.Name)
-	terminate(c.status, 143, "Error")
+	terminate(w.pod, c.status, 143, "Error")
 	// The recorded kubelet backed off only after these restarts. After the others the pod stayed Ready.
 	if c.status.RestartCount == 3 || c.status.RestartCount == maxRestartsShown {
 		return w.backOffRestarting(ctx, c)

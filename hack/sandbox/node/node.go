@@ -5,21 +5,24 @@ package node
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
+	listers "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/loop"
 	"github.com/kubectl-deploy/kubectl-deploy/hack/sandbox/registry"
 )
 
-// Name is the name of the one node.
+// Name is the name of the node that every sandbox has. A test may add others, and mark them as not ready.
 const Name = "sandbox"
 
 // Pod annotations that steer the simulation.
@@ -31,7 +34,12 @@ const (
 	// PausesAt keeps a container in a state, once it has got there, for as long as it is set. Its value is a restart
 	// count and then "running", "terminated" or a reason for waiting, as in "2 CrashLoopBackOff".
 	PausesAt = "sandbox.kubectl-deploy/pauses-at"
+	// Clock is how far off the node's clock is for this pod, as in "-5m".
+	Clock = "sandbox.kubectl-deploy/clock"
 )
+
+// CrashArgument stands for a bad configuration. A container that is given it crashes, whatever its image.
+const CrashArgument = "--crash"
 
 var (
 	nodeLabels = map[string]string{
@@ -63,6 +71,9 @@ type kubelet struct {
 	client    kubernetes.Interface
 	pull      func(image string) (registry.Pulled, error)
 	addresses addressPool
+	nodes     listers.NodeLister
+	// spread counts the pods that have asked to be spread over the nodes.
+	spread atomic.Uint32
 	// behaviours holds the registry.Behaviour of each image that was pulled, by image ID.
 	behaviours sync.Map
 	// workers holds a *podWorker for each pod, by cache.ObjectName.
@@ -75,8 +86,19 @@ func Run(ctx context.Context, client kubernetes.Interface, pull func(image strin
 	logs := k.startServer(ctx)
 	defer logs.Close()
 
-	pods := informers.NewSharedInformerFactory(client, 0).Core().V1().Pods()
+	core := informers.NewSharedInformerFactory(client, 0).Core().V1()
+	pods := core.Pods()
+	k.nodes = core.Nodes().Lister()
 	steps := loop.New(backOff)
+	steps.On(core.Nodes().Informer(), func(_, node metav1.Object) (names []cache.ObjectName) {
+		all, _ := pods.Lister().List(labels.Everything())
+		for _, pod := range all {
+			if pod.Spec.NodeName == node.GetName() {
+				names = append(names, cache.MetaObjectToName(pod))
+			}
+		}
+		return names
+	})
 	steps.On(pods.Informer(), func(_, pod metav1.Object) []cache.ObjectName {
 		return []cache.ObjectName{cache.MetaObjectToName(pod)}
 	})

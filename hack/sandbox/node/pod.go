@@ -53,6 +53,8 @@ func (w *podWorker) sync(ctx context.Context, pod *corev1.Pod) (next time.Time, 
 	statusBefore := *pod.Status.DeepCopy()
 	timersBefore := maps.Clone(w.timers)
 	switch {
+	case w.isLost(pod.Spec.NodeName):
+		markNotReady(pod)
 	case pod.DeletionTimestamp != nil && pod.Annotations[Lingers] != "":
 		return time.Time{}, nil
 	case pod.DeletionTimestamp != nil && (finished || pod.Spec.RestartPolicy == corev1.RestartPolicyAlways):
@@ -103,7 +105,9 @@ func (w *podWorker) advance(ctx context.Context) {
 	if status.PodIP != "" {
 		w.advanceContainers(ctx)
 	}
-	summarize(w.pod)
+	if w.pod.Status.Phase != corev1.PodFailed {
+		summarize(w.pod)
+	}
 }
 
 // createSandbox gives the pod its address, once its volumes can be mounted.

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
 
@@ -24,7 +23,7 @@ func accept(pod *corev1.Pod) {
 	if len(pod.Spec.InitContainers) > 0 {
 		reason = "PodInitializing"
 	}
-	pod.Status.StartTime = ptr.To(metav1.Now())
+	pod.Status.StartTime = ptr.To(nodeTime(pod))
 	pod.Status.InitContainerStatuses = allWaiting(pod.Spec.InitContainers, reason)
 	pod.Status.ContainerStatuses = allWaiting(pod.Spec.Containers, reason)
 }
@@ -59,10 +58,28 @@ func summarize(pod *corev1.Pod) {
 		status.Phase = corev1.PodRunning
 	}
 	message := fmt.Sprintf("containers with unready status: %v", unready)
-	setCondition(status, corev1.PodReadyToStartContainers, status.PodIP != "", "", "")
-	setCondition(status, corev1.PodInitialized, initialized, "ContainersNotInitialized", "")
-	setCondition(status, corev1.ContainersReady, len(unready) == 0, "ContainersNotReady", message)
-	setCondition(status, corev1.PodReady, len(unready) == 0, "ContainersNotReady", message)
+	setCondition(pod, corev1.PodReadyToStartContainers, status.PodIP != "", "", "")
+	setCondition(pod, corev1.PodInitialized, initialized, "ContainersNotInitialized", "")
+	setCondition(pod, corev1.ContainersReady, len(unready) == 0, "ContainersNotReady", message)
+	if gate, closed := closedGate(pod); closed && len(unready) == 0 {
+		message = fmt.Sprintf("corresponding condition of pod readiness gate %q does not exist.", gate)
+		setCondition(pod, corev1.PodReady, false, "ReadinessGatesNotReady", message)
+		return
+	}
+	setCondition(pod, corev1.PodReady, len(unready) == 0, "ContainersNotReady", message)
+}
+
+// closedGate returns the first readiness gate that nobody has set.
+func closedGate(pod *corev1.Pod) (corev1.PodConditionType, bool) {
+	for _, gate := range pod.Spec.ReadinessGates {
+		isSet := func(c corev1.PodCondition) bool {
+			return c.Type == gate.ConditionType && c.Status == corev1.ConditionTrue
+		}
+		if !slices.ContainsFunc(pod.Status.Conditions, isSet) {
+			return gate.ConditionType, true
+		}
+	}
+	return "", false
 }
 
 // finish ends every container of a pod for good.
@@ -74,18 +91,18 @@ func finish(pod *corev1.Pod, exitCode int32) {
 		pod.Status.Phase = corev1.PodFailed
 	}
 	for i := range pod.Status.ContainerStatuses {
-		terminate(&pod.Status.ContainerStatuses[i], exitCode, reason)
+		terminate(pod, &pod.Status.ContainerStatuses[i], exitCode, reason)
 	}
-	setCondition(&pod.Status, corev1.ContainersReady, false, "", "")
-	setCondition(&pod.Status, corev1.PodReady, false, "", "")
+	setCondition(pod, corev1.ContainersReady, false, "", "")
+	setCondition(pod, corev1.PodReady, false, "", "")
 }
 
-func terminate(status *corev1.ContainerStatus, exitCode int32, reason string) {
+func terminate(pod *corev1.Pod, status *corev1.ContainerStatus, exitCode int32, reason string) {
 	status.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
 		ExitCode:    exitCode,
 		Reason:      reason,
 		StartedAt:   ptr.Deref(status.State.Running, corev1.ContainerStateRunning{}).StartedAt,
-		FinishedAt:  metav1.Now(),
+		FinishedAt:  nodeTime(pod),
 		ContainerID: status.ContainerID,
 	}}
 	status.Started = ptr.To(false)
@@ -117,8 +134,9 @@ func stateName(state corev1.ContainerState) string {
 }
 
 // setCondition sets a condition. The reason and the message say why it does not hold, and are dropped if it does.
-func setCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds bool, reason, message string) {
-	condition := corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}
+func setCondition(pod *corev1.Pod, kind corev1.PodConditionType, holds bool, reason, message string) {
+	status := &pod.Status
+	condition := corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: nodeTime(pod)}
 	if !holds {
 		condition.Status = corev1.ConditionFalse
 		condition.Reason = reason

@@ -29,6 +29,7 @@ const (
 	LivenessKills Failure = "liveness-kills"
 	OutOfMemory   Failure = "out-of-memory"
 	NoSuchProgram Failure = "no-such-program"
+	FillsDisk     Failure = "fills-disk"
 )
 
 // Behaviour is how the simulated node runs an image.
@@ -43,6 +44,8 @@ type Behaviour struct {
 	ExitCode int32 `json:"exitCode,omitempty"`
 	// Log is what each run prints.
 	Log string `json:"log,omitempty"`
+	// StartsIn is how long it takes to become Ready, or, as an init container, to finish.
+	StartsIn time.Duration `json:"startsIn,omitempty"`
 	// Unready containers run but never pass their readiness probe.
 	Unready bool `json:"unready,omitempty"`
 	// ReportsPlatform makes the pod's imageID the platform's digest, as CRI-O may, rather than the index's.
@@ -97,6 +100,15 @@ func (r *Registry) Copy(from string, destination *Registry, to string) error {
 		return err
 	}
 	return remote.Push(tag, manifest, destination.direct())
+}
+
+// Delete removes a manifest, as a retention policy does.
+func (r *Registry) Delete(repositoryAndDigest string) error {
+	digest, err := name.NewDigest(repositoryAndDigest)
+	if err != nil {
+		return err
+	}
+	return remote.Delete(digest, r.direct())
 }
 
 type pushable interface {

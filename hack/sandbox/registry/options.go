@@ -26,6 +26,8 @@ var ImageOptions = []ImageOption{
 	{Name: "liveness-kills", Usage: "Its containers are killed by their liveness probe"},
 	{Name: "out-of-memory", Usage: "Its containers run out of memory"},
 	{Name: "no-such-program", Usage: "Its entry point does not exist"},
+	{Name: "fills-disk", Usage: "Its pods are evicted for going over their storage limit"},
+	{Name: "starts-in", Usage: "Its containers take this `duration` to get ready, or to finish", TakesValue: true},
 	{Name: "crashes", Usage: "Its containers fail this `number` of times, and then stay up", TakesValue: true},
 	{Name: "exit-code", Usage: "Its containers exit with this `code` when they crash", TakesValue: true},
 	{Name: "log", Usage: `Its containers print this, with \n, \r, \t, \x1b and \\ as escapes`, TakesValue: true},
@@ -78,12 +80,14 @@ func (i *Image) set(option, value string) (err error) {
 			return errors.New("want a duration above zero, such as 2s")
 		}
 		i.exitAfter(upFor)
-	case "liveness-kills", "out-of-memory", "no-such-program":
+	case "liveness-kills", "out-of-memory", "no-such-program", "fills-disk":
 		i.Crashes = Broken
 		i.Failure = Failure(option)
 		if i.UpFor == 0 {
 			i.UpFor = briefly
 		}
+	case "starts-in":
+		i.StartsIn, err = time.ParseDuration(value)
 	case "crashes":
 		i.Crashes, err = parseAtLeast(0, value)
 	case "exit-code":
