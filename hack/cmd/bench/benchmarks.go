@@ -36,6 +36,7 @@ var benchmarks = []benchmark{
 	{name: "watch", run: watch},
 	{name: "wait", run: waiting, controllers: true},
 	{name: "memory", run: memory},
+	{name: "verdicts", run: verdicts, controllers: true},
 }
 
 // scaleTo runs scale with a count that no object has yet.
