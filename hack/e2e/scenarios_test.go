@@ -183,7 +183,7 @@ var scenarios = []scenario{
 	{
 		name: "undo", objects: twoDeployments, subject: deploymentA, bulk: true,
 		prepare: "release $APP:1",
-		args:    "undo deploy --all --yes",
+		args:    "undo deploy --all --yes --force",
 	},
 	{name: "first version", objects: deploymentConfig, args: "rollout-latest dc/web", subject: configWeb},
 	{

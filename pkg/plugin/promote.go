@@ -48,7 +48,8 @@ Give --from, --from-context or both.`,
 	flags.StringVar(&f.from, "from", "", "The `NAMESPACE` to take the images from")
 	flags.StringVar(&f.fromContext, "from-context", "", "The kubeconfig `CONTEXT` to take the images from")
 	flags.BoolVar(&f.request.Force, "force", false,
-		"Ship an image that was rolled back or undone here before, or does not look runnable")
+		"Ship an image that was taken back here before, has just crashed in the source, or does not look runnable")
+	flags.BoolVar(&f.request.Pin, "pin", false, "Write the digest even if the pods already run it")
 	flags.BoolVar(&f.registry.none, "no-registry", false,
 		"Ask no registry; a container then needs the same repository as its namesake")
 	completeFlag(command, "from-context", completeContexts(env))

@@ -108,6 +108,6 @@ func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {
 	case f.wait.requested():
 		options.Wait = rollout.WaitForAll
 	}
-	options.Now = time.Now
+	options.TimeoutFromProgress, options.Now = f.wait.timeout == 0, time.Now
 	return nil
 }

@@ -48,6 +48,7 @@ needs --yes.`,
 	flags := command.Flags()
 	flags.StringVar(&f.request.Run, "run", "", "The `ID` of the run to take back")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "Take back the last run without asking")
+	flags.BoolVar(&f.request.Force, "force", false, "Go back to an image that the registry no longer has")
 	flags.BoolVar(&f.registry.none, "no-registry", false, "Ask no registry what an earlier tag names now")
 	completeFlag(command, "run", completeRuns(env))
 	return command

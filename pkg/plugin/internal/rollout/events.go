@@ -85,6 +85,9 @@ type RollbackApplied struct {
 type RollbackJudged struct {
 	About
 	verdict.Judgement
+	Finished bool
+	// Cleared are the containers that crash with the earlier image too, so that the newer is no longer blamed.
+	Cleared []string
 }
 
 // FindingMade adds to what is known of a workload. An error fails it.

@@ -82,7 +82,7 @@ func (p *Prepared) execute(ctx context.Context, dryRun reconcile.DryRun, observe
 			x.runBatch(ctx, batch)
 		}
 	}
-	restsHalfWay := func(it *item) bool { return it.judgement.Verdict == "" && it.judgement.OldPodsLeft }
+	restsHalfWay := func(it *item) bool { return it.judgement.Verdict == "" && len(it.judgement.OldPods) > 0 }
 	passed := x.mayContinue(ctx) && x.Stop == nil && !slices.ContainsFunc(x.items, restsHalfWay)
 	if dryRun == reconcile.NoDryRun {
 		x.takeBack(ctx)

@@ -1,9 +1,11 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
@@ -21,9 +23,12 @@ import (
 // rolloutOf says what the judge of an item is to ask for.
 func (x *execution) rolloutOf(it *item) verdict.Rollout {
 	r := verdict.Rollout{Workload: it.workload, JustWritten: it.phase != Planned}
-	r.Images, r.Changed = map[string]string{}, sets.New[string]()
+	r.Images, r.Changed, r.FailedBefore = map[string]string{}, sets.New[string](), sets.New[string]()
 	for _, move := range it.MovesToRollBack(it.write) {
 		r.Changed.Insert(move.Container)
+		if move.FailedBefore {
+			r.FailedBefore.Insert(move.Container)
+		}
 	}
 	for _, c := range it.workload.Containers {
 		if x.mustKeep(it, c.Name) {
@@ -83,6 +88,9 @@ func (x *execution) judgeRollout(ctx context.Context, it *item, condition wait.C
 	moves := it.MovesToRollBack(it.write)
 	switch {
 	case judged.Verdict != verdict.Failed, x.OnFailure == KeepFailed, it.Action != Write && moves == nil:
+	case judged.Futile != "":
+		x.emit(FindingMade{About: it.about, Finding: reconcile.Warning(code.NotRolledBack, it.Target,
+			"it is not taken back, as %s", judged.Futile)})
 	case x.OnFailure == RollBackAll && passedBefore && it.isOnTrial():
 		it.runMoves = moves // Later waves have the image too, and go back first.
 	default:
@@ -107,16 +115,36 @@ func (x *execution) isToBeWatched(it *item) bool {
 	return up && involved && x.Wait == WaitForAll
 }
 
+const finishByHand = "promote or resume its rollout, or replace the pods that are left"
+
+// leavesUndoneImage picks a way back that has come to rest, as at a canary's pause, with the old image still serving.
+func (it *item) leavesUndoneImage() bool {
+	if it.write == nil || !it.write.TakesBack() || it.judgement.State != workload.Passive {
+		return false
+	}
+	return it.workload.Is(cluster.ArgoRollouts) && !workload.WantsNoPods(it.judgement.Object) ||
+		slices.ContainsFunc(it.judgement.OldPods, func(pod corev1.Pod) bool {
+			return slices.ContainsFunc(it.write.Moves, func(move record.Move) bool {
+				container, _ := workload.ContainerOf(pod, move.Container)
+				return image.SameInPod(move.From, container.Image)
+			})
+		})
+}
+
 func (x *execution) stopUnlessPassed(it *item) {
 	switch j := it.judgement; {
 	case j.State == workload.Interrupted:
-	case j.Verdict == verdict.Failed && it.isOnTrial():
+	case j.Verdict == verdict.Failed && j.Futile == "" && it.isOnTrial():
 		x.stopAt(it, verdict.Failed, "has failed")
-	case j.State == workload.Failed, j.State == workload.TimedOut:
+	case j.State == workload.Failed, j.Verdict == verdict.Failed:
 		x.stopAt(it, verdict.Unknown, "has failed") // Taking the run back would not mend it.
 	case j.Verdict == verdict.Unknown:
 		x.stopAt(it, verdict.Unknown, "has no verdict")
-	case j.Verdict == "" && it.GatesNextWave && (j.OldPodsLeft || it.TriesImages):
+	case it.leavesUndoneImage():
+		x.emit(FindingMade{About: it.about, Finding: reconcile.Error(code.RollbackUnfinished, it.Target,
+			"the earlier images are written back, but not yet running: %s", j.Message).WithHint(finishByHand)})
+		x.stopAt(it, verdict.Unknown, "has not finished")
+	case j.Verdict == "" && it.GatesNextWave && (len(j.OldPods) > 0 || it.TriesImages):
 		x.emit(FindingMade{About: it.about, Finding: reconcile.Error(code.RolloutInProgress, it.Target,
 			"it does not run the image on all its pods, so no wave can follow it").
 			WithHint("finish its rollout, and run the command again")})
@@ -132,7 +160,7 @@ func (x *execution) await(ctx context.Context, it *item, judge *verdict.Judge, c
 	for {
 		judgement := judge.Conclude(it.waiter.Until(ctx, condition))
 		if judgement.State != workload.Blocked {
-			it.judgement, it.seen = judgement, judgement.Object
+			it.judgement, it.seen = judgement, cmp.Or(judgement.Object, it.seen)
 			return
 		}
 		plan := func(ctx context.Context, reads cluster.Reader, live workload.Workload) reconcile.Plan[Data] {

@@ -45,8 +45,7 @@ func (x *execution) storeVerdicts(ctx context.Context, runPassed bool) {
 
 // storeVerdict writes an item's verdict to its history, unless that has it already or the cluster cannot be read.
 func (x *execution) storeVerdict(ctx context.Context, it *item) {
-	state := it.judgement.State
-	if it.write == nil || it.finished || state == "" || state == workload.Unknown || ctx.Err() != nil {
+	if it.write == nil || it.finished || it.judgement.State == "" || it.judgement.Unobserved || ctx.Err() != nil {
 		return
 	}
 	plan := func(_ context.Context, _ cluster.Reader, w workload.Workload) (p reconcile.Plan[Data]) {

@@ -111,7 +111,7 @@ func (x *execution) knowledge() knowledge {
 			k.blamed[imageKey(name)] = here
 		}
 		for _, move := range moves {
-			if notSeenThrough(it.judgement.State) {
+			if notSeenThrough(it.judgement) {
 				k.undecided[imageKey(move.To)] = here
 			}
 		}
@@ -124,8 +124,9 @@ func (x *execution) knowledge() knowledge {
 	return k
 }
 
-func notSeenThrough(state workload.State) bool {
-	return state == workload.Interrupted || state == workload.Unknown
+// notSeenThrough picks a rollout that a later run could still find to have failed.
+func notSeenThrough(j verdict.Judgement) bool {
+	return j.Verdict == verdict.Unknown && j.State != workload.Superseded && j.State != workload.Failed
 }
 
 // fillIn adds to an item's moves the blame and the digests that others know of. Its own cluster's come first.
@@ -168,7 +169,35 @@ func (x *execution) rollBack(ctx context.Context, it *item, moves []record.Move,
 	judge := verdict.New(x.rolloutOf(it), x.Limits)
 	x.await(ctx, it, judge, judge.Condition(x.options.Now()))
 	it.noteVerdict(it.judgement.Verdict, nil)
-	x.emit(RollbackJudged{About: it.about, Judgement: it.judgement})
+	judged := RollbackJudged{About: it.about, Judgement: it.judgement, Cleared: it.clearImagesThatFailAlike()}
+	judged.Finished = it.judgement.State.AtRest() && !it.leavesUndoneImage()
+	x.emit(judged)
+}
+
+// clearImagesThatFailAlike takes the blame off each image whose container crashes just the same after its rollback.
+func (it *item) clearImagesThatFailAlike() (containers []string) {
+	if it.judgement.Verdict != verdict.Failed {
+		return nil
+	}
+	for i, move := range it.write.Moves {
+		crashes := slices.ContainsFunc(it.judgement.Problems, func(problem workload.Problem) bool {
+			return problem.Container == move.Container && problem.Kind == workload.Crashing &&
+				image.SameInPod(move.To, problem.Image)
+		})
+		// A tag without a digest may be the very image that failed.
+		if crashes && move.Rejected && (image.DigestOf(move.To) != "" || !sameTag(move.From, move.To)) {
+			it.write.Moves[i].Rejected = false
+			it.blamed = slices.DeleteFunc(slices.Clone(it.blamed), func(name string) bool { return name == move.From })
+			containers = append(containers, move.Container)
+		}
+	}
+	return containers
+}
+
+func sameTag(a, b string) bool {
+	first, _ := image.Parse(a)
+	second, _ := image.Parse(b)
+	return first.FollowedTag() == second.FollowedTag()
 }
 
 // planRollback completes the step of a rollback. What cannot go back is a warning, as the workload has failed already.

@@ -95,7 +95,7 @@ func TestOnlyARunThatWasCutShortIsTakenBackByALaterCall(t *testing.T) {
 				release := inWaves(w.newImage(healthy), RollBackAll)
 				w.run(release, c.first)
 				time.Sleep(5 * time.Hour)
-				w.clusters[1].add(t, "Deployment", w.newImage(healthy)).start = time.Minute
+				w.clusters[1].add(t, "Deployment", w.newImage(healthy)).cannotRun = release.Image
 				expect(t, w, w.run(release, fault{}), release.Image, c.want)
 			})
 		})

@@ -56,6 +56,8 @@ type fakeWorkload struct {
 	since time.Time
 	// start is the least time that its node takes to start any image.
 	start time.Duration
+	// cannotRun is an image that is broken here, whatever it is elsewhere.
+	cannotRun string
 }
 
 func (w *fakeWorkload) image() string {
@@ -66,7 +68,9 @@ func (w *fakeWorkload) image() string {
 // podState returns when the pod came up, if it is up, and how often it has restarted.
 func (w *fakeWorkload) podState() (upSince time.Time, restarts int32) {
 	kind, start := behaviourOf(w.image()), max(w.start, startsAfter)
-	if kind == slow {
+	if w.image() == w.cannotRun {
+		kind = broken
+	} else if kind == slow {
 		start = max(start, slowStart)
 	}
 	switch age := time.Since(w.since) - start; {

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -47,7 +48,7 @@ const reopenWithin = time.Hour
 // writeOnTrial returns the plugin's last write, if its rollout could still be held to have failed.
 func (o observation) writeOnTrial() *record.Write {
 	if write, found := o.memory.LastWrite(); found {
-		if o.now.Sub(write.Time) < reopenWithin || write.Verdict != verdict.Passed && o.neverCompleted() {
+		if o.now.Sub(write.Time) < reopenWithin || o.isUnfinished(write) {
 			return &write
 		}
 		return nil
@@ -67,13 +68,27 @@ func (o observation) writeOnTrial() *record.Write {
 	return &write
 }
 
-// mayBeUnrecordedRollout picks an unfinished rollout that only the change-cause ties to the plugin.
-func (o observation) mayBeUnrecordedRollout() bool {
-	if len(o.memory.UnrecordedMoves()) == 0 {
+// isUnfinished picks a write, however old, that has never come up. One ready pod shows that its images have.
+func (o observation) isUnfinished(write record.Write) bool {
+	if write.Verdict == verdict.Passed {
 		return false
 	}
-	_, recorded := o.memory.LastWrite()
-	return !recorded && o.neverCompleted()
+	// After a rollback a StatefulSet's status looks settled, while a broken pod may still hold it up.
+	if write.TakesBack() && len(workload.BlockingPods(o.workload.Object, o.pods)) > 0 {
+		return true
+	}
+	fromTemplate := verdict.MadeFromTemplate(o.workload, true)
+	serves := func(pod corev1.Pod) bool { return fromTemplate(pod) && workload.Stable(pod, o.now) }
+	return o.neverCompleted() && !slices.ContainsFunc(o.pods, serves)
+}
+
+// needsPods picks a workload whose pods must tell whether its last rollout is still on trial.
+func (o observation) needsPods() bool {
+	write, recorded := o.memory.LastWrite()
+	if !recorded {
+		return len(o.memory.UnrecordedMoves()) > 0 && o.neverCompleted()
+	}
+	return o.progress.State != workload.Done && write.Verdict != verdict.Passed && o.now.Sub(write.Time) >= reopenWithin
 }
 
 func (o observation) neverCompleted() bool {

@@ -48,6 +48,8 @@ func (o Order) exemption(w workload.Workload, c workload.Container) (reason stri
 	trigger, triggered := track.AutomaticTrigger(w, c.Name)
 	const hint = "name the workload to change it all the same"
 	switch {
+	case c.Placeholder():
+		return "placeholder", nil
 	case policy.Kind == image.Off && !o.Named:
 		return "policy is off", new(reconcile.Warning(code.PolicyOff, w.Ref(),
 			"container %s is left alone: its policy is off", c.Name).WithHint(hint))

@@ -144,6 +144,9 @@ func (s *site) draftAll(ctx context.Context) []*draft {
 
 // draft makes the step of one target.
 func (s *site) draft(ctx context.Context, reads cluster.Reader, target cluster.Target) *draft {
+	if target.Err == nil && s.options.Wait != NoWait {
+		target.Object = s.rolloutThatUses(ctx, reads, target.Object)
+	}
 	d := &draft{Step: Step{Context: s.Context, Target: target.Ref(), UID: target.GetUID()}, site: s}
 	if passed, isPassed := errors.AsType[PassedOver](target.Err); isPassed {
 		d.Skipped = passed.Reason
@@ -171,6 +174,26 @@ func (s *site) draft(ctx context.Context, reads cluster.Reader, target cluster.T
 	o := s.observe(ctx, reads, w)
 	d.Step, d.workload, d.memory = planStep(d.Step, o, s.options), w, o.memory
 	return d
+}
+
+// rolloutThatUses returns the Argo Rollout that runs the template of a Deployment without pods, or else the target.
+func (s *site) rolloutThatUses(ctx context.Context, reads cluster.Reader, target cluster.Object) cluster.Object {
+	if _, selected := s.referrers[target.Ref()]; selected || !target.Is(cluster.Deployments) ||
+		!workload.WantsNoPods(target) {
+		return target
+	}
+	if served, _ := reads.Serves(ctx, cluster.ArgoRollouts); !served {
+		return target
+	}
+	// A role that may not list them could not judge one either.
+	query := cluster.Query{Resource: cluster.ArgoRollouts.Resource, Namespace: target.GetNamespace()}
+	rollouts, _ := reads.List(ctx, query)
+	for _, rollout := range rollouts {
+		if holder, refers := workload.TemplateSource(rollout); refers && holder.Ref() == target.Ref() {
+			return rollout
+		}
+	}
+	return target
 }
 
 // reasonToLeave picks a workload that needs no look-up to be left alone.
@@ -201,8 +224,8 @@ func (s *site) observe(ctx context.Context, reads cluster.Reader, w workload.Wor
 	o.resolution = resolution
 	if s.options.Wait != NoWait || s.options.Inspect {
 		o.memory = record.Read(ctx, reads, w)
-		if o.mayBeUnrecordedRollout() {
-			o.pods, _ = ReadPods(ctx, reads, w) // Without them, it is not known to be the plugin's.
+		if o.needsPods() {
+			o.pods, _ = ReadPods(ctx, reads, w) // Without them, the workload's status decides.
 		}
 	}
 	return o

@@ -42,10 +42,7 @@ func (r *Report) Observe(e Event) {
 	case RollbackApplied:
 		r.rolledBack(&r.results[e.Step], e)
 	case RollbackJudged:
-		if result := &r.results[e.Step]; !e.State.AtRest() {
-			result.Add(reconcile.Warning(code.RollbackUnfinished, result.Target,
-				"the old images are written back, but not yet running: %s", e.Message).WithHint(runAgain))
-		}
+		rollbackJudged(&r.results[e.Step], e)
 	case FindingMade:
 		if e.Finding.Severity == reconcile.SeverityError {
 			r.results[e.Step].Fail(e.Finding)
@@ -122,7 +119,7 @@ func (r *Report) judged(result *Result, e VerdictReached) {
 	case e.State != workload.Passive:
 		result.Fail(finding)
 	}
-	if notSeenThrough(e.State) && hasWayBack && r.plan.OnFailure != KeepFailed {
+	if notSeenThrough(e.Judgement) && hasWayBack && r.plan.OnFailure != KeepFailed {
 		result.Add(reconcile.Warning(code.RollbackOwed, result.Target,
 			"its rollout has no verdict yet, so a rollback is still owed if it fails").WithHint(runAgain))
 	}
@@ -147,6 +144,10 @@ func caveats(last verdict.Observation) (findings []reconcile.Finding) {
 	} else if last.ByStatus {
 		findings = append(findings, reconcile.Note(code.NotChecked, ref,
 			"could not find all its new pods, so its own status was used instead"))
+	}
+	if len(last.LostNodes) > 0 {
+		findings = append(findings, reconcile.Warning(code.NodesLost, ref,
+			"its pods on %s were not judged, as those nodes are not ready", reconcile.Some(last.LostNodes)))
 	}
 	if last.Degraded != "" {
 		findings = append(findings, reconcile.Warning(code.PodsFailing, ref,
@@ -204,6 +205,23 @@ func (r *Report) rolledBack(result *Result, e RollbackApplied) {
 	if result.WillRepeat {
 		result.Add(reconcile.Note(code.ImageNotBlamed, result.Target,
 			"nothing shows that the image is at fault, so it is not rejected, and the next run tries it again"))
+	}
+}
+
+func rollbackJudged(result *Result, e RollbackJudged) {
+	hint := runAgain
+	if e.State.AtRest() {
+		hint = finishByHand
+	}
+	if !e.Finished {
+		result.Add(reconcile.Warning(code.RollbackUnfinished, result.Target,
+			"the old images are written back, but not yet running: %s", e.Message).WithHint("%s", hint))
+	}
+	for _, name := range e.Cleared {
+		result.Data.container(name).Blamed, result.WillRepeat = false, true
+		result.Add(reconcile.Note(code.ImageNotBlamed, result.Target,
+			"container %s fails alike with the earlier image, so the new one is not rejected; "+
+				"look for a change to its template or configuration", name))
 	}
 }
 

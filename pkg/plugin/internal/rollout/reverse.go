@@ -3,6 +3,7 @@ package rollout
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
@@ -20,6 +21,8 @@ type Recorded struct {
 	Moves []record.MoveState
 	// Run is the ID of the run that a person wants undone. Without one, this is the rollback of a failure.
 	Run string
+	// Force goes back to an image that the registry no longer has.
+	Force bool
 }
 
 // Reversal is what sets apart the moves that take back earlier ones.
@@ -48,7 +51,17 @@ func Reverse(
 		}
 		_, made, _ := memory.LastMove(move.Container)
 		r.Reversal.Undoes[move.Container] = cmp.Or(recorded.Run, made.ID)
-		r.Containers = append(r.Containers, r.reverseMove(w, memory, move, back))
+		c := r.reverseMove(w, memory, move, back)
+		if c.Moves() && lookup.IsGone(ctx, images, c.Latest) {
+			gone := reconcile.Error(code.EarlierImageGone, w.Ref(),
+				"container %s is to go back to %s, which the registry no longer has", c.Name, c.Latest)
+			if recorded.Force {
+				r.Add(gone.As(reconcile.SeverityWarning))
+			} else {
+				r.Refuse(&c, Unresolved, "earlier image is gone", gone.WithHint("push it again, or use undo --force"))
+			}
+		}
+		r.Containers = append(r.Containers, c)
 	}
 	return r
 }
@@ -90,6 +103,7 @@ func (r *Resolution) reverseMove(
 // Refuse keeps one container of a Reversal from going back.
 func (r *Resolution) Refuse(c *Container, state State, reason string, why reconcile.Finding) {
 	c.State, c.Reason, c.Latest = state, reason, ""
+	r.Reversal.Rejects = slices.DeleteFunc(r.Reversal.Rejects, func(name string) bool { return name == c.Name })
 	r.Reversal.Refusals = append(r.Reversal.Refusals, why)
 }
 

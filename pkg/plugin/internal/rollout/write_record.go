@@ -29,6 +29,8 @@ func (p pendingWrite) recordMoves(moves []image.Move) (recorded []record.Move) {
 		} else if !p.step.isRollback() {
 			container, _ := p.workload.Container(move.Container)
 			entry.Back = servedImage(container, p.pods)
+			entry.FailedBefore = len(p.pods) > 0 && entry.Back.Image == container.Image &&
+				p.crashesAsItIs(container.Name)
 		}
 		if r := p.step.Reversal; r != nil {
 			entry.Undoes, entry.Rejected = r.Undoes[move.Container], slices.Contains(r.Rejects, move.Container)
@@ -42,6 +44,18 @@ func (p pendingWrite) recordMoves(moves []image.Move) (recorded []record.Move) {
 		recorded = append(recorded, inherited)
 	}
 	return recorded
+}
+
+// crashesAsItIs reports whether a container crashes in the pods of the present template, none of which is ready.
+func (o observation) crashesAsItIs(container string) bool {
+	fromTemplate := verdict.MadeFromTemplate(o.workload, false)
+	pods := slices.DeleteFunc(slices.Clone(o.pods), func(pod corev1.Pod) bool { return !fromTemplate(pod) })
+	stable := slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return workload.Stable(pod, o.now) })
+	return !stable && slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
+		return slices.ContainsFunc(workload.ContainerStatuses(pod), func(status corev1.ContainerStatus) bool {
+			return status.Name == container && status.RestartCount > 0 && !status.Ready
+		})
+	})
 }
 
 // templateSaysWhatRuns picks a workload that has settled on images which all have a digest.

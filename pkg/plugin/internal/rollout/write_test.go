@@ -137,7 +137,7 @@ func TestAWriteIsOnTrialOnlyWhileItCouldBeToBlame(t *testing.T) {
 		{long, "Deployment", rolling + ", spec: {paused: true}", false},
 		{time.Minute, "Deployment", rolling + ", spec: {template: {metadata: {labels: {edited: by-hand}}}}", false},
 		{long, "StatefulSet", halfway, true},
-		{long, "StatefulSet", strings.Replace(halfway, ": b", ": a", 1), true},
+		{long, "StatefulSet", strings.Replace(halfway, ": b", ": a", 1), false},
 		{long, "StatefulSet", halfway + ", spec: {updateStrategy: {rollingUpdate: {partition: 1}}}", false},
 		{long, "StatefulSet", halfway + ", spec: {updateStrategy: {type: OnDelete}}", false},
 		{long, "DaemonSet", "status: {desiredNumberScheduled: 3, currentNumberScheduled: 2, updatedNumberScheduled: 2}",

@@ -38,6 +38,14 @@ const (
 	// Check what it runs now, and set a good image with `kubectl deploy release` if it needs one.
 	NotRolledBack Code = "NotRolledBack"
 
+	// NodesLost means that some of a workload's pods are on nodes that have stopped answering, and were not judged.
+	// Mend or remove those nodes, and their pods then get the new image.
+	NodesLost Code = "NodesLost"
+
+	// EarlierImageGone means that the registry no longer has the image that a container is to go back to.
+	// Push it again, or release another image. `undo --force` goes back all the same, for nodes that still have it.
+	EarlierImageGone Code = "EarlierImageGone"
+
 	// VerdictNotStored means that a rollout was judged, but the verdict could not be added to the workload's history.
 	// The verdict of this run stands. Run the same command again to store it.
 	VerdictNotStored Code = "VerdictNotStored"

@@ -3,6 +3,7 @@ package wait
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -61,6 +62,8 @@ type Condition struct {
 	Started time.Time
 	// Soak is added to the Timeout if the judge is only waiting for pods to stay up when that ends.
 	Soak time.Duration
+	// Advanced, if set, returns when the object last got further. The Timeout then counts from that.
+	Advanced func() time.Time
 	// Confirm has the server asked before any pass counts.
 	Confirm bool
 }
@@ -77,10 +80,10 @@ type Snapshot struct {
 
 // CannotRead is the progress of a wait that needs what it cannot read. Unless that is forbidden, it may yet come.
 func CannotRead(what string, err error) workload.Progress {
-	if apierrors.IsForbidden(err) {
-		return workload.Unknown.Because("cannot read %s: permission denied", what)
-	}
 	progress := workload.Pending.Because("cannot read %s: %s", what, cluster.Explain(err))
+	if apierrors.IsForbidden(err) {
+		progress = workload.Unknown.Because("cannot read %s: permission denied", what)
+	}
 	progress.Unobserved = true
 	return progress
 }
@@ -104,6 +107,9 @@ func (w *Waiter) Until(ctx context.Context, condition Condition) workload.Progre
 		doubtfulPass := last.State.AtRest() && (condition.Confirm || waited && condition.Soak > 0)
 		if (doubtfulPass || last.State == workload.Pending || last.State == workload.Failed) && ctx.Err() == nil {
 			last = w.ReadAgain(ctx, condition, last)
+		}
+		if condition.Advanced != nil && condition.Advanced().Add(w.Timeout).After(deadline) {
+			deadline = condition.Advanced().Add(w.Timeout)
 		}
 		switch {
 		case last.State != workload.Pending:
@@ -139,7 +145,8 @@ func outOfTime(last workload.Progress, allowed time.Duration) workload.Progress 
 	switch {
 	case last.Unobserved:
 		// Not having seen a rollout finish is no reason to roll it back.
-		return workload.Unknown.Because("gave up after %s: %s", allowed, last.Message)
+		last.State, last.Message = workload.Unknown, fmt.Sprintf("gave up after %s: %s", allowed, last.Message)
+		return last
 	case last.Pausing:
 		return workload.Passive.Because("after %s, %s", allowed, last.Message)
 	default:

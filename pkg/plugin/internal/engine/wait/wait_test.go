@@ -89,6 +89,22 @@ func TestABadVerdictIsCheckedAgainstFreshReads(t *testing.T) {
 	}
 }
 
+func TestTheTimeoutCanCountFromTheLastProgress(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pending := web("u", "5", workload.Pending)
+		source := timeline{at: func(time.Duration) ([]cluster.Object, error) { return pending, nil }}
+		waiter, started := waiterOn(source, source), time.Now()
+		advances := 5 * waiter.Timeout
+		condition := Condition{Object: pending[0], Judge: judgeByAnnotation, Started: started}
+		condition.Advanced = func() time.Time { return started.Add(min(time.Since(started), advances)) }
+		got := waiter.Until(t.Context(), condition)
+		took := time.Since(started)
+		if got.State != workload.TimedOut || took.Round(waiter.Timeout) != advances+waiter.Timeout {
+			t.Errorf("after %s: got %+v", took, got)
+		}
+	})
+}
+
 func TestHowAWaitEnds(t *testing.T) {
 	pending := web("u", "5", workload.Pending)
 	for name, c := range map[string]struct {

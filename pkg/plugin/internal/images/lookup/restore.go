@@ -54,6 +54,16 @@ func Restore(ctx context.Context, images Registry, back image.Earlier) Restored 
 	return Restored{Image: back.Image, Caveat: code.RestoredMovingTag}
 }
 
+// IsGone reports whether a registry says that it lacks an image. A short name may mean another registry to a node.
+func IsGone(ctx context.Context, images Registry, name string) bool {
+	ref, err := image.Parse(name)
+	if err != nil || ref.IsShort() {
+		return false
+	}
+	_, err = images.Manifest(ctx, ref)
+	return IsUnknown(err)
+}
+
 // Covers reports whether a manifest is the one with a digest, or an index that holds it.
 func Covers(ctx context.Context, images Registry, ref image.Reference, manifest registry.Manifest, digest string) bool {
 	if manifest.Digest == digest || !manifest.Index {

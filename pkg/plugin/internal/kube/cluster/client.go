@@ -3,6 +3,7 @@ package cluster
 import (
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,9 +42,10 @@ type Client struct {
 	rest       rest.Interface
 	dynamic    dynamic.Interface
 	// streaming has no request timeout, which would end a watch.
-	streaming dynamic.Interface
-	resources concurrent.Memo[schema.GroupVersion, []metav1.APIResource]
-	user      concurrent.Memo[struct{}, string]
+	streaming    dynamic.Interface
+	resources    concurrent.Memo[schema.GroupVersion, []metav1.APIResource]
+	user         concurrent.Memo[struct{}, string]
+	serverBehind atomic.Int64
 }
 
 // Connect prepares a client from the connection flags. It sends no request.
@@ -93,8 +95,8 @@ func ConnectWith(
 
 func (c *Client) dial(config *rest.Config) error {
 	config.Wrap(func(connection http.RoundTripper) http.RoundTripper {
-		c.connection = connection
-		return connection
+		c.connection = serverClock{next: connection, behind: &c.serverBehind}
+		return c.connection
 	})
 	timed, err := rest.HTTPClientFor(config)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,8 +19,9 @@ import (
 // Objects are shared between targets, so copy one before changing it.
 type Object struct {
 	*unstructured.Unstructured
-	Resource  schema.GroupVersionResource
-	ownership *ownership
+	Resource     schema.GroupVersionResource
+	ownership    *ownership
+	serverBehind time.Duration
 }
 
 // Exists tells an object from the zero Object.

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,7 +34,8 @@ func (c *Client) newObject(resource Resource, object *unstructured.Unstructured)
 	if !c.KeepManagedFields {
 		object.SetManagedFields(nil)
 	}
-	return Object{Unstructured: object, Resource: resource, ownership: owners}
+	behind := time.Duration(c.serverBehind.Load())
+	return Object{Unstructured: object, Resource: resource, ownership: owners, serverBehind: behind}
 }
 
 // NamespaceMissing reports whether the client's namespace is known not to exist.

@@ -52,13 +52,25 @@ func (w Workload) PodSelector() labels.Selector {
 	return PodSelector(w.Holder)
 }
 
-// OwnPods decodes the selected pods, and keeps those that are owner's and have not finished.
-// Selectors can overlap, as those of a stable and a canary Deployment do.
+// OwnPods returns those of AllOwnPods that have not finished.
 func OwnPods(owner cluster.Object, selected []cluster.Object) ([]corev1.Pod, error) {
+	pods, err := AllOwnPods(owner, selected)
+	return slices.DeleteFunc(pods, Finished), err
+}
+
+// AllOwnPods decodes the selected pods that are owner's, with the times in their status on our own clock.
+// Selectors can overlap, as those of a stable and a canary Deployment do.
+func AllOwnPods(owner cluster.Object, selected []cluster.Object) ([]corev1.Pod, error) {
 	pods, err := cluster.DecodeAll[corev1.Pod](selected)
-	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool {
-		return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed || !owns(owner, &pod)
-	}), err
+	for i := range pods {
+		shiftTimes(&pods[i], selected[i].ServerBehind()+nodeBehind(pods[i]))
+	}
+	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !owns(owner, &pod) }), err
+}
+
+// Finished reports whether a pod has ended for good, as after an eviction.
+func Finished(pod corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 func owns(owner cluster.Object, pod *corev1.Pod) bool {

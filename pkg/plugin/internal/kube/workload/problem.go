@@ -6,9 +6,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 )
@@ -29,6 +31,8 @@ const (
 	Unschedulable
 	// NotReady is a container that runs, and has not passed its probes.
 	NotReady
+	// Disrupted is a pod that its node or the scheduler has ended, through no fault of its own.
+	Disrupted
 	Starting
 )
 
@@ -45,6 +49,8 @@ type Problem struct {
 	// LastExit is how the container last ended. Running says that it has been started again since.
 	LastExit *corev1.ContainerStateTerminated
 	Running  bool
+	// FirstProbe is when a container that is NotReady is first asked whether it is.
+	FirstProbe time.Time
 }
 
 func (p Problem) String() string {
@@ -134,8 +140,14 @@ func containerProblem(pod corev1.Pod, status corev1.ContainerStatus) (Problem, b
 		return Crash(pod, status), !finishedInit
 	case state.Running != nil:
 		problem.Kind, problem.Reason, problem.Message = NotReady, "NotReady", "it runs, but is not ready"
-		if runsToCompletion(pod, status.Name) {
-			problem.Kind, problem.Reason, problem.Message = Starting, "Initializing", "it has not finished"
+		switch container, _ := ContainerOf(pod, status.Name); {
+		case runsToCompletion(pod, status.Name):
+			problem.Kind, problem.Reason, problem.Message = Starting, "Initializing", "it is still running"
+		case container.StartupProbe != nil && !ptr.Deref(status.Started, true):
+			problem.Kind, problem.Reason, problem.Message = Starting, "Starting", "its startup probe has not passed yet"
+		case container.ReadinessProbe != nil:
+			delay := time.Duration(container.ReadinessProbe.InitialDelaySeconds) * time.Second
+			problem.FirstProbe = state.Running.StartedAt.Add(delay)
 		}
 		return problem, !status.Ready
 	case state.Waiting != nil:
@@ -204,7 +216,7 @@ func WhyNotReady(object cluster.Object, problems []Problem) string {
 	if failure := Condition(object, "ReplicaFailure"); failure.Message != "" {
 		return "; " + failure.Message
 	}
-	if len(problems) > 0 && problems[0].Kind != Starting {
+	if len(problems) > 0 && (problems[0].Kind != Starting || problems[0].Message != "") {
 		return "; " + problems[0].String()
 	}
 	return ""
@@ -214,7 +226,8 @@ func WhyNotReady(object cluster.Object, problems []Problem) string {
 func StillTerminating(pods []corev1.Pod) string {
 	for _, pod := range pods {
 		if pod.DeletionTimestamp != nil {
-			return fmt.Sprintf("; pod %s is still terminating", pod.Name)
+			text := fmt.Sprintf("; pod %s is still terminating on node %s", pod.Name, pod.Spec.NodeName)
+			return strings.TrimSuffix(text, " on node ")
 		}
 	}
 	return ""

@@ -24,7 +24,7 @@ const (
 	Interrupted State = "interrupted"
 	// Blocked asks for a pod to be deleted, after which the wait goes on. No report shows it.
 	Blocked State = "blocked"
-	// Unknown means that the user may not read what would tell.
+	// Unknown means that what would tell cannot be read, or says nothing either way.
 	Unknown State = "unseen"
 )
 
@@ -32,12 +32,14 @@ const (
 type Progress struct {
 	State   State
 	Message string
-	// Unobserved marks a Pending that comes from not seeing the workload, rather than from seeing it unfinished.
+	// Unobserved marks a Pending or an Unknown that comes from not seeing the workload.
 	Unobserved bool
 	// Soaking marks a Pending that only waits for ready pods to stay up.
 	Soaking bool
 	// Pausing marks a Pending that was planned, and so is no failure however long it lasts.
 	Pausing bool
+	// Condemned marks a Failed that an analysis or a person has decided on, which blames the new images.
+	Condemned bool
 }
 
 // AtRest reports whether a rollout has gone as far as it will by itself, with nothing wrong.

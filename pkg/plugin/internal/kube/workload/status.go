@@ -53,7 +53,6 @@ func Condition(object cluster.Object, kind string) metav1.Condition {
 type podCounts struct {
 	CurrentRevision  string `json:"currentRevision"`
 	UpdateRevision   string `json:"updateRevision"`
-	Replicas         int32  `json:"replicas"`
 	Updated          int32  `json:"updatedReplicas"`
 	Available        int32  `json:"availableReplicas"`
 	DaemonsUpdated   int32  `json:"updatedNumberScheduled"`
@@ -85,9 +84,8 @@ func NeverCompleted(object cluster.Object) bool {
 		reason := Condition(object, "Progressing").Reason
 		return reason != "" && reason != "NewReplicaSetAvailable"
 	case object.Is(cluster.StatefulSets):
-		// After a rollback the two revisions are the same, while a pod may still have a third.
-		return counts.Updated < counts.Replicas-int32(partition) ||
-			partition == 0 && counts.CurrentRevision != counts.UpdateRevision
+		// Its counts do not tell: a pod that is terminating is among its replicas, but never among the updated ones.
+		return partition == 0 && counts.CurrentRevision != counts.UpdateRevision
 	case object.Is(cluster.DaemonSets):
 		return counts.DaemonsUpdated < counts.DaemonsScheduled
 	case object.Is(cluster.ArgoRollouts):

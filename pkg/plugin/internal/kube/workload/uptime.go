@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +14,38 @@ const (
 	stableAfter = time.Minute
 )
 
-// UpSince returns since when, by its node's clock, a pod has been ready with no restart.
+// nodeBehind returns how far the clock of a pod's node is behind the API server's.
+// The node cannot have taken the pod on before the server had created and scheduled it.
+func nodeBehind(pod corev1.Pod) time.Duration {
+	if pod.Status.StartTime == nil {
+		return 0
+	}
+	assigned := pod.CreationTimestamp.Time
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.LastTransitionTime.After(assigned) {
+			assigned = condition.LastTransitionTime.Time
+		}
+	}
+	return max(assigned.Sub(pod.Status.StartTime.Time), 0)
+}
+
+// shiftTimes moves the times that say for how long a pod has been up.
+func shiftTimes(pod *corev1.Pod, by time.Duration) {
+	if by == 0 {
+		return
+	}
+	for i := range pod.Status.Conditions {
+		since := &pod.Status.Conditions[i].LastTransitionTime
+		since.Time = since.Add(by)
+	}
+	for _, status := range ContainerStatuses(*pod) {
+		if running := status.State.Running; running != nil {
+			running.StartedAt.Time = running.StartedAt.Add(by)
+		}
+	}
+}
+
+// UpSince returns since when a pod has been ready with no restart.
 func UpSince(pod corev1.Pod) (since time.Time, up bool) {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodReady {
@@ -55,4 +87,27 @@ func InCrashLoop(pod corev1.Pod, status corev1.ContainerStatus, now time.Time) b
 	exit, running := status.LastTerminationState.Terminated, status.State.Running
 	return exit != nil && exit.FinishedAt.Sub(exit.StartedAt.Time) < stableAfter &&
 		running != nil && now.Sub(running.StartedAt.Time) < stableAfter
+}
+
+// RecentCrash returns a container that has crashed, and has not been up for much longer since than it lasted then.
+// Such a container may only not have reached its next crash yet.
+func RecentCrash(pods []corev1.Pod, now time.Time) (Problem, bool) {
+	const muchLonger, longEnough = 5, time.Hour
+	for _, pod := range pods {
+		for _, status := range ContainerStatuses(pod) {
+			exit, running := status.LastTerminationState.Terminated, status.State.Running
+			if exit == nil || running == nil {
+				continue
+			}
+			lasted, up := min(exit.FinishedAt.Sub(exit.StartedAt.Time), longEnough), now.Sub(running.StartedAt.Time)
+			if up < min(muchLonger*lasted, longEnough) {
+				crash := aboutContainer(pod, status)
+				crash.Reason = "Restarted"
+				crash.Message = fmt.Sprintf("its restart number %d was %s ago, after it had run for %s; %s",
+					status.RestartCount, max(up, 0).Round(time.Second), lasted, describeExit(exit))
+				return crash, true
+			}
+		}
+	}
+	return Problem{}, false
 }

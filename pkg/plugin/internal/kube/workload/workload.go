@@ -44,6 +44,9 @@ type Container struct {
 // Blank reports whether the container has no image yet. DeploymentConfigs often use a space for that.
 func (c Container) Blank() bool { return strings.TrimSpace(c.Image) == "" }
 
+// Placeholder reports whether the image only stands for the one that Istio's injector will put in each pod.
+func (c Container) Placeholder() bool { return c.Image == "auto" }
+
 // Template is the part of a pod template that the verbs read.
 type Template struct {
 	Metadata struct {
@@ -170,16 +173,38 @@ func SetImage(holder cluster.Object, container Container, image string) error {
 	return holder.SetInList(append(TemplatePath(holder), "spec", list), container.Index, image, "image")
 }
 
-// SameTemplate reports whether two states of an object ask for the same pods.
+// SameTemplate reports whether two states of an object ask for the same pods, however they spell that.
 func SameTemplate(a, b cluster.Object) bool {
 	before, _, _ := unstructured.NestedFieldNoCopy(a.Object, TemplatePath(a)...)
 	after, _, _ := unstructured.NestedFieldNoCopy(b.Object, TemplatePath(b)...)
-	return equality.Semantic.DeepEqual(before, after)
+	return equality.Semantic.DeepEqual(before, after) || isRespelt(a) && TemplateHash(a) == TemplateHash(b)
 }
+
+// isRespelt picks the kind whose controller writes its template back in Kubernetes' own spelling, as 1 for 1000m.
+func isRespelt(holder cluster.Object) bool { return holder.Is(cluster.ArgoRollouts) }
 
 // TemplateHash returns a short fingerprint of an object's pod template.
 func TemplateHash(holder cluster.Object) string {
+	if isRespelt(holder) {
+		if typed, err := cluster.Decode[corev1.PodTemplateSpec](holder, TemplatePath(holder)...); err == nil {
+			return hashOf(typed)
+		}
+	}
+	return literalHash(holder)
+}
+
+// HasTemplate reports whether a stored fingerprint is that of an object's template.
+// Earlier releases took that of an Argo Rollout from its literal text too.
+func HasTemplate(holder cluster.Object, hash string) bool {
+	return hash == literalHash(holder) || isRespelt(holder) && hash == TemplateHash(holder)
+}
+
+func literalHash(holder cluster.Object) string {
 	template, _, _ := unstructured.NestedFieldNoCopy(holder.Object, TemplatePath(holder)...)
+	return hashOf(template)
+}
+
+func hashOf(template any) string {
 	text, _ := json.Marshal(template) // It was decoded from JSON.
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
 }

@@ -33,7 +33,7 @@ func Collect(
 	defer cancel()
 	for _, problem := range distinctCauses(problems) {
 		item := aboutPod(problem, warningsAbout(ctx, reads, problem.Pod, problem.PodUID))
-		if logLines > 0 && (problem.Kind == workload.Crashing || problem.Kind == workload.NotReady) {
+		if logLines > 0 && problem.Container != "" && (problem.Kind == workload.Crashing || problem.Running) {
 			item.Log = readLog(ctx, reads, problem, logLines)
 		}
 		found = append(found, item)
@@ -86,7 +86,7 @@ func aboutPod(problem workload.Problem, warnings []corev1.Event) reconcile.Evide
 		item.ProbeFailures = max(probe.Count, 1)
 	}
 	// Until its containers start, a pod's status does not say what it waits for.
-	if problem.Kind == workload.Starting || problem.Kind == workload.Unschedulable && item.Message == "" {
+	if item.Message == "" && (problem.Kind == workload.Starting || problem.Kind == workload.Unschedulable) {
 		if warning, warned := latest(warnings, func(corev1.Event) bool { return true }); warned {
 			item.Reason, item.Message = warning.Reason, warning.Message
 		}
@@ -100,7 +100,7 @@ func failedProbe(problem workload.Problem, warnings []corev1.Event) (corev1.Even
 		path := event.InvolvedObject.FieldPath
 		return event.Reason == "Unhealthy" && problem.Container != "" &&
 			(path == "" || strings.HasSuffix(path, "{"+problem.Container+"}")) &&
-			(problem.Kind == workload.NotReady || !strings.HasPrefix(event.Message, "Readiness"))
+			(problem.Kind != workload.Crashing || !strings.HasPrefix(event.Message, "Readiness"))
 	})
 }
 

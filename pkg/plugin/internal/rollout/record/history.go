@@ -93,6 +93,8 @@ type Move struct {
 	Pin bool `json:"pin,omitempty"`
 	// Inherited marks a move of an earlier write that had not come up, and that a rollback of this one takes back too.
 	Inherited bool `json:"inherited,omitempty"`
+	// FailedBefore says that the container was crashing with the earlier image too, so a crash cannot blame To.
+	FailedBefore bool `json:"failedBefore,omitempty"`
 	// Blamed says that a pod failed for a reason that could be To's.
 	Blamed bool `json:"blamed,omitempty"`
 	// Undoes is the ID of the run whose move this one takes back, and Rejected says that From was found to be bad.

@@ -84,7 +84,7 @@ func (m Memory) Doubt() (reconcile.Finding, bool) {
 
 // LastWrite returns the plugin's last write, if the template is still the one that it wrote.
 func (m Memory) LastWrite() (Write, bool) {
-	if len(m.writes) == 0 || m.rewound || m.writes[0].Template != workload.TemplateHash(m.workload.Holder) {
+	if len(m.writes) == 0 || m.rewound || !workload.HasTemplate(m.workload.Holder, m.writes[0].Template) {
 		return Write{}, false
 	}
 	return m.writes[0], true
@@ -141,8 +141,16 @@ func (m Memory) WithVerdict(judged Write) (_ Memory, changed bool) {
 	return m, true
 }
 
-// StoreVerdicts writes the history to holder, and adds no write. It touches one annotation, so no rollout starts.
-func (m Memory) StoreVerdicts(holder cluster.Object) error { return storeHistory(holder, m.writes) }
+// StoreVerdicts writes the history to holder, and adds no write. It touches only metadata, so no rollout starts.
+func (m Memory) StoreVerdicts(holder cluster.Object) error {
+	// A rollback's own verdict can clear the image that it had rejected.
+	for _, move := range m.Newest().Moves {
+		if m.Newest().Rollback && !move.Rejected && m.annotations[rejectedPrefix+move.Container] == move.From {
+			rememberRejection(holder, move)
+		}
+	}
+	return storeHistory(holder, m.writes)
+}
 
 func storeHistory(holder cluster.Object, writes []Write) error {
 	text, err := encodeHistory(writes, roomForHistory(holder.GetAnnotations()))

@@ -37,6 +37,7 @@ const probeFailureThreshold = 3
 // Blame returns the containers whose new image has caused a failure.
 // isMissing asks whether the registry has lost a container's image.
 func (j Judgement) Blame(evidence []reconcile.Evidence, isMissing func(container string) bool) (containers []string) {
+	containers = slices.Clone(j.condemned)
 	for _, suspect := range j.Suspects {
 		known := slices.Contains(containers, suspect.Container)
 		if j.Verdict == Failed && !known && proven(suspect, evidence, isMissing) {

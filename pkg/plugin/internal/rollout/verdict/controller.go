@@ -68,6 +68,7 @@ func (j *Judge) followTemplate(object, holder cluster.Object) bool {
 	j.Workload, j.JustWritten = later, workload.StatusIsStale(object, true)
 	j.Blockers = KeepBlockers // The rollout is no longer only the plugin's.
 	j.revision, j.soak, j.lastTried = workload.Revision{}, soak{length: j.limits.Soak}, Observation{}
+	j.pace, j.evictions = pace{}, evictions{}
 	return true
 }
 

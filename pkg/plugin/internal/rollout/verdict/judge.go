@@ -16,10 +16,12 @@ import (
 // Judge remembers what it has seen of one rollout.
 type Judge struct {
 	Rollout
-	limits   Limits
-	failures failures
-	soak     soak
-	blockers blockers
+	limits    Limits
+	failures  failures
+	soak      soak
+	blockers  blockers
+	pace      pace
+	evictions evictions
 	// revision is kept once it is known, as it cannot change while the template does not.
 	revision workload.Revision
 	// later is the most that others have changed in the template since the rollout began.
@@ -28,6 +30,8 @@ type Judge struct {
 	sawPods bool
 
 	last Observation
+	// problemsOfOldPods says that the new pods had none at the last look, so its Problems are the others'.
+	problemsOfOldPods bool
 	// lastTried is the last Observation in which some pod had the rollout's template.
 	lastTried Observation
 }
@@ -70,6 +74,9 @@ func (j *Judge) Condition(started time.Time) wait.Condition {
 		Started: started,
 		Soak:    j.limits.Soak,
 	}
+	if j.limits.TimeoutFromProgress {
+		condition.Advanced = func() time.Time { return j.pace.lastGain }
+	}
 	// After a write, the watch of the pods may lag behind that of the workload.
 	condition.Confirm = j.JustWritten && j.limits.Soak > 0 && w.PodSelector() != nil
 	return condition
@@ -89,24 +96,16 @@ func (j *Judge) look(now wait.Snapshot) workload.Progress {
 		return progress
 	}
 	j.sawPods = pods.err == nil
-	judged := pods.updated
-	// Where no pod is going to be replaced, the old ones say whether the workload is up.
-	onlyOldPods := progress.State == workload.Passive && len(pods.updated) == 0 && !anyReady(pods.all)
-	if onlyOldPods {
-		judged = pods.all
+	if !progress.State.AtRest() && pods.completeOnLiveNodes(now.Object) {
+		progress = workload.Done.Because("%d updated pods available on the nodes that are ready", len(pods.updated))
 	}
-	events := podEvents(now, judged, j.limits.Soak > 0)
-	j.soak.observe(judged, events, now)
-	j.last = Observation{Object: now.Object, NewPods: pods.updated, OnlyOldPods: onlyOldPods, PodsErr: pods.err}
-	j.last.Controller, j.last.OldPodsLeft = progress, len(pods.all) > len(pods.updated)
-	j.observe(pods, workload.Problems(judged, events))
-	j.failures.changed, j.failures.standard = j.changed(), j.Standard
-	j.failures.noteController(progress, now.Now)
-
+	judged, events := j.observe(now, progress, pods)
 	cause, failed := j.failures.check(judged, j.last.Problems, events, now.Now, j.soak.served)
-	if (progress.State == workload.Pending || j.Earlier == Passed) && j.servesAlready(now, pods) {
+	if !failed && j.evictions.overLimit >= j.limits.MaxRestarts && j.evictions.last.Kind == workload.Crashing {
+		cause, failed = j.evictions.last, true
+	} else if (progress.State == workload.Pending || j.Earlier == Passed) && j.servesAlready(now, pods) {
 		if progress.State == workload.Pending {
-			j.last.Degraded = progress.Message + workload.WhyNotReady(now.Object, j.last.Problems)
+			j.last.Degraded = j.explain(progress, now.Object, pods).Message
 		}
 		return workload.Done.Because("%s", progress.Message)
 	}
@@ -119,9 +118,9 @@ func (j *Judge) look(now wait.Snapshot) workload.Progress {
 	case len(j.last.Blocking) > 0:
 		return workload.Blocked.Because("a broken pod of an earlier revision holds it up")
 	case progress.State == workload.Done && workload.WantsNoPods(now.Object):
-		return workload.Passive.Because("it has no pods, so none has tried the image")
+		return j.withoutPods()
 	case progress.State.AtRest():
-		return j.afterSoak(progress, now, judged)
+		return j.afterSoak(progress, now, judged, len(pods.lost))
 	}
 	j.soak.interrupt()
 	if progress.State == workload.Failed && !j.failures.final(now.Object, now.Now) {
@@ -146,18 +145,51 @@ func (j *Judge) changed() sets.Set[string] {
 	return j.Changed
 }
 
-func (j *Judge) observe(pods ownPods, problems []workload.Problem) {
-	j.last.Problems = problems
+// observe takes in one look, and returns the pods to judge and the events about them.
+func (j *Judge) observe(now wait.Snapshot, progress workload.Progress, pods ownPods) ([]corev1.Pod, []corev1.Event) {
+	judged := pods.updated
+	// Where no pod is going to be replaced, the old ones say whether the workload is up.
+	onlyOldPods := progress.State == workload.Passive && len(pods.updated) == 0 && !anyReady(pods.all)
+	if onlyOldPods {
+		judged = pods.all
+	}
+	events := podEvents(now, judged, j.limits.Soak > 0)
+	j.soak.observe(judged, events, now)
+	j.pace.observe(pods.countUp(now.Object), now.Now)
+	j.evictions.observe(pods.ended, j.Standard == OnePod || j.JustWritten)
+	j.problemsOfOldPods = false
+	j.last = Observation{
+		Object:      now.Object,
+		Controller:  progress,
+		Problems:    problemsOf(judged, events, now.Now),
+		NewPods:     pods.updated,
+		OldPods:     pods.old,
+		LostNodes:   pods.lostNodes(),
+		OnlyOldPods: onlyOldPods,
+		PodsErr:     pods.err,
+	}
 	// One ready pod shows that the image can work, and that the others are only not there yet.
 	if !anyReady(pods.updated) {
-		j.last.Suspects = j.suspects(problems)
+		j.last.Suspects = j.suspects(j.last.Problems)
 	}
 	if len(pods.updated) > 0 {
 		j.lastTried = j.last
-	} else if len(problems) == 0 {
+	} else if progress.State == workload.Failed && len(j.last.Problems) == 0 {
 		// A controller that gives up may take the pods away, and with them the reason.
 		j.last.Problems, j.last.Suspects = j.lastTried.Problems, j.lastTried.Suspects
 	}
+	j.failures.changed, j.failures.standard = j.changed(), j.Standard
+	j.failures.noteController(progress, now.Now)
+	return judged, events
+}
+
+// withoutPods is the progress of a workload that is scaled to zero, as by a downscaler in mid-rollout.
+func (j *Judge) withoutPods() workload.Progress {
+	tried := len(j.lastTried.NewPods) > 0 || j.Earlier != ""
+	if tried && j.Earlier != Passed && j.Standard == EveryPod {
+		return workload.Unknown.Because("it was scaled to zero before its new pods had been up for the soak")
+	}
+	return workload.Passive.Because("it has no pods, so none has tried the image")
 }
 
 func (j *Judge) failedBy(cause workload.Problem) {
@@ -166,9 +198,11 @@ func (j *Judge) failedBy(cause workload.Problem) {
 }
 
 // afterSoak holds back a good verdict until the pods have earned it.
-func (j *Judge) afterSoak(progress workload.Progress, now wait.Snapshot, pods []corev1.Pod) workload.Progress {
+func (j *Judge) afterSoak(
+	progress workload.Progress, now wait.Snapshot, pods []corev1.Pod, lost int,
+) workload.Progress {
 	// Pods that cannot be seen are vouched for by a status that stays complete.
-	unseen := j.last.PodsErr != nil || len(pods) < workload.UpdatedReplicas(now.Object)
+	unseen := j.last.PodsErr != nil || len(pods)+lost < workload.UpdatedReplicas(now.Object)
 	j.last.ByStatus = unseen && progress.State == workload.Done && j.limits.Soak > 0
 	if loops := j.failures.loops; len(loops) > 0 {
 		return workload.Pending.Because("%s", loops[0])
@@ -180,6 +214,7 @@ func (j *Judge) afterSoak(progress workload.Progress, now wait.Snapshot, pods []
 		return workload.Pending.Because("%s", j.last.Problems[0])
 	}
 	soaking := workload.Pending.Because("%s; waiting until they have been up for %s", progress.Message, j.limits.Soak)
+	soaking.Message += j.evictions.explanation()
 	soaking.Soaking = true
 	return soaking
 }
@@ -187,10 +222,10 @@ func (j *Judge) afterSoak(progress workload.Progress, now wait.Snapshot, pods []
 // explain adds what holds up a rollout that is not complete.
 func (j *Judge) explain(progress workload.Progress, object cluster.Object, pods ownPods) workload.Progress {
 	if len(j.last.Problems) == 0 {
-		j.last.Problems = workload.Problems(pods.all, nil)
+		j.last.Problems, j.problemsOfOldPods = workload.Problems(pods.all, nil), true
 	}
-	progress.Message += cmp.Or(workload.WhyNotReady(object, j.last.Problems),
-		workload.StillTerminating(pods.terminating))
+	notReady := workload.WhyNotReady(object, j.last.Problems)
+	progress.Message += cmp.Or(notReady, pods.whatLingers(), j.evictions.explanation())
 	if pods.err != nil {
 		progress.Message += " (its pods cannot be read, so a failure shows late)"
 	}

@@ -1,7 +1,9 @@
 package verdict
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -13,9 +15,13 @@ import (
 
 // ownPods are a workload's pods at one moment.
 type ownPods struct {
-	// all leaves out the terminating ones. updated are those of the rollout's revision.
-	all, updated, terminating []corev1.Pod
-	err                       error
+	// all leaves out those that are lost, terminating or finished. updated are those of the rollout's revision.
+	all, updated, old []corev1.Pod
+	// lost are on a node that has stopped answering.
+	lost, terminating []corev1.Pod
+	// ended are the pods of the rollout's revision that are terminating or finished.
+	ended []corev1.Pod
+	err   error
 }
 
 func (j *Judge) listPods(now wait.Snapshot) (pods ownPods) {
@@ -27,19 +33,26 @@ func (j *Judge) listPods(now wait.Snapshot) (pods ownPods) {
 	if err != nil {
 		return ownPods{err: err}
 	}
-	own, _ := workload.OwnPods(now.Object, selected) // What does not decode cannot be judged.
+	own, _ := workload.AllOwnPods(now.Object, selected) // What does not decode cannot be judged.
 	if len(own) == 0 {
 		return pods
 	}
 	isUpdated := j.updatedTest(now)
 	for _, pod := range own {
-		if pod.DeletionTimestamp != nil {
-			pods.terminating = append(pods.terminating, pod)
-			continue
+		updated := isUpdated(pod)
+		if updated && (workload.Finished(pod) || pod.DeletionTimestamp != nil) {
+			pods.ended = append(pods.ended, pod)
 		}
-		pods.all = append(pods.all, pod)
-		if isUpdated(pod) {
-			pods.updated = append(pods.updated, pod)
+		switch {
+		case workload.Finished(pod):
+		case isLost(now, pod):
+			pods.lost = append(pods.lost, pod)
+		case pod.DeletionTimestamp != nil:
+			pods.terminating = append(pods.terminating, pod)
+		case updated:
+			pods.all, pods.updated = append(pods.all, pod), append(pods.updated, pod)
+		default:
+			pods.all, pods.old = append(pods.all, pod), append(pods.old, pod)
 		}
 	}
 	return pods
@@ -60,7 +73,7 @@ func (j *Judge) updatedTest(now wait.Snapshot) func(corev1.Pod) bool {
 	unrecorded := revision.Value == "" && !j.JustWritten &&
 		workload.RolloutProgress(now.Object, cluster.Object{}).State == workload.Done
 	if err != nil || !labelled || unrecorded {
-		return madeFromTemplate(j.Workload, j.Changed.Len() > 0)
+		return MadeFromTemplate(j.Workload, j.Changed.Len() > 0)
 	}
 	if j.Workload.RefersToTemplate() && !workload.ObservedTemplate(now.Object, j.Workload.Holder) {
 		return workload.Revision{}.Has
@@ -102,3 +115,28 @@ func podEvents(now wait.Snapshot, pods []corev1.Pod, soaks bool) (events []corev
 }
 
 func anyReady(pods []corev1.Pod) bool { return slices.ContainsFunc(pods, workload.PodReady) }
+
+// countUp returns how many new pods are ready. Without the pods, the controller's count of updated ones stands in.
+func (p ownPods) countUp(object cluster.Object) (count int) {
+	if p.err != nil {
+		return workload.UpdatedReplicas(object)
+	}
+	for _, pod := range p.updated {
+		if workload.PodReady(pod) {
+			count++
+		}
+	}
+	return count
+}
+
+// problemsOf takes a container that has not been probed yet for one that is starting.
+func problemsOf(pods []corev1.Pod, events []corev1.Event, now time.Time) []workload.Problem {
+	problems := workload.Problems(pods, events)
+	for i, problem := range problems {
+		if now.Before(problem.FirstProbe) {
+			problems[i].Kind, problems[i].Message = workload.Starting, "its readiness probe has not begun yet"
+		}
+	}
+	slices.SortStableFunc(problems, func(a, b workload.Problem) int { return cmp.Compare(a.Kind, b.Kind) })
+	return problems
+}

@@ -11,10 +11,10 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 )
 
-// madeFromTemplate returns a test for the pods of a workload's template, for when their revision is not known.
+// MadeFromTemplate returns a test for the pods of a workload's template, for when their revision is not known.
 // It compares what admission leaves alone, and allows for what admission adds. With imagesDiffer,
 // the images are known to tell, and commands, which some webhooks wrap, are not compared.
-func madeFromTemplate(w workload.Workload, imagesDiffer bool) func(corev1.Pod) bool {
+func MadeFromTemplate(w workload.Workload, imagesDiffer bool) func(corev1.Pod) bool {
 	template, _ := cluster.Decode[corev1.PodTemplateSpec](w.Holder, workload.TemplatePath(w.Holder)...)
 	return func(pod corev1.Pod) bool {
 		for key, value := range template.Annotations {

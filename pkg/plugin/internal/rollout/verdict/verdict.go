@@ -3,7 +3,6 @@ package verdict
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -39,6 +38,8 @@ type Limits struct {
 	MaxRestarts int32
 	// Grace is how long a problem may last that the change need not have caused.
 	Grace time.Duration
+	// TimeoutFromProgress counts the timeout from the last pod that came up, as a progress deadline does.
+	TimeoutFromProgress bool
 }
 
 // Rollout is what is judged.
@@ -50,8 +51,10 @@ type Rollout struct {
 	// Images maps containers to the images that they must keep. Any other change to the template is followed.
 	Images map[string]string
 	// Changed are the containers whose image is on trial.
-	Changed  sets.Set[string]
-	Standard Standard
+	Changed sets.Set[string]
+	// FailedBefore are those among them that were crashing with the earlier image too.
+	FailedBefore sets.Set[string]
+	Standard     Standard
 	// Earlier is the verdict that the rollout has had so far.
 	Earlier  Verdict
 	Blockers BlockerPolicy
@@ -72,6 +75,11 @@ type Judgement struct {
 	Verdict Verdict
 	workload.Progress
 	Observation
+	// Futile says why going back would not mend a rollout that has failed. It is empty if it might.
+	Futile string
+
+	// condemned are the containers whose images an analysis or a person has turned down.
+	condemned []string
 }
 
 // Observation is what a Judge saw last.
@@ -85,8 +93,10 @@ type Observation struct {
 	Suspects []workload.Problem
 	// NewPods are those with the rollout's template.
 	NewPods []corev1.Pod
-	// OldPodsLeft says that there are others.
-	OldPodsLeft bool
+	// OldPods are the others. Neither has those that are terminating, or are on LostNodes.
+	OldPods []corev1.Pod
+	// LostNodes are those of its pods' nodes that have stopped answering.
+	LostNodes []string
 	// OnlyOldPods says that the Problems are those of pods which the rollout leaves as they are.
 	OnlyOldPods bool
 	// Blocking are the pods to delete when the progress is Blocked.
@@ -96,47 +106,6 @@ type Observation struct {
 	ByStatus bool
 	// Degraded says what a workload lacks that has passed because it serves.
 	Degraded string
-}
-
-// Conclude gives the verdict for the progress that a wait has ended with. After a pass the Judge can go on watching.
-func (j *Judge) Conclude(progress workload.Progress) Judgement {
-	judgement := Judgement{Verdict: j.verdictFor(progress.State), Progress: progress, Observation: j.last}
-	if judgement.Verdict == Passed {
-		j.Earlier, j.Blockers = Passed, KeepBlockers
-	}
-	return judgement
-}
-
-func (j *Judge) verdictFor(state workload.State) Verdict {
-	switch state {
-	case workload.Done:
-		return Passed
-	case workload.Passive:
-		if j.Earlier == Passed || len(j.last.NewPods) > 0 && !j.last.OldPodsLeft {
-			return Passed
-		}
-		return ""
-	case workload.Failed, workload.TimedOut:
-		if j.failureIsItsOwn() {
-			return Failed
-		}
-	}
-	return Unknown
-}
-
-// failureIsItsOwn tells the evidence against a rollout from trouble that has come upon the workload.
-func (j *Judge) failureIsItsOwn() bool {
-	crashed := func(problem workload.Problem) bool { return problem.Kind == workload.Crashing }
-	switch {
-	case j.last.OnlyOldPods, j.later == otherFields:
-		return false
-	case j.Earlier == Passed:
-		return slices.ContainsFunc(j.last.Suspects, crashed)
-	case j.later == otherImages:
-		return len(j.last.Suspects) > 0
-	default:
-		return true
-	}
 }
 
 // AtOneLook judges a workload that is not waited for. As there is no later look, a crash loop gets no grace.

@@ -92,6 +92,8 @@ func (t *tracking) sourceFor(
 	switch {
 	case s.policy.Kind == image.Off:
 		return s.untracked("policy is off")
+	case s.Placeholder():
+		return s.untracked("placeholder")
 	case len(s.triggers) > 0:
 		if explicit {
 			t.add(reconcile.Warning(code.PolicyIgnored, w.Ref(),

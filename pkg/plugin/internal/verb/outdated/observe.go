@@ -63,6 +63,10 @@ func (o *observer) locate(c workload.Container, access lookup.Access, readPods f
 		o.add(reconcile.Error(code.InvalidImage, o.owner, "container %s: %s", c.Name, err))
 		return false
 	}
+	if c.Placeholder() {
+		o.add(reconcile.Note(code.NeverPulled, o.owner, "container %s is not checked: it has a placeholder", c.Name))
+		return false
+	}
 	o.Running, o.running = o.ref.Digest, []string{o.ref.Digest}
 	if o.ref.Digest == "" || access.AssumesDockerHub(o.ref) {
 		pods, err := readPods()

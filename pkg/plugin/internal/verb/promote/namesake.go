@@ -6,6 +6,9 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
@@ -19,6 +22,8 @@ type namesake struct {
 	// unread says why it could not be looked at, and unhealthy why it is not fit to be promoted from.
 	unread    *reconcile.Finding
 	unhealthy string
+	// crashed tells of a crash that is too recent to rule out another.
+	crashed string
 	// running is keyed by container. A workload that never has pods of its own has none until others vouch for it.
 	running map[string]running
 }
@@ -43,7 +48,7 @@ type running struct {
 }
 
 // newNamesake notes what a workload's pods run, if its rollout has passed.
-func newNamesake(w workload.Workload, judgement verdict.Judgement, soak time.Duration) namesake {
+func newNamesake(w workload.Workload, judgement verdict.Judgement, soak time.Duration, now time.Time) namesake {
 	n := namesake{workload: w, running: map[string]running{}}
 	if n.podless() {
 		return n
@@ -51,6 +56,9 @@ func newNamesake(w workload.Workload, judgement verdict.Judgement, soak time.Dur
 	n.unhealthy = whyUnhealthy(w, judgement, soak)
 	if n.unhealthy != "" {
 		return n
+	}
+	if crash, found := workload.RecentCrash(judgement.NewPods, now); found {
+		n.crashed = crash.String()
 	}
 	for _, c := range w.Containers {
 		ref, _ := image.Parse(c.Image) // Its pods could not run otherwise.
@@ -63,6 +71,19 @@ func newNamesake(w workload.Workload, judgement verdict.Judgement, soak time.Dur
 		}
 	}
 	return n
+}
+
+// runsInAll picks a container with the namesake's bare tag whose pods all run what the namesake's do.
+// Adding the digest would only restart them.
+func (n namesake) runsInAll(c rollout.Container, pods []corev1.Pod) bool {
+	own, _ := image.Parse(c.Current)
+	wanted, _ := image.Parse(c.Latest)
+	digests := sets.New(wanted.Digest)
+	for _, id := range n.running[c.Name].imageIDs {
+		digests.Insert(image.DigestOf(id))
+	}
+	return c.Moves() && own.Digest == "" && own.FollowedTag() == wanted.Tag &&
+		len(pods) > 0 && digests.HasAll(image.RunningDigests(pods, c.Name)...)
 }
 
 func onePerDigest(imageIDs []string) []string {
@@ -81,7 +102,7 @@ func whyUnhealthy(w workload.Workload, judgement verdict.Judgement, soak time.Du
 		return judgement.Message
 	case judgement.Soaking:
 		return fmt.Sprintf("its pods have not yet been up for the soak of %s", soak)
-	case judgement.State.AtRest() && len(judgement.NewPods) == 0 && !judgement.OldPodsLeft:
+	case judgement.State.AtRest() && len(judgement.NewPods) == 0 && len(judgement.OldPods) == 0:
 		return "it has no pods"
 	case judgement.Verdict != verdict.Passed, len(judgement.NewPods) == 0:
 		return "its rollout is not complete: " + judgement.Message
@@ -107,6 +128,9 @@ func (n namesake) vouchedFor(others []namesake) namesake {
 			// One that is only scaled to zero says nothing against the image.
 			if other.unhealthy != "" && !workload.WantsNoPods(other.workload.Object) {
 				n.unhealthy = fmt.Sprintf("%s has the same image, and %s", other.workload.Ref(), other.unhealthy)
+			}
+			if other.crashed != "" {
+				n.crashed = fmt.Sprintf("%s has the same image, and %s", other.workload.Ref(), other.crashed)
 			}
 			theirs, known := other.running[other.workload.Containers[i].Name]
 			if known && image.DigestOf(c.Image) == "" {

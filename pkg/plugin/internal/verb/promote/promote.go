@@ -11,6 +11,8 @@ import (
 type Options struct {
 	rollout.Order
 	From *Upstream
+	// Pin writes the digest even if the pods run it already.
+	Pin bool
 	// Namespace is that of the selection, unless it spans all.
 	Namespace string
 }

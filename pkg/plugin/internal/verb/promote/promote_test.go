@@ -140,3 +140,15 @@ func TestWhatTheTargetsRegistrySays(t *testing.T) {
 		}
 	}
 }
+
+func TestADigestThatTheRegistryDeniesIsNotWrittenUnderAShortName(t *testing.T) {
+	target := statefulSet(t, "app=app:1@1")
+	var r rollout.Resolution
+	p := promotion{Resolution: &r, namesake: runningPods(t, statefulSet(t, "app=app:2"), "2")}
+	p.images = fakeregistry.Repository{"2": fakeregistry.Digest("3")}
+	wanted := p.want(t.Context(), target.Containers[0])
+	rollout.Order{}.Assign(&r, rollout.Present{Workload: target}, target.Containers[0], wanted)
+	if got, want := resolution.Describe(r), "app: digest missing, error DigestMissing"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -24,6 +24,7 @@ type promotion struct {
 	from string
 	// images answers for the target. The source's registry is never asked.
 	images lookup.Registry
+	force  bool
 }
 
 // want returns the tag and digest that the namesake runs, in the container's own repository.
@@ -48,7 +49,12 @@ func (p promotion) want(ctx context.Context, c workload.Container) rollout.Wante
 	if rollout.HasImage(c, wanted) {
 		return rollout.Wanted{Image: wanted}
 	}
-	return p.ifPresent(ctx, c, wanted, own.FullName() == theirs.FullName())
+	if p.namesake.crashed != "" && !p.force {
+		refused := p.unhealthy("%s", p.namesake.crashed)
+		refused.Failure.Hint = "wait until it has been up for longer, or pass --force"
+		return refused
+	}
+	return p.ifPresent(ctx, c, wanted, theirs)
 }
 
 func (p promotion) unhealthy(format string, args ...any) rollout.Wanted {
@@ -81,13 +87,16 @@ func (p promotion) digestOf(
 
 // ifPresent checks that the target's repository has the digest. For the source's own, its pods are proof enough.
 func (p promotion) ifPresent(
-	ctx context.Context, c workload.Container, wanted image.Reference, sameRepository bool,
+	ctx context.Context, c workload.Container, wanted image.Reference, theirs running,
 ) rollout.Wanted {
+	sameRepository := wanted.FullName() == theirs.FullName()
+	// A short name may mean another registry to a node than the one that is asked here.
+	pulled, _ := image.Parse(theirs.imageIDs[0])
+	pulledElsewhere := wanted.IsShort() && (theirs.Digest != "" || pulled.FullName() != wanted.FullName())
 	_, err := p.images.Manifest(ctx, wanted)
 	switch {
 	case err == nil:
-	// A short name may mean another registry to a node than it does here.
-	case lookup.IsUnknown(err) && (!sameRepository || !wanted.IsShort()):
+	case lookup.IsUnknown(err) && (!sameRepository || !pulledElsewhere):
 		failure := reconcile.Error(code.DigestMissing, p.target,
 			"container %s: %s does not have %s", c.Name, wanted.Repository, wanted.Digest).
 			WithHint("copy the image there in a way that keeps its digest, as crane copy does")

@@ -51,18 +51,26 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 		present.Pods, err = rollout.ReadPods(ctx, reads, w)
 		r.AddPodsError(w, err)
 	}
-	p := promotion{Resolution: &r, namesake: n, target: w.Ref(), from: from, images: s.answers.Settled(ctx, reads, w)}
+	p := promotion{Resolution: &r, namesake: n, target: w.Ref(), from: from, force: s.Force}
+	p.images = s.answers.Settled(ctx, reads, w)
 	for _, c := range selected {
 		if _, shared := n.workload.Container(c.Name); !shared {
 			r.LeaveAlone(c, "not in the source")
 		} else if !s.Exempt(&r, w, c) {
 			s.Assign(&r, present, c, p.want(ctx, c))
+			if assigned := &r.Containers[len(r.Containers)-1]; !s.Pin && n.runsInAll(*assigned, present.Pods) {
+				assigned.State, assigned.Latest = rollout.Current, assigned.Current
+			}
 		}
 	}
 	for _, c := range n.workload.Containers {
 		if _, shared := w.Container(c.Name); !shared && s.Containers.Selects(c.Name) {
 			r.LeaveAlone(workload.Container{Name: c.Name, Init: c.Init}, "only in the source")
 		}
+	}
+	if n.crashed != "" && n.unhealthy == "" && r.HasMoves() && s.Force {
+		r.Add(reconcile.Warning(code.SourceUnhealthy, w.Ref(),
+			"its namesake in %s has crashed lately: %s", from, n.crashed))
 	}
 	if n.podless() && r.HasMoves() {
 		r.Add(reconcile.Note(code.SourceUntried, w.Ref(), "its namesake in %s has no pods to show that it works", from))

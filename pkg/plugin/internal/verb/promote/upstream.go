@@ -79,5 +79,5 @@ func (u *Upstream) observe(ctx context.Context, reads cluster.Reader, found clus
 	if judgement.PodsErr != nil {
 		return namesake{unread: new(reconcile.Failure(found.Ref(), judgement.PodsErr))}
 	}
-	return newNamesake(w, judgement, u.Limits.Soak)
+	return newNamesake(w, judgement, u.Limits.Soak, u.Now())
 }

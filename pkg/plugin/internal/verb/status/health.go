@@ -16,31 +16,33 @@ import (
 // judgedStates are those in which a workload's pods have something to tell.
 var judgedStates = []workload.State{workload.Pending, workload.Failed, workload.Done}
 
-// checkHealth says what keeps a workload's pods from running, if anything does.
+// checkHealth says what keeps a workload's pods from running, if anything does, and how often they have restarted.
 // A complete rollout is judged too, as a pod that crashes can be ready between its crashes.
 func checkHealth(
 	ctx context.Context, reads cluster.Reader, target cluster.Object, step rollout.Step, now time.Time,
-) []reconcile.Finding {
+) (findings []reconcile.Finding, restarts int32) {
 	w, failure := rollout.ReadWorkload(ctx, reads, target)
 	if failure != nil || !slices.Contains(judgedStates, step.Before) {
-		return nil
+		return nil, 0
 	}
 	// The page does not wait, so it asks for no soak.
 	limits := verdict.DefaultLimits
 	limits.Soak = 0
 	judgement := verdict.AtOneLook(ctx, reads, verdict.Rollout{Workload: w}, limits, now)
-	finding, unhealthy := healthFinding(target.Ref(), step.Before, judgement)
-	if !unhealthy {
-		return nil
+	if finding, unhealthy := healthFinding(target.Ref(), step.Before, judgement); unhealthy {
+		findings = append(findings, finding.WithCommand("kubectl describe %s", target.Ref().Args()))
 	}
-	return []reconcile.Finding{finding.WithCommand("kubectl describe %s", target.Ref().Args())}
+	for _, pod := range judgement.NewPods {
+		restarts += workload.Restarts(pod)
+	}
+	return findings, restarts
 }
 
 // healthFinding is an error only for what waiting cannot mend.
 func healthFinding(ref cluster.Ref, before workload.State, judgement verdict.Judgement) (reconcile.Finding, bool) {
 	// Any pod is not ready for a while after it starts.
 	problems := slices.DeleteFunc(slices.Clone(judgement.Problems), func(problem workload.Problem) bool {
-		return problem.Kind == workload.NotReady && before != workload.Failed
+		return problem.Kind >= workload.NotReady && before != workload.Failed
 	})
 	if !judgement.Object.Exists() {
 		return reconcile.Finding{}, false
@@ -48,6 +50,9 @@ func healthFinding(ref cluster.Ref, before workload.State, judgement verdict.Jud
 	reason := workload.WhyNotReady(judgement.Object, problems)
 	message := judgement.Controller.Message + reason
 	switch {
+	case len(judgement.LostNodes) > 0 && judgement.State != workload.Failed:
+		return reconcile.Warning(code.NodesLost, ref,
+			"it has pods on %s, and those nodes are not ready", reconcile.Some(judgement.LostNodes)), true
 	case before == workload.Failed:
 		return reconcile.Error(code.RolloutFailed, ref, "%s", message), true
 	case judgement.State == workload.Failed:

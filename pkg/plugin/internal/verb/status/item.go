@@ -30,15 +30,17 @@ type Details struct {
 	// Section is workloads, jobs, triggers or plans.
 	Section string `json:"section"`
 	// Unchecked is set on an item that stands for a kind which could not be listed.
-	Unchecked bool             `json:"unchecked,omitempty"`
-	Ready     *int32           `json:"ready,omitempty"`
-	Desired   *int32           `json:"desired,omitempty"`
-	Paused    bool             `json:"paused,omitempty"`
-	Rollout   *rollout.Details `json:"rollout,omitempty"`
-	Scale     *scale.Details   `json:"scale,omitempty"`
-	Expose    *expose.Details  `json:"expose,omitempty"`
-	Trigger   *trigger.Details `json:"trigger,omitempty"`
-	Catalog   *catalog.Details `json:"catalog,omitempty"`
+	Unchecked bool   `json:"unchecked,omitempty"`
+	Ready     *int32 `json:"ready,omitempty"`
+	Desired   *int32 `json:"desired,omitempty"`
+	// Restarts counts those of the pods that have the present template.
+	Restarts int32            `json:"restarts,omitempty"`
+	Paused   bool             `json:"paused,omitempty"`
+	Rollout  *rollout.Details `json:"rollout,omitempty"`
+	Scale    *scale.Details   `json:"scale,omitempty"`
+	Expose   *expose.Details  `json:"expose,omitempty"`
+	Trigger  *trigger.Details `json:"trigger,omitempty"`
+	Catalog  *catalog.Details `json:"catalog,omitempty"`
 }
 
 // View is for the formats that print items without a table.

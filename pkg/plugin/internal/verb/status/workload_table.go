@@ -49,6 +49,9 @@ func rolloutCell(result workloadResult) render.Cell {
 		return render.Cell{Text: "paused", Colour: render.Yellow}
 	case slices.ContainsFunc(result.Findings, podsFailing):
 		return render.Cell{Text: "pods failing", Colour: render.Red}
+	case last == workload.Done && result.Data.restarts > 0:
+		restarts := render.Count(int(result.Data.restarts), "restart")
+		return render.Cell{Text: "complete, " + restarts, Colour: render.Yellow}
 	case last == workload.Done:
 		return render.Cell{Text: "complete"}
 	case last == workload.Pending:

@@ -21,6 +21,7 @@ type workloadData struct {
 	images         rollout.Data
 	counts         scale.Details
 	ready, desired *int32
+	restarts       int32
 	paused         bool
 	parkedCronJob  bool
 	// scalingUnknown says that an autoscaler could have been missed.
@@ -46,11 +47,12 @@ func (s Survey) workloads(ctx context.Context) (items []Item, _ error) {
 			actions = append(actions, action{verb: "scale", flags: "--restore --cronjobs"})
 		}
 		details := Details{
-			Ready:   data.ready,
-			Desired: data.desired,
-			Paused:  data.paused,
-			Rollout: &data.images.Details,
-			Scale:   &data.counts,
+			Ready:    data.ready,
+			Desired:  data.desired,
+			Paused:   data.paused,
+			Restarts: data.restarts,
+			Rollout:  &data.images.Details,
+			Scale:    &data.counts,
 		}
 		item := newItem(w, workloadView, details, actions...)
 		if (data.wouldRoll || s.Answers.None) && !slices.Contains(actions, rollOut) {
@@ -120,8 +122,11 @@ func (s Survey) workloadVerb() run.Verb[workloadData] {
 				images.Findings = slices.DeleteFunc(images.Findings, func(f reconcile.Finding) bool {
 					return f.Code == code.LastRolloutUnfinished
 				})
-				images.Add(checkHealth(ctx, reads, target, images.Data.Step, time.Now())...)
-				return planWorkload(target, images, planCounts(ctx, reads, target))
+				health, restarts := checkHealth(ctx, reads, target, images.Data.Step, time.Now())
+				images.Add(health...)
+				plan := planWorkload(target, images, planCounts(ctx, reads, target))
+				plan.Data.restarts = restarts
+				return plan
 			}
 		},
 	}

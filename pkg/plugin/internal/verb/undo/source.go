@@ -17,8 +17,7 @@ import (
 type source struct {
 	*choice
 	answers *lookup.Answers
-	// rollsBack says that an undo which fails is itself taken back.
-	rollsBack bool
+	options Options
 }
 
 func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Workload) rollout.Resolution {
@@ -35,8 +34,10 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 	if !changed {
 		return s.withoutEntry(w, memory, last)
 	}
-	r := rollout.Reverse(ctx, s.answers.Settled(ctx, reads, w), w, memory, recordedIn(entry, s.moves[id]))
-	if s.rollsBack {
+	recorded := recordedIn(entry, s.moves[id])
+	recorded.Force = s.options.Force
+	r := rollout.Reverse(ctx, s.answers.Settled(ctx, reads, w), w, memory, recorded)
+	if s.options.RollsBack {
 		refuseFailedImages(&r, w.Ref(), memory)
 	}
 	explain(&r, w.Ref(), entry)

@@ -18,6 +18,8 @@ type Options struct {
 	Run string
 	// RollsBack says that an undo which fails is itself taken back.
 	RollsBack bool
+	// Force goes back to an image that the registry no longer has.
+	Force bool
 }
 
 // Confirmation is how the user is asked about a run that they have not named.
@@ -29,7 +31,7 @@ var Confirmation = run.Confirmation{
 // Verb returns the verb that gives the selected workloads the images that they had before a run.
 func Verb(selection cluster.Selection, answers *lookup.Answers, options Options) rollout.Verb {
 	chosen := &choice{selection: selection, run: options.Run}
-	verb := rollout.NewVerb(selection, source{choice: chosen, answers: answers, rollsBack: options.RollsBack}.resolve)
+	verb := rollout.NewVerb(selection, source{choice: chosen, answers: answers, options: options}.resolve)
 	verb.Phases[0].Narrow, verb.Check = chosen.narrow, chosen.check
 	return verb
 }
