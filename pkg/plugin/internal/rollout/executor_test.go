@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,7 +9,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
@@ -80,6 +83,15 @@ func TestARefusedWriteTakesAnAtomicRunBack(t *testing.T) {
 		expect(t, w, w.run(c, fault{Kind: refusal, Write: secondWave}), c.Image, "passed/old /old")
 		expect(t, w, w.run(c, fault{}), c.Image, "passed/new passed/new")
 	})
+}
+
+func TestARefusedReadIsNoEvidence(t *testing.T) {
+	forbidden := reconcile.Finding{Code: code.Forbidden}
+	write := verdictOfWrite(cluster.Target{}, forbidden)
+	read := verdictOfWrite(cluster.Target{Err: errors.New("forbidden")}, forbidden)
+	if write != verdict.Failed || read != verdict.Unknown {
+		t.Errorf("a refused write is %s, and a refused read is %s", write, read)
+	}
 }
 
 func TestOnlyARunThatWasCutShortIsTakenBackByALaterCall(t *testing.T) {

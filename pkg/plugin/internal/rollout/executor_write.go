@@ -47,7 +47,7 @@ func (x *execution) apply(ctx context.Context, it *item, reads cluster.Reader, t
 	failure, failed := reconcile.FirstError(slices.DeleteFunc(slices.Clone(result.Findings),
 		func(finding reconcile.Finding) bool { return slices.Contains(it.Findings, finding) }))
 	if failed {
-		x.stopAt(it, verdictOfWrite(failure), "has failed")
+		x.stopAt(it, verdictOfWrite(target, failure), "has failed")
 	}
 	if it.Action != Write {
 		return
@@ -93,8 +93,11 @@ func (it *item) adopt(result Result) {
 	}
 }
 
-// verdictOfWrite tells a write that cannot be made from one that only got no answer.
-func verdictOfWrite(failure reconcile.Finding) verdict.Verdict {
+// verdictOfWrite tells a write that cannot be made from one that got no answer, or whose target was not read.
+func verdictOfWrite(target cluster.Target, failure reconcile.Finding) verdict.Verdict {
+	if target.Err != nil {
+		return verdict.Unknown
+	}
 	switch failure.Code {
 	case code.Forbidden, code.Invalid, code.NotFound, code.WriteDropped, code.ChangedSince, code.RolloutInProgress:
 		return verdict.Failed
