@@ -83,7 +83,8 @@ func checkReleased(t *testing.T, name string, today []string) {
 	}
 	for _, list := range lists {
 		for line := range strings.Lines(readAll(t, list)) {
-			if line = strings.TrimSpace(line); !slices.Contains(today, line) {
+			line = strings.TrimSpace(line)
+			if !slices.Contains(today, line) {
 				t.Errorf("release %s has %q, which is gone or has changed", filepath.Base(filepath.Dir(list)), line)
 			}
 		}

@@ -127,7 +127,8 @@ func judgeArgo(t *testing.T, name string, write int) Judgement {
 	for _, state := range recording.States {
 		c.enter(state)
 		if state.By == "plugin" || state.Deployment != nil && state.Deployment.By == "plugin" {
-			if write--; write < 0 {
+			write--
+			if write < 0 {
 				break
 			}
 			w, _ := workload.Read(c.rollout, c.holder)
