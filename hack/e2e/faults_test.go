@@ -39,6 +39,7 @@ func TestFaults(t *testing.T) {
 		}
 	}
 	t.Run("history", func(t *testing.T) { testHistoryFaults(t, faultWorkspace(t, box), seed) })
+	t.Run("wait", func(t *testing.T) { testWaitFaults(t, faultWorkspace(t, box), seed) })
 	t.Run("an expired continue token", func(t *testing.T) {
 		t.Parallel()
 		testExpiredContinueToken(t, faultWorkspace(t, box))

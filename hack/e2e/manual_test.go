@@ -16,9 +16,10 @@ type documentedStep struct {
 	output  []string
 }
 
-// fails says whether the page shows the command failing.
+// fails says whether the page shows the command failing. The errors that status shows are the cluster's.
 func (s documentedStep) fails() bool {
-	return strings.Contains("\n"+strings.Join(s.output, "\n"), "\nerror: ")
+	return strings.Contains("\n"+strings.Join(s.output, "\n"), "\nerror: ") &&
+		!strings.HasPrefix(s.command, "kubectl deploy status")
 }
 
 var consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```")
@@ -43,7 +44,7 @@ var varying = regexp.MustCompile(strings.Join([]string{
 	`\b[0-9a-f]{12,64}\b`,
 	`\bapi-\w+-\w{5}\b`,
 	`\b[Rr]un \w{8}\b`,
-	`\b\w{8} (\d+[ms])+ `,
+	`(\b\w{8}|-) (\d+[ms])+ `,
 	`\d{4}-\d\d-\d\dT[\d:]+Z`,
 	// A crash loop is caught in whichever of its states the pod is in.
 	`, container api: .*`,
@@ -68,7 +69,7 @@ func TestManual(t *testing.T) {
 	if output, err := exec.Command("go", "build", "-o", pluginDir, "../cmd/sandbox").CombinedOutput(); err != nil {
 		t.Fatalf("building the sandbox: %v\n%s", err, output)
 	}
-	for _, name := range []string{"tutorial.md", "recipes.md"} {
+	for _, name := range []string{"tutorial.md", "recipes.md", "runbook.md"} {
 		t.Run(name, func(t *testing.T) {
 			page, err := os.ReadFile(filepath.Join("../../docs", name))
 			must(t, err)

@@ -35,7 +35,7 @@ EOF
 # Three namespaces, each with a context, stand in for three clusters.
 cluster=$(kubectl config view --minify -o 'jsonpath={.contexts[0].context.cluster}')
 user=$(kubectl config view --minify -o 'jsonpath={.contexts[0].context.user}')
-for place in staging prod-eu prod-us; do
+for place in staging prod-us prod-eu; do
 	kubectl create namespace "$place"
 	kubectl config set-context "$place" --cluster="$cluster" --user="$user" --namespace="$place"
 	kubectl --context="$place" apply -f "$checkout/api.yaml"

@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/await"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/bump"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/catalog"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/expose"
@@ -43,6 +44,7 @@ var detailsOf = map[string]any{
 	"status":         status.Details{},
 	"trigger-status": trigger.Details{},
 	"undo":           rollout.Details{},
+	"wait":           await.Details{},
 }
 
 func TestCompatReportFields(t *testing.T) {

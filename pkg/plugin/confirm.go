@@ -18,6 +18,7 @@ import (
 // confirmer shows a preview and asks whether to go on. Without a terminal it never blocks: the answer is no.
 func confirmer[D any](s *session, view render.View[D]) run.Confirm[D] {
 	return func(ctx context.Context, preview []reconcile.Result[D], question, refusal string) error {
+		preview = withCommandsFor(s.context, preview)
 		if !printers.IsTerminal(s.printer.In) {
 			needsYes := fmt.Errorf("%s: without a terminal, that needs --yes", refusal)
 			return errors.Join(render.Results(s.printer, view, preview), needsYes)

@@ -63,7 +63,7 @@ func flagReference() string {
 	fmt.Fprintf(&page, "\n## Registry and rollout flags\n\n%s\n\n```text\n%s```\n",
 		"`rollout-latest`, `release`, `promote` and `undo` have these.", shipping.FlagUsagesWrapped(width))
 	fmt.Fprintf(&page, "\n## Shared flags\n\n%s\n\n```text\n%s```\n",
-		"The verbs that only read have none of those about writing, and `status` selects only by `-l` and `-A`.",
+		"The verbs that only read have none of those about writing, and `status` selects only by name, `-l` and `-A`.",
 		shared.FlagUsagesWrapped(width))
 	return page.String()
 }

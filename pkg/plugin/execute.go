@@ -17,19 +17,11 @@ import (
 
 // execute runs a verb, once or for as long as --watch lasts, prints its results, and returns the command's error.
 func execute[D any](ctx context.Context, s *session, newVerb fleet.NewVerb[D], view render.View[D]) error {
-	if s.spansContexts() {
-		outcome, err := fleet.Run(ctx, s.groups[0], newVerb, confirmer(s, view))
-		if err != nil {
-			return err
-		}
-		s.printer.General(outcome.Findings)
-		return conclude(ctx, s, view, outcome)
-	}
-	verb := newVerb(fleet.Member{Options: s.Options})
 	if s.watch.enabled {
-		return keepWatching(ctx, s, watch.Loop[D]{Runner: run.New(s.Options, verb)}, view)
+		loop := watch.Loop[D]{Runner: run.New(s.Options, newVerb(fleet.Member{Options: s.Options}))}
+		return keepWatching(ctx, s, loop, view)
 	}
-	selected, err := verb.Select(ctx, s.Client)
+	outcome, err := runOnce(ctx, s, newVerb, view)
 	// A search for what the cluster does not have finds nothing. Only naming such an object is an error.
 	if missing, isMissing := errors.AsType[run.MissingAddOnError](err); isMissing && s.selection.Searches() {
 		s.printer.Notice("This cluster does not have %s.", missing.Name)
@@ -38,7 +30,24 @@ func execute[D any](ctx context.Context, s *session, newVerb fleet.NewVerb[D], v
 	if err != nil {
 		return err
 	}
-	return executeOn(ctx, s, verb, view, selected)
+	return conclude(ctx, s, view, outcome)
+}
+
+// runOnce runs a verb in every context, and prints what is found about the selection, but no result.
+func runOnce[D any](
+	ctx context.Context, s *session, newVerb fleet.NewVerb[D], view render.View[D],
+) (fleet.Outcome[D], error) {
+	if s.spansContexts() {
+		outcome, err := fleet.Run(ctx, s.groups[0], newVerb, confirmer(s, view))
+		s.printer.General(outcome.Findings)
+		return outcome, err
+	}
+	verb := newVerb(fleet.Member{Options: s.Options})
+	selected, err := verb.Select(ctx, s.Client)
+	if err != nil {
+		return fleet.Outcome[D]{}, err
+	}
+	return runOn(ctx, s, verb, view, selected)
 }
 
 // lookAhead reads the targets for a command whose verb depends on them. Of several contexts it gives only Found.
@@ -68,12 +77,18 @@ func executeAfterLook[D any](
 func executeOn[D any](
 	ctx context.Context, s *session, verb run.Verb[D], view render.View[D], selected run.Selected,
 ) error {
-	s.introduce(selected)
-	outcome, err := fleet.RunSelected(ctx, run.New(s.Options, verb), selected, confirmer(s, view))
+	outcome, err := runOn(ctx, s, verb, view, selected)
 	if err != nil {
 		return err
 	}
 	return conclude(ctx, s, view, outcome)
+}
+
+func runOn[D any](
+	ctx context.Context, s *session, verb run.Verb[D], view render.View[D], selected run.Selected,
+) (fleet.Outcome[D], error) {
+	s.introduce(selected)
+	return fleet.RunSelected(ctx, run.New(s.Options, verb), selected, confirmer(s, view))
 }
 
 // introduce tells of a selection, before anything is done with it.
@@ -85,16 +100,25 @@ func (s *session) introduce(selected run.Selected) {
 // conclude prints the results, and returns the command's error.
 func conclude[D any](ctx context.Context, s *session, view render.View[D], outcome fleet.Outcome[D]) error {
 	s.printer.Namespaces = s.printer.Namespaces || fleet.SpanNamespaces(outcome.Results)
-	if len(outcome.Results) == 0 {
+	status := statusOf(ctx, outcome.Results, outcome.Findings, s.exitCode && view.Unmet == nil)
+	if !errors.Is(status, exitFailed) && view.IsEmpty(outcome.Results) {
 		s.sayNothingFound(outcome.Findings, outcome.Found, view.Empty)
 	}
-	err := render.Results(s.printer, view, outcome.Results, outcome.Findings...)
-	status := statusOf(ctx, outcome.Results, outcome.Findings, s.exitCode && view.Unmet == nil)
+	err := render.Results(s.printer, view, withCommandsFor(s.context, outcome.Results), outcome.Findings...)
 	status = cmp.Or(status, unmet(s, view, outcome.Results))
 	if errors.Is(err, syscall.EPIPE) {
 		return cmp.Or(status, err) // What became of the targets matters more than that nobody read it.
 	}
 	return cmp.Or(err, status)
+}
+
+// withCommandsFor keeps a suggested command from reaching another cluster than the one that --context has named.
+func withCommandsFor[D any](context string, results []reconcile.Result[D]) []reconcile.Result[D] {
+	results = slices.Clone(results)
+	for i := range results {
+		results[i].Findings = reconcile.WithCommandsFor(context, results[i].Findings)
+	}
+	return results
 }
 
 // unmet is the command's error for a view that says itself what --exit-code asks about.

@@ -150,7 +150,7 @@ func (f *commonFlags) toSession(env environment, args []string) (*session, error
 	output.Contexts = len(groups) > 0
 	printer := render.NewPrinter(env.IOStreams, output)
 	s := &session{selection: selection, printer: printer, progress: printer.NewProgress()}
-	s.exitCode, s.watch = f.exitCode, f.watch
+	s.exitCode, s.watch, s.context = f.exitCode, f.watch, *env.config.Context
 	s.Options = run.Options{
 		DryRun:       output.DryRun,
 		FieldManager: f.fieldManager,

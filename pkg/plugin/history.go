@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,18 +14,20 @@ import (
 
 type historyFlags struct {
 	commonFlags
-	id string
+	id    string
+	since time.Duration
 }
 
 func newHistoryCommand(env environment) *cobra.Command {
 	f := &historyFlags{}
 	command := &cobra.Command{
-		Use:   "history [--run ID] [TYPE/NAME... | -l LABELS]",
-		Short: "List who changed which images, and what became of that",
-		Long: `List the runs that have changed images, the newest first. Each workload keeps a
-record of its own last ten. It never writes.`,
-		Example: `  # See what has happened in this namespace
-  kubectl deploy history
+		Use:   "history [--since AGE | --run ID] [TYPE/NAME... | -l LABELS]",
+		Short: "List what has changed in workloads, when, and by which tool",
+		Long: `List the changes to workloads' pod templates, the newest first: the plugin's own
+runs with their verdicts, and what Helm, kubectl or any other tool has changed.
+It never prints a variable's value, and never writes.`,
+		Example: `  # See what has changed in this namespace in the last two hours
+  kubectl deploy history --since 2h
 
   # See the moves of one run, with whole digests
   kubectl deploy history --run k7x2m9qd -o wide`,
@@ -37,21 +40,32 @@ record of its own last ten. It never writes.`,
 	flags := command.Flags()
 	markAs(sharedMark, flags, func() { f.addSelectionFlags(flags) })
 	flags.StringVar(&f.id, "run", "", "Show the moves of the run with this `ID`")
+	flags.DurationVar(&f.since, "since", 0, "Show only what has changed within this `AGE`, such as 2h")
 	completeFlag(command, "run", completeRuns(env))
 	return command
 }
 
 func (f *historyFlags) run(env environment, command *cobra.Command, args []string) error {
+	switch {
+	case f.since < 0:
+		return errors.New("--since cannot be negative")
+	case f.since > 0 && f.id != "":
+		return errors.New("--since and --run cannot be combined")
+	}
 	f.dryRun = "none" // Its plans have no changes to preview.
 	f.selectAllByDefault(args)
 	s, err := f.toSession(env, args)
 	if err != nil {
 		return err
 	}
-	view := history.MovesView
-	if f.id == "" {
-		view = history.RunsView(time.Now())
+	if f.id != "" {
+		newVerb := func(fleet.Member) run.Verb[history.Details] { return history.RunVerb(s.selection, f.id) }
+		return execute(command.Context(), s, newVerb, history.MovesView)
 	}
-	newVerb := func(fleet.Member) run.Verb[history.Details] { return history.Verb(s.selection, f.id) }
-	return execute(command.Context(), s, newVerb, view)
+	var since time.Time
+	if f.since > 0 {
+		since = time.Now().Add(-f.since)
+	}
+	newVerb := func(fleet.Member) run.Verb[history.Details] { return history.Verb(s.selection, since) }
+	return execute(command.Context(), s, newVerb, history.ChangesView(time.Now()))
 }

@@ -64,5 +64,10 @@ func (f *outdatedFlags) run(env environment, command *cobra.Command, args []stri
 	}
 	view := outdated.View(f.request.Now, contexts, s.selection.AllNamespaces, flagsToRepeat(command.Flags(), "release"))
 	newVerb := func(fleet.Member) run.Verb[outdated.Details] { return outdated.Verb(s.selection, answers, f.request) }
-	return execute(command.Context(), s, newVerb, view)
+	outcome, err := runOnce(command.Context(), s, newVerb, view)
+	if err != nil {
+		return err
+	}
+	outdated.MarkRejected(outcome.Results)
+	return conclude(command.Context(), s, view, outcome)
 }

@@ -3,17 +3,12 @@ package plugin
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 )
-
-// parserName is the part of a flag's error that speaks of Go rather than of the flag.
-var parserName = regexp.MustCompile(`strconv\.\w+: parsing ".*": `)
 
 // NewCommand returns the root command with every verb. Run it with [Execute].
 func NewCommand(streams genericiooptions.IOStreams) *cobra.Command {
@@ -43,15 +38,12 @@ in the cluster.`,
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.ErrOut)
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fmt.Errorf("%s\nSee '%s --help' for usage", parserName.ReplaceAllString(err.Error(), ""),
-			command.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	env.config.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().IntVarP(&verbosity, "v", "v", 0, "Log level; 6 shows each request")
 	// While cobra gathers the usage, a command's own output is a buffer, which has no width.
 	root.SetUsageFunc(func(command *cobra.Command) error { return printUsage(command, render.Width(streams.Out)) })
-	addGroup(root, "Look", newStatusCommand(env), newOutdatedCommand(env), newHistoryCommand(env))
+	addGroup(root, "Look", newStatusCommand(env), newOutdatedCommand(env), newHistoryCommand(env), newWaitCommand(env))
 	addGroup(root, "Ship images",
 		newRolloutLatestCommand(env), newReleaseCommand(env), newPromoteCommand(env), newUndoCommand(env),
 		newBumpCommand(env))

@@ -17,7 +17,9 @@ type session struct {
 	// Options has no Client if there are groups.
 	run.Options
 	// groups holds the contexts of each wave, or those of --contexts as one.
-	groups    [][]fleet.Member
+	groups [][]fleet.Member
+	// context is that of --context, if that was given.
+	context   string
 	progress  render.Progress
 	selection cluster.Selection
 	printer   *render.Printer

@@ -22,7 +22,7 @@ type shipment struct {
 	newVerb func(fleet.Member) rollout.Verb
 	view    render.View[rollout.Data]
 	// confirmation, if set, has the user agree to the plan.
-	confirmation *run.Confirmation
+	confirmation func(rollout.Plan) run.Confirmation
 }
 
 // ship selects, makes one plan for all contexts, executes it, prints the results, and returns the command's error.
@@ -46,7 +46,8 @@ func (s shipment) ship(ctx context.Context) error {
 	if s.confirmation != nil && s.DryRun == reconcile.NoDryRun && prepared.Plan.Stop == nil {
 		preview := rollout.Report{KeepObjects: s.KeepObjects}
 		prepared.Preview(ctx, preview.Observe)
-		if err := confirmer(s.session, s.view).Ask(ctx, *s.confirmation, preview.Results()); err != nil {
+		confirmation := s.confirmation(prepared.Plan)
+		if err := confirmer(s.session, s.view).Ask(ctx, confirmation, preview.Results()); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 // shipFlags are those of a verb that writes images: how registries are reached, how a rollout is judged,
@@ -37,14 +35,8 @@ func (f *shipFlags) addTo(command *cobra.Command) {
 		flags.StringVar(&options.Run.Reason, "reason", "", "Record this `TEXT` in the history of each changed workload")
 		flags.BoolVar(&f.rollback, "rollback-on-failure", false,
 			"Wait, and restore the earlier images if the rollout fails")
-		flags.DurationVar(&options.Soak, "soak", verdict.DefaultLimits.Soak,
-			"Wait, and have the new pods stay ready with no restart for this long; 0 turns that off")
-		flags.Int32Var(&options.MaxRestarts, "max-restarts", verdict.DefaultLimits.MaxRestarts,
-			"Fail a rollout when a changed container reaches this `COUNT` of restarts, or of failed pulls")
-		flags.DurationVar(&options.Grace, "failure-grace", verdict.DefaultLimits.Grace,
-			"How long a new pod may be unable to start; --max-restarts fails the rollout sooner")
-		flags.IntVar(&options.LogLines, "log-lines", 20,
-			"Show this `COUNT` of lines from the end of a failed container's log; 0 reads no log")
+		addJudgeFlags(flags, &options.Limits, &options.LogLines)
+		flags.Lookup("soak").Usage = "Wait, and have the new pods stay ready with no restart for this long; 0 turns that off"
 	})
 }
 
@@ -81,15 +73,8 @@ func (f *shipFlags) toShipping(
 
 func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {
 	options := &f.shipping
-	switch {
-	case options.Grace < 0:
-		return errors.New("--failure-grace cannot be negative")
-	case options.Soak < 0:
-		return errors.New("--soak cannot be negative")
-	case options.MaxRestarts < 1:
-		return errors.New("--max-restarts must be at least 1")
-	case options.LogLines < 0:
-		return errors.New("--log-lines cannot be negative")
+	if err := checkJudgeFlags(options.Limits, options.LogLines); err != nil {
+		return err
 	}
 	if len(options.Run.Reason) > record.MaxTextBytes {
 		_, _ = fmt.Fprintf(env.ErrOut, "warning: only the first %d bytes of --reason are kept\n", record.MaxTextBytes)

@@ -3,7 +3,6 @@ package plugin
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +10,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/status"
 )
 
@@ -22,22 +22,22 @@ type statusFlags struct {
 func newStatusCommand(env environment) *cobra.Command {
 	f := &statusFlags{}
 	command := &cobra.Command{
-		Use:   "status [-l LABELS]",
+		Use:   "status [TYPE/NAME... | -l LABELS]",
 		Short: "Show on one page what the other verbs would act on",
 		Long: `Show the workloads, exposed Jobs, ailing Triggers and withdrawn plans of a
 namespace, and the commands that would act on them. It never writes.`,
 		Example: `  # Look over a namespace
   kubectl deploy status -n shop
 
+  # Look at one workload
+  kubectl deploy status deploy/cart
+
   # Fail a CI job when anything has drifted
   kubectl deploy status -A --exit-code -o report`,
-		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return fmt.Errorf("status takes no names, such as %q; narrow it with -n or -l", args[0])
-			}
-			return f.run(env, command)
+			return f.run(env, command, args)
 		},
+		ValidArgsFunction: completeObjects(env, rollout.Types...),
 	}
 	f.addToReadOnly(command)
 	f.registry.addTo(command.Flags(), 4*time.Second)
@@ -45,14 +45,14 @@ namespace, and the commands that would act on them. It never writes.`,
 	return command
 }
 
-func (f *statusFlags) run(env environment, command *cobra.Command) error {
+func (f *statusFlags) run(env environment, command *cobra.Command, args []string) error {
 	answers, err := f.registry.toAnswers()
 	if err != nil {
 		return err
 	}
 	f.dryRun = "client"
-	f.selection.All = f.selection.Selector == ""
-	s, err := f.toSession(env, nil)
+	f.selectAllByDefault(args)
+	s, err := f.toSession(env, args)
 	if err != nil {
 		return err
 	}
@@ -62,6 +62,7 @@ func (f *statusFlags) run(env environment, command *cobra.Command) error {
 		return cmp.Or(ctx.Err(), err)
 	}
 	s.printer.General(page.Findings)
+	page.Results = withCommandsFor(s.context, page.Results)
 	switch {
 	case !s.printer.Tabular():
 		err = render.Results(s.printer, status.View, page.Results, page.Findings...)
@@ -70,7 +71,7 @@ func (f *statusFlags) run(env environment, command *cobra.Command) error {
 	default:
 		err = statusPage{printer: s.printer, flags: command.Flags(), search: s.selection}.print(page.Results)
 	}
-	return cmp.Or(err, statusOf(ctx, page.Results, page.Findings, s.exitCode))
+	return cmp.Or(err, statusOf(ctx, page.Results, page.Findings, s.exitCode), unmet(s, status.View, page.Results))
 }
 
 func survey(ctx context.Context, s *session, survey status.Survey) (page fleet.Outcome[status.Data], err error) {

@@ -51,6 +51,7 @@ func (p statusPage) printSection(section status.Section, all []status.Item) erro
 	items := slices.DeleteFunc(slices.Clone(all), func(item status.Item) bool {
 		return item.Data.Section != section.Name
 	})
+	items = slices.DeleteFunc(items, status.Unread)
 	if len(items) == 0 {
 		return nil
 	}

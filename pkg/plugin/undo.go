@@ -26,7 +26,8 @@ func newUndoCommand(env environment) *cobra.Command {
 		Use:   "undo [--run ID] [TYPE/NAME... | -l LABELS]",
 		Short: "Take a run back on every workload that it changed",
 		Long: `Give containers the images that they had before a run, and record what is taken
-back as rejected. A container that has been changed since is left alone.
+back as rejected. A container that has been changed since is left alone, and so
+is whatever another tool has changed: undo then gives that tool's own way back.
 
 Without --run, named workloads each take back their own last change. With no
 name either, it shows the last run and asks. Elsewhere than on a terminal, that
@@ -39,6 +40,7 @@ needs --yes.`,
 
   # Take back a run that kubectl deploy history has listed
   kubectl deploy undo --run k7x2m9qd --reason 'checkout errors'`,
+		SuggestFor: []string{"rollback", "roll-back", "revert"},
 		RunE: func(command *cobra.Command, args []string) error {
 			return f.run(env, command, args)
 		},
@@ -60,7 +62,8 @@ func (f *undoFlags) run(env environment, command *cobra.Command, args []string) 
 	if err != nil {
 		return err
 	}
-	ctx, lastRun := command.Context(), f.request.Run == "" && !s.selection.Names()
+	f.request.Choice = undo.ChoiceOf(f.request.Run, s.selection)
+	ctx, lastRun := command.Context(), f.request.Choice == undo.LastRun
 	f.request.RollsBack = f.shipping.OnFailure != rollout.KeepFailed
 	if lastRun && s.spansContexts() {
 		if f.request.Run, err = findLastRun(ctx, s); err != nil {
@@ -70,7 +73,7 @@ func (f *undoFlags) run(env environment, command *cobra.Command, args []string) 
 	newVerb := func(fleet.Member) rollout.Verb { return undo.Verb(s.selection, answers, f.request) }
 	call := shipment{session: s, options: f.shipping, newVerb: newVerb, view: moves.FromToView}
 	if lastRun && !f.yes {
-		call.confirmation = &undo.Confirmation
+		call.confirmation = undo.Confirmation
 	}
 	return call.ship(ctx)
 }

@@ -5,6 +5,7 @@ resources:
 - release
 - promote
 - history
+- wait
 - outdated
 - undo
 - trigger-status

@@ -11,8 +11,8 @@ rules:
 - {apiGroups: [apps.openshift.io], resources: [deploymentconfigs], verbs: [get, list]}
 - {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get, list]}
 - {apiGroups: [serving.knative.dev], resources: [services], verbs: [get, list]}
-# A ReplicaSet has the runs that kubectl rollout undo takes from a Deployment.
-- {apiGroups: [apps], resources: [replicasets], verbs: [list]}
+# These keep the earlier templates, and the runs that kubectl rollout undo takes from a Deployment.
+- {apiGroups: [apps], resources: [replicasets, controllerrevisions], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -20,7 +20,11 @@ func Findings[D any](p *Printer, results []reconcile.Result[D]) {
 		}
 	}
 	var text strings.Builder
-	for _, group := range groupAlike(findings) {
+	groups := groupAlike(findings)
+	if p.fitsFindings() {
+		groups = fold(groups)
+	}
+	for _, group := range groups {
 		text.WriteString(p.findingText(group.Finding, group.count, group.contexts...))
 	}
 	if !p.Report {
@@ -57,6 +61,31 @@ func groupAlike(findings []reconcile.Finding) (groups []*alike) {
 	return groups
 }
 
+// fold keeps the first few warnings and notes of each code, and counts the rest, which would fill the screen.
+func fold(groups []*alike) (folded []*alike) {
+	const most = 3
+	kindOf := func(group *alike) reconcile.Finding {
+		return reconcile.Finding{Severity: group.Severity, Code: group.Code}
+	}
+	total, seen := map[reconcile.Finding]int{}, map[reconcile.Finding]int{}
+	for _, group := range groups {
+		total[kindOf(group)]++
+	}
+	for _, group := range groups {
+		kind := kindOf(group)
+		seen[kind]++
+		switch {
+		case group.Severity == reconcile.SeverityError, total[kind] <= most, seen[kind] < most:
+			folded = append(folded, group)
+		case seen[kind] == most:
+			rest := kind
+			rest.Message = fmt.Sprintf("and %d more like that; -o wide shows them all", total[kind]-most+1)
+			folded = append(folded, &alike{Finding: rest})
+		}
+	}
+	return folded
+}
+
 var severityColours = map[reconcile.Severity]Colour{
 	reconcile.SeverityError:   Red,
 	reconcile.SeverityWarning: Yellow,
@@ -72,7 +101,12 @@ func (p *Printer) findingText(finding reconcile.Finding, targets int, contexts .
 		line += fmt.Sprintf(" (affects %d)", targets)
 	}
 	severity := p.errPainter.paint(severityColours[finding.Severity], string(finding.Severity)+":")
-	text := fmt.Sprintf("%s %s\n", severity, p.text(inContexts(line, contexts...)))
+	line = p.text(inContexts(line, contexts...))
+	text := severity + " " + line + "\n"
+	if p.fitsFindings() {
+		text = wrap(severity, line, Width(p.ErrOut)) + "\n"
+	}
+	// A hint stays one line, so that a command in it can be copied.
 	if finding.Hint != "" {
 		text += fmt.Sprintf("  hint: %s\n", Escape(finding.Hint))
 	}

@@ -11,6 +11,8 @@ import (
 // layout is how a table is made to fit a terminal.
 type layout struct {
 	hidden []string
+	// abbreviates says that kinds and digests get their short forms.
+	abbreviates bool
 	// limits, if set, has the most that each of the remaining columns may take.
 	limits []int
 }
@@ -23,10 +25,11 @@ func (p *Printer) layOut(lines [][]string, columns []Column) layout {
 	return fit(lines, columns, Width(p.Out))
 }
 
-// fit first leaves out spare columns, and then cuts the widest cells short.
+// fit first leaves out spare columns, then abbreviates, and then cuts the widest cells short.
 func fit(lines [][]string, columns []Column, width int) layout {
 	l := layout{hidden: columnsToDrop(lines, columns, width)}
-	if rest := without(lines, l.hidden); tableWidth(rest) > width {
+	l.abbreviates = tableWidth(l.apply(lines)) > width
+	if rest := l.apply(lines); tableWidth(rest) > width {
 		l.limits = narrowed(rest, columns, width)
 	}
 	return l
@@ -34,13 +37,17 @@ func fit(lines [][]string, columns []Column, width int) layout {
 
 func (l layout) apply(lines [][]string) [][]string {
 	lines = without(lines, l.hidden)
-	if l.limits == nil {
+	if l.limits == nil && !l.abbreviates {
 		return lines
 	}
 	cut := make([][]string, len(lines))
 	for row, line := range lines {
 		for column, cell := range line {
-			cut[row] = append(cut[row], shorten(cell, l.limits[column]))
+			cell = abbreviate(cell)
+			if l.limits != nil {
+				cell = shorten(cell, l.limits[column])
+			}
+			cut[row] = append(cut[row], cell)
 		}
 	}
 	return cut

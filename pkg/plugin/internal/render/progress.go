@@ -54,10 +54,13 @@ func (p Progress) InContext(context string) Progress {
 	return p
 }
 
-// Update says what a target is now waiting for, and since when.
+// Update says what a target is now waiting for, and since when. The empty target is the run as a whole.
 func (p Progress) Update(target cluster.Ref, message string, elapsed time.Duration) {
 	key := awaited{context: p.context, target: target}
-	line := Escape(ShortenDigests(inContexts(p.name(target)+": "+message, p.context)))
+	if target.Kind != "" {
+		message = p.name(target) + ": " + message
+	}
+	line := Escape(ShortenDigests(inContexts(message, p.context)))
 
 	p.mu.Lock()
 	defer p.mu.Unlock()

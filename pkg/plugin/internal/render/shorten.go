@@ -45,6 +45,21 @@ func narrowed(lines [][]string, columns []Column, width int) []int {
 	return widths
 }
 
+// shortKinds are kubectl's own, so a name can still be typed as it is shown.
+var shortKinds = map[string]string{
+	"deployment": "deploy", "statefulset": "sts", "daemonset": "ds", "cronjob": "cj", "deploymentconfig": "dc",
+}
+
+var versionWithDigest = regexp.MustCompile(`^(\S*@[0-9a-f]{7})[0-9a-f]{5}$`)
+
+// abbreviate shortens a workload's kind, and a version's digest, in ways that lose nothing of use.
+func abbreviate(cell string) string {
+	if kind, name, isNamed := strings.Cut(cell, "/"); isNamed && shortKinds[kind] != "" {
+		return shortKinds[kind] + "/" + name
+	}
+	return versionWithDigest.ReplaceAllString(cell, "$1")
+}
+
 // painted matches a cell in colour. No other cell has an escape character in it.
 var painted = regexp.MustCompile(`^(\x1b\[\d+m)(.*)(\x1b\[0m)$`)
 

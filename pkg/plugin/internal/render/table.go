@@ -106,6 +106,11 @@ type View[D any] struct {
 	Relevant func(result reconcile.Result[D]) bool
 }
 
+// IsEmpty reports whether results make a table with no row.
+func (v View[D]) IsEmpty(results []reconcile.Result[D]) bool {
+	return len(results) == 0 || v.Regroup != nil && v.Empty != nil && len(v.Regroup(results)) == 0
+}
+
 // Table prints only the table of results, and nothing if there are none.
 func Table[D any](p *Printer, view View[D], results []reconcile.Result[D]) error {
 	if len(results) == 0 {

@@ -107,10 +107,10 @@ func serialized(observers []Observer) Observer {
 // runBatch writes a batch, and returns when its rollouts and all earlier ones have a verdict that still holds.
 func (x *execution) runBatch(ctx context.Context, batch Batch) {
 	x.emit(BatchStarted{Batch: batch})
-	items := x.itemsOf(batch)
+	items, waits := x.itemsOf(batch), x.waits()
 	// A rollout on its own has just been seen to pass, and needs no confirmation.
-	alone := len(items) == 1 && len(x.watched()) == 0
-	r := x.newRound(ctx, items)
+	alone := len(items) == 1 && len(waits.WatchedMembers()) == 0
+	round := waits.NewRound(ctx, items)
 	x.perSite(items, func(s *site, items []*item) {
 		reads, targets := x.readTargets(ctx, s, items)
 		concurrent.Each(items, x.options.Concurrency, func(i int, it *item) {
@@ -119,19 +119,19 @@ func (x *execution) runBatch(ctx context.Context, batch Batch) {
 			}
 			if x.judges() && (it.Action == Judge || it.Action == Write && it.phase == Written) {
 				it.judge = verdict.New(x.rolloutOf(it), x.Limits)
-				r.judge(it, it.condition())
+				round.Start(it, it.condition())
 				return
 			}
 			// Nothing can change its result now, so --watch need not keep it waiting.
 			if x.Wait != WaitForAll {
 				x.finish(it)
 			}
-			r.decided()
+			round.Skip()
 		})
 	})
-	r.wait()
+	round.Wait()
 	if !alone {
-		x.confirm(ctx)
+		waits.Confirm(ctx)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 // Report is the view of a run's events that tables and reports are made from. The zero value has seen none.
@@ -113,7 +112,7 @@ func (r *Report) judged(result *Result, e VerdictReached) {
 	hasWayBack := step.Action == Write && step.HasMoves() || step.MovesToRollBack(step.Past.OnTrial) != nil
 	switch {
 	case e.State == workload.Done:
-		result.Add(caveats(e.Observation)...)
+		result.Add(e.Caveats()...)
 	case e.State == workload.Passive && goesForward:
 		result.Add(finding)
 	case e.State != workload.Passive:
@@ -133,31 +132,6 @@ func (d *Data) container(name string) *Container {
 		i, d.Containers = len(d.Containers), append(d.Containers, Container{Name: name, State: Current})
 	}
 	return &d.Containers[i]
-}
-
-// caveats says what a complete rollout does not prove.
-func caveats(last verdict.Observation) (findings []reconcile.Finding) {
-	ref := last.Object.Ref()
-	if last.PodsErr != nil {
-		findings = append(findings, reconcile.NotChecked(ref, "that its pods stay up", last.PodsErr).
-			WithHint("its own status was used instead"))
-	} else if last.ByStatus {
-		findings = append(findings, reconcile.Note(code.NotChecked, ref,
-			"could not find all its new pods, so its own status was used instead"))
-	}
-	if len(last.LostNodes) > 0 {
-		findings = append(findings, reconcile.Warning(code.NodesLost, ref,
-			"its pods on %s were not judged, as those nodes are not ready", reconcile.Some(last.LostNodes)))
-	}
-	if last.Degraded != "" {
-		findings = append(findings, reconcile.Warning(code.PodsFailing, ref,
-			"it serves, but is short of pods: %s", last.Degraded))
-	}
-	if revision, idle := workload.RevisionWithoutTraffic(last.Object); idle {
-		findings = append(findings, reconcile.Warning(code.NoTraffic, ref,
-			"its newest revision, %s, is ready but gets no traffic", revision).WithHint("see spec.traffic"))
-	}
-	return findings
 }
 
 func blockersDeleted(result *Result, deletes Result) {

@@ -44,7 +44,7 @@ const (
 
 	// NoSuchRun means that the workload has no record of the run, or has no run to take back, which is an error
 	// without `--run`.
-	// Find the run with `kubectl deploy history`, or use `kubectl rollout undo` for another tool's change.
+	// Find the run with `kubectl deploy history`, or take another tool's change back as the hint says.
 	NoSuchRun Code = "NoSuchRun"
 
 	// TakingBack means that `undo` takes back the run that the message names.
@@ -59,6 +59,15 @@ const (
 	// or after this run began.
 	// See what changed it with `kubectl deploy history`, and undo any later run first if you still want the change.
 	ChangedSince Code = "ChangedSince"
+
+	// ChangedLater means that another tool has changed a workload since the run to undo, which is an error when
+	// `undo` has nothing of its own left to take back.
+	// If that change is the trouble, take it back in the way that the hint gives.
+	ChangedLater Code = "ChangedLater"
+
+	// WhatServes means that these images are left once `undo` is done.
+	// If they are bad too, the hint gives the command that goes further back.
+	WhatServes Code = "WhatServes"
 
 	// WentFurtherBack means that the image from before the run had never come up, so `undo` goes back to the last
 	// one that did.

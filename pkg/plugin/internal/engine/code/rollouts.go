@@ -78,6 +78,10 @@ const (
 	// Ship a newer image or pass `--force`, or with `undo` leave out `--rollback-on-failure`.
 	ImageRejected Code = "ImageRejected"
 
+	// RejectedImageIsBack means that a template has an image again that was rolled back or undone, as after an apply.
+	// Change the manifest that brought it back, or remove the mark of the rejection if it is good after all.
+	RejectedImageIsBack Code = "RejectedImageIsBack"
+
 	// RolloutUndone means that someone has taken this image back, so `--watch` waits for a newer one, while a
 	// one-off run writes it again.
 	// Push a newer image, or set the container's policy to `off` to keep the earlier one.

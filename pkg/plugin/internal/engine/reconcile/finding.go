@@ -31,7 +31,8 @@ type Finding struct {
 	// Context is set in a run that spans several.
 	Context string `json:"context,omitempty"`
 
-	hintEndsInCommand bool
+	// contextFlag is set if the hint ends in a command. It is how that program is told a context.
+	contextFlag string
 }
 
 // Error returns a finding of something that is broken.
@@ -63,18 +64,33 @@ func (f Finding) WithHint(format string, args ...any) Finding {
 
 // WithCommand is WithHint for advice that ends in a command, which has to reach the same cluster.
 func (f Finding) WithCommand(format string, args ...any) Finding {
-	f.hintEndsInCommand = true
+	f.contextFlag = "--context"
 	return f.WithHint(format, args...)
+}
+
+// WithWayBack returns the finding with advice on how to take a change back.
+func (f Finding) WithWayBack(way WayBack) Finding {
+	f.Hint, f.contextFlag = way.String(), way.ContextFlag
+	return f
 }
 
 // InContext returns findings as those of one context among several.
 func InContext(context string, findings []Finding) []Finding {
+	findings = WithCommandsFor(context, findings)
+	for i := range findings {
+		findings[i].Context = context
+	}
+	return findings
+}
+
+// WithCommandsFor has the commands in the findings' hints name a context, unless that is empty.
+func WithCommandsFor(context string, findings []Finding) []Finding {
 	findings = slices.Clone(findings)
 	for i, f := range findings {
-		if context != "" && f.Context == "" && f.hintEndsInCommand {
-			findings[i].Hint += " --context " + ShellWord(context)
+		if context != "" && f.contextFlag != "" {
+			findings[i].Hint += " " + f.contextFlag + " " + ShellWord(context)
+			findings[i].contextFlag = ""
 		}
-		findings[i].Context = context
 	}
 	return findings
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/owner"
 )
 
 // Tool is a program that keeps an object as a manifest says, and so undoes a change to the live one.
@@ -21,36 +22,24 @@ type Tool struct {
 // ManagingTool returns the tool that will apply an object's manifest again.
 func ManagingTool(object cluster.Object) (Tool, bool) {
 	labels, annotations := object.GetLabels(), object.GetAnnotations()
-	if application := argoApplication(object); application != "" {
-		return Tool{"Argo CD application " + application, "at its next sync", code.ManagedByGitOps}, true
-	}
-	if name := labels["kustomize.toolkit.fluxcd.io/name"]; name != "" {
+	found, _ := owner.Of(object)
+	name := fmt.Sprintf("%s %s", found.Kind, found.Name)
+	switch {
+	case found.Kind == owner.ArgoApplication:
+		return Tool{found.String(), "at its next sync", code.ManagedByGitOps}, true
+	case found.Kind == owner.FluxKustomization:
 		const reconcile = "kustomize.toolkit.fluxcd.io/reconcile"
 		disabled := annotations[reconcile] == "disabled" || labels[reconcile] == "disabled"
-		return Tool{"Flux Kustomization " + name, "at its next reconcile", code.ManagedByGitOps}, !disabled
-	}
-	if name := labels["helm.toolkit.fluxcd.io/name"]; name != "" {
-		const when = "at its next upgrade, or sooner with drift detection"
-		return Tool{"Flux HelmRelease " + name, when, code.ManagedByGitOps}, true
-	}
-	if release := annotations["meta.helm.sh/release-name"]; release != "" {
-		return helm("Helm release "+release, object), true
-	}
-	if labels["app.kubernetes.io/managed-by"] == "Helm" {
+		return Tool{name, "at its next reconcile", code.ManagedByGitOps}, !disabled
+	case found.Kind == owner.FluxHelmRelease:
+		return Tool{name, "at its next upgrade, or sooner with drift detection", code.ManagedByGitOps}, true
+	case found.Kind == owner.HelmRelease:
+		return helm(name, object), true
+	case labels["app.kubernetes.io/managed-by"] == "Helm":
 		return helm("Helm", object), true
+	default:
+		return serverSideApplier(object)
 	}
-	return serverSideApplier(object)
-}
-
-func argoApplication(object cluster.Object) string {
-	// Operators copy the tracking ID to their children, so it counts only if it names this very object.
-	ref := object.Ref()
-	self := fmt.Sprintf(":%s/%s:%s/%s", ref.GroupKind().Group, ref.Kind, ref.Namespace, ref.Name)
-	trackingID := object.GetAnnotations()["argocd.argoproj.io/tracking-id"]
-	if application, tracked := strings.CutSuffix(trackingID, self); tracked {
-		return application
-	}
-	return object.GetLabels()["argocd.argoproj.io/instance"]
 }
 
 func helm(name string, object cluster.Object) Tool {

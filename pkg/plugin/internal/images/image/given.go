@@ -15,30 +15,40 @@ import (
 type Given []Reference
 
 // SplitArguments tells the images among a command's arguments from the names of objects.
-func SplitArguments(args []string) (images Given, names []string, _ error) {
+func SplitArguments(args []string) (_ Given, names []string, _ error) {
+	var images []string
 	for _, arg := range args {
-		if !strings.ContainsAny(arg, ":@") {
+		if strings.ContainsAny(arg, ":@") {
+			images = append(images, arg)
+		} else {
 			names = append(names, arg)
-			continue
-		}
-		ref, err := Parse(arg)
-		if err != nil {
-			return nil, nil, err
-		}
-		earlier, repeated := images.From(ref)
-		switch {
-		case ref.Tag == "" && ref.Digest == "":
-			return nil, nil, fmt.Errorf("%s has no tag and no digest", arg)
-		case !repeated:
-			images = append(images, ref)
-		case earlier.Tag != ref.Tag || earlier.Digest != ref.Digest:
-			return nil, nil, fmt.Errorf("%s and %s are from one repository: give only one", earlier, ref)
 		}
 	}
 	if len(images) == 0 {
 		return nil, nil, errors.New("give an image to release, as REPO:TAG, REPO@DIGEST or both")
 	}
-	return images, names, nil
+	given, err := ParseGiven(images)
+	return given, names, err
+}
+
+// ParseGiven reads images from a command line, and keeps each once.
+func ParseGiven(texts []string) (images Given, _ error) {
+	for _, text := range texts {
+		ref, err := Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		earlier, repeated := images.From(ref)
+		switch {
+		case ref.Tag == "" && ref.Digest == "":
+			return nil, fmt.Errorf("%s has no tag and no digest", text)
+		case !repeated:
+			images = append(images, ref)
+		case earlier.Tag != ref.Tag || earlier.Digest != ref.Digest:
+			return nil, fmt.Errorf("%s and %s are from one repository: give only one", earlier, ref)
+		}
+	}
+	return images, nil
 }
 
 // RequireDigests returns an error if an image needs its registry to say what it is.

@@ -3,6 +3,7 @@ package image
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,6 +66,19 @@ func (r Reference) String() string {
 		text += "@" + r.Digest
 	}
 	return text
+}
+
+// ShortName leaves out an image's registry and path, and its digest where it has a tag.
+func ShortName(text string) string {
+	ref, err := Parse(text)
+	if err != nil {
+		return text
+	}
+	ref.Repository = path.Base(ref.Repository)
+	if ref.Tag != "" {
+		ref.Digest = ""
+	}
+	return ref.String()
 }
 
 // Host returns the registry that the reference names. Docker Hub is docker.io.

@@ -23,6 +23,8 @@ var errBlobTooLarge = limitError("its configuration or signature is larger than 
 
 // Document is a manifest or an index.
 type Document struct {
+	// Digest is that of the document itself.
+	Digest       string            `json:"-"`
 	MediaType    types.MediaType   `json:"mediaType"`
 	ArtifactType string            `json:"artifactType"`
 	Annotations  map[string]string `json:"annotations"`
@@ -57,6 +59,7 @@ func (r repositoryClient) document(ctx context.Context, wanted name.Reference) (
 				return Document{}, fmt.Errorf("reading the manifest: %w", err)
 			}
 			document.MediaType = cmp.Or(document.MediaType, reply.MediaType)
+			document.Digest = reply.Digest.String()
 			return document, nil
 		})
 	})

@@ -12,11 +12,12 @@ import (
 	"k8s.io/cli-runtime/pkg/resource"
 )
 
-func hasType(arg string) bool { return strings.Contains(arg, "/") }
+// HasType reports whether an argument has the form TYPE/NAME.
+func HasType(arg string) bool { return strings.Contains(arg, "/") }
 
 // namedStubs returns a stub for each object in TYPE/NAME... or TYPE[,TYPE] NAME...
 func (c *Client) namedStubs(args []string) ([]Object, error) {
-	if slices.ContainsFunc(args, hasType) {
+	if slices.ContainsFunc(args, HasType) {
 		return c.typeSlashNameStubs(args)
 	}
 	types, err := c.typesNamed(args[0])

@@ -29,7 +29,7 @@ func FuzzSelectionArguments(f *testing.F) {
 			return
 		}
 		if s.Searches() {
-			if _, err := labels.Parse(selector); err != nil || len(s.Args) > 1 || hasType(line) {
+			if _, err := labels.Parse(selector); err != nil || len(s.Args) > 1 || HasType(line) {
 				t.Errorf("%q was accepted with the selector %q", line, selector)
 			}
 			return
@@ -40,7 +40,7 @@ func FuzzSelectionArguments(f *testing.F) {
 		}
 		for _, stub := range stubs {
 			names := func(arg string) bool { return strings.HasSuffix("/"+arg, "/"+stub.GetName()) }
-			if hasType(stub.GetName()) || stub.GetNamespace() != "shop" || !slices.ContainsFunc(s.Args, names) {
+			if HasType(stub.GetName()) || stub.GetNamespace() != "shop" || !slices.ContainsFunc(s.Args, names) {
 				t.Errorf("%q selects %s", line, stub.Ref())
 			}
 		}

@@ -23,6 +23,7 @@ type Applier struct {
 // ownership is what is kept of an object's managedFields. It is nil if there is nothing to keep.
 type ownership struct {
 	appliers []Applier
+	writers  []TemplateWriter
 	// ours holds the indexes of the plugin's entries.
 	ours []int
 }
@@ -34,6 +35,9 @@ func readOwnership(object *unstructured.Unstructured) *ownership {
 	for i, item := range entries {
 		entry, _ := item.(map[string]any)
 		manager, _ := entry["manager"].(string)
+		if writer, writes := templateWriterOf(entry); writes && !isRevision(object) {
+			found.writers = append(found.writers, writer)
+		}
 		switch {
 		case entry["subresource"] == "status":
 			// No manifest sets a status, so nothing conflicts with these.
@@ -47,7 +51,7 @@ func readOwnership(object *unstructured.Unstructured) *ownership {
 			found.ours = append(found.ours, i)
 		}
 	}
-	if len(found.appliers) == 0 && len(found.ours) == 0 {
+	if len(found.appliers) == 0 && len(found.writers) == 0 && len(found.ours) == 0 {
 		return nil
 	}
 	return &found

@@ -123,7 +123,7 @@ func (c *Client) selectArguments(ctx context.Context, s Selection) ([][]Target, 
 		}
 		return gather(ctx, stubs, func(stub Object) ([]Target, error) { return c.search(ctx, stub, s), nil })
 	}
-	if !slices.ContainsFunc(s.Args, hasType) && (len(s.Args) == 1 || s.OnlyNames) {
+	if !slices.ContainsFunc(s.Args, HasType) && (len(s.Args) == 1 || s.OnlyNames) {
 		return gather(ctx, s.Args, func(name string) ([]Target, error) { return c.readBareName(ctx, name, s) })
 	}
 	stubs, err := c.namedStubs(s.Args)

@@ -64,7 +64,7 @@ func (s Selection) Validate() error {
 	if _, err := labels.Parse(s.Selector); err != nil {
 		return fmt.Errorf("invalid selector %q: %w", s.Selector, err)
 	}
-	named := len(s.Args) > 1 || s.OnlyNames && len(s.Args) > 0 || slices.ContainsFunc(s.Args, hasType)
+	named := len(s.Args) > 1 || s.OnlyNames && len(s.Args) > 0 || slices.ContainsFunc(s.Args, HasType)
 	switch {
 	case s.All && s.Selector != "":
 		return errors.New("--all and -l cannot be combined")

@@ -31,6 +31,11 @@ func StatusIsStale(object cluster.Object, required bool) bool {
 	return int64(observed.IntValue()) < object.GetGeneration()
 }
 
+// HasObservedGeneration reports whether an object's status says which spec it is about.
+func HasObservedGeneration(object cluster.Object) bool {
+	return statusOf(object).ObservedGeneration != nil
+}
+
 // SaysNotReady reports whether an object has a Ready or Available condition that is not True.
 func SaysNotReady(object cluster.Object) bool {
 	for _, condition := range statusOf(object).Conditions {

@@ -102,9 +102,18 @@ func Read(object, holder cluster.Object) (Workload, error) {
 	if len(template.Spec.Containers) == 0 || holder.Is(cluster.Jobs) {
 		return Workload{}, fmt.Errorf("this %s %w", holder.GetKind(), ErrNoTemplate)
 	}
-	w := Workload{Object: object, Holder: holder, Template: template}
-	for i, c := range template.Spec.InitContainers {
-		w.Containers = append(w.Containers, Container{
+	return Workload{Object: object, Holder: holder, Template: template, Containers: template.containers()}, nil
+}
+
+// ContainersOfJob returns those of a Job, which is no Workload, as its template cannot be changed.
+func ContainersOfJob(job cluster.Object) []Container {
+	template, _ := cluster.Decode[Template](job, TemplatePath(job)...) // The server has checked it.
+	return template.containers()
+}
+
+func (t Template) containers() (containers []Container) {
+	for i, c := range t.Spec.InitContainers {
+		containers = append(containers, Container{
 			Name:       c.Name,
 			Image:      c.Image,
 			PullPolicy: c.ImagePullPolicy,
@@ -112,16 +121,16 @@ func Read(object, holder cluster.Object) (Workload, error) {
 			Index:      i,
 		})
 	}
-	for i, c := range template.Spec.Containers {
+	for i, c := range t.Spec.Containers {
 		// Knative lets a container go unnamed, and calls it this in the pod.
-		w.Containers = append(w.Containers, Container{
+		containers = append(containers, Container{
 			Name:       cmp.Or(c.Name, "user-container"),
 			Image:      c.Image,
 			PullPolicy: c.ImagePullPolicy,
 			Index:      i,
 		})
 	}
-	return w, nil
+	return containers
 }
 
 // TemplatePath returns where an object keeps its pod template.

@@ -24,7 +24,7 @@ var View = render.View[rollout.Data]{
 	Columns: []render.Column{
 		{Header: "WORKLOAD", Names: true},
 		{Header: "CONTAINER", HideOrder: 3},
-		{Header: "CURRENT", AfterWrite: "BEFORE", HideOrder: 2},
+		{Header: "CURRENT", AfterWrite: "BEFORE"},
 		{Header: "LATEST"},
 		{Header: "SOURCE", HideOrder: 1},
 		{Header: "RESULT"},
@@ -43,7 +43,7 @@ var FromToView = render.View[rollout.Data]{
 	Columns: []render.Column{
 		{Header: "WORKLOAD", Names: true},
 		{Header: "CONTAINER", HideOrder: 2},
-		{Header: "FROM", HideOrder: 1},
+		{Header: "FROM"},
 		{Header: "TO"},
 		{Header: "RESULT"},
 	},

@@ -19,6 +19,14 @@ func SetChangeCause(holder cluster.Object, verb, text string) {
 	holder.Annotate(changeCause, "kubectl deploy "+verb+": "+text)
 }
 
+// OwnChangeCause returns an object's change-cause, if the plugin wrote it. Another tool's may quote a secret.
+func OwnChangeCause(object cluster.Object) string {
+	if cause := object.GetAnnotations()[changeCause]; strings.HasPrefix(cause, "kubectl deploy ") {
+		return cause
+	}
+	return ""
+}
+
 var describedMove = regexp.MustCompile(`(?:^|; )(\S+) (?:from (\S+) )?to ([^\s;]+)`)
 
 func (m Memory) movesInChangeCause() (moves []Move) {

@@ -4,6 +4,7 @@ package record
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -49,6 +50,11 @@ type Run struct {
 
 // NewRunID returns an ID that is short enough to type. It has no vowels, so it spells no word.
 func NewRunID() string { return rand.String(8) }
+
+var runIDForm = regexp.MustCompile(`^[b-df-hj-np-tv-z0-9]{8}$`)
+
+// IsRunID reports whether text has the form of a run's ID.
+func IsRunID(text string) bool { return runIDForm.MatchString(text) }
 
 // Shorten cuts text to MaxTextBytes, between two characters.
 func Shorten(text string) string {

@@ -98,6 +98,9 @@ func (m Memory) Newest() Write {
 	return m.writes[0]
 }
 
+// Writes returns the plugin's writes, the newest first.
+func (m Memory) Writes() []Write { return m.writes }
+
 // LastMove returns the newest recorded move of a container, and the write that made it.
 func (m Memory) LastMove(container string) (Move, Write, bool) {
 	for move, write := range m.movesOf(container) {

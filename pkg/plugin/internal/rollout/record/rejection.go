@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
@@ -63,6 +64,17 @@ func (m Memory) rejectedEarlier(container, candidate string) bool {
 		isLast = false
 	}
 	return false
+}
+
+// RejectedImages returns those that were taken back from a container, and have not been shipped again since.
+func (m Memory) RejectedImages(container string) []string {
+	images := []string{m.annotations[rejectedPrefix+container]}
+	for move := range m.movesOf(container) {
+		if move.Rejected && !slices.Contains(images, move.From) {
+			images = append(images, move.From)
+		}
+	}
+	return slices.DeleteFunc(images, func(image string) bool { return image == "" || !m.IsRejected(container, image) })
 }
 
 // BlamedImages returns the images that have failed in the workload's pods, and have not been shipped again since.

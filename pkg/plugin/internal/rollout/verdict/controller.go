@@ -54,7 +54,21 @@ func (j *Judge) followTemplate(object, holder cluster.Object) bool {
 			return false
 		}
 	}
-	withEarlierImages := holder.Copy()
+	if j.Trial == TemplateTrial {
+		j.Rollout = OfTemplate(later, j.Images)
+	} else {
+		j.noteLaterChange(later)
+		j.Workload, j.JustWritten = later, workload.StatusIsStale(object, true)
+		j.Blockers = KeepBlockers // The rollout is no longer only the plugin's.
+	}
+	j.revision, j.soak, j.lastTried = workload.Revision{}, soak{length: j.limits.Soak}, Observation{}
+	j.pace, j.evictions = pace{}, evictions{}
+	return true
+}
+
+// noteLaterChange takes off trial the containers that someone else has given another image.
+func (j *Judge) noteLaterChange(later workload.Workload) {
+	withEarlierImages := later.Holder.Copy()
 	for _, container := range later.Containers {
 		if earlier, _ := j.Workload.Container(container.Name); earlier.Image != container.Image {
 			j.Changed = j.Changed.Clone().Delete(container.Name)
@@ -65,11 +79,6 @@ func (j *Judge) followTemplate(object, holder cluster.Object) bool {
 	if !workload.SameTemplate(withEarlierImages, j.Workload.Holder) {
 		j.later = otherFields
 	}
-	j.Workload, j.JustWritten = later, workload.StatusIsStale(object, true)
-	j.Blockers = KeepBlockers // The rollout is no longer only the plugin's.
-	j.revision, j.soak, j.lastTried = workload.Revision{}, soak{length: j.limits.Soak}, Observation{}
-	j.pace, j.evictions = pace{}, evictions{}
-	return true
 }
 
 func (j *Judge) versionProgress(now wait.Snapshot) workload.Progress {

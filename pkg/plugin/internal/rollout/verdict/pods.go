@@ -73,7 +73,7 @@ func (j *Judge) updatedTest(now wait.Snapshot) func(corev1.Pod) bool {
 	unrecorded := revision.Value == "" && !j.JustWritten &&
 		workload.RolloutProgress(now.Object, cluster.Object{}).State == workload.Done
 	if err != nil || !labelled || unrecorded {
-		return MadeFromTemplate(j.Workload, j.Changed.Len() > 0)
+		return MadeFromTemplate(j.Workload, j.Trial == ImageTrial && j.Changed.Len() > 0)
 	}
 	if j.Workload.RefersToTemplate() && !workload.ObservedTemplate(now.Object, j.Workload.Holder) {
 		return workload.Revision{}.Has

@@ -50,7 +50,8 @@ type Rollout struct {
 	JustWritten bool
 	// Images maps containers to the images that they must keep. Any other change to the template is followed.
 	Images map[string]string
-	// Changed are the containers whose image is on trial.
+	Trial  Trial
+	// Changed are the containers that are on trial.
 	Changed sets.Set[string]
 	// FailedBefore are those among them that were crashing with the earlier image too.
 	FailedBefore sets.Set[string]
@@ -58,6 +59,32 @@ type Rollout struct {
 	// Earlier is the verdict that the rollout has had so far.
 	Earlier  Verdict
 	Blockers BlockerPolicy
+}
+
+// Trial says what a rollout's verdict is about.
+type Trial int
+
+const (
+	// ImageTrial is about the images of the Changed containers. A later change by others can leave it unknown.
+	ImageTrial Trial = iota
+	// TemplateTrial is about the whole pod template, whoever writes it. A later change starts it anew.
+	TemplateTrial
+)
+
+// OfTemplate returns the rollout of whatever template a workload has. images are those that it must keep.
+func OfTemplate(w workload.Workload, images map[string]string) Rollout {
+	changed := sets.New[string]()
+	for _, container := range w.Containers {
+		changed.Insert(container.Name)
+	}
+	return Rollout{
+		Workload:    w,
+		JustWritten: workload.StatusIsStale(w.Object, false),
+		Images:      images,
+		Trial:       TemplateTrial,
+		Changed:     changed,
+		Standard:    EveryPod,
+	}
 }
 
 // Standard says how much of a workload must be up.

@@ -1,10 +1,14 @@
-// Package history lists the runs that workloads have a record of.
+// Package history lists the changes to workloads' pod templates: the plugin's runs, and those of any other tool.
 package history
 
 import (
 	"cmp"
 	"context"
+	"iter"
+	"slices"
 	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
@@ -13,6 +17,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/timeline"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
@@ -20,6 +25,11 @@ import (
 type Details struct {
 	// Runs has the newest first.
 	Runs []Run `json:"runs"`
+	// Changes are those to its pod template that no run has made, the newest first.
+	Changes []timeline.Change `json:"templateChanges"`
+
+	// event is set in place of both in a row of the table.
+	event *event
 }
 
 // Run is what one run did to one workload.
@@ -38,6 +48,8 @@ type Run struct {
 	Verdict verdict.Verdict `json:"verdict,omitempty"`
 
 	entry record.Entry
+	// sortTime puts it in order with others' changes too.
+	sortTime time.Time
 }
 
 const mixed record.State = "mixed"
@@ -50,55 +62,109 @@ type Move struct {
 	// Undoes is the ID of the run whose move this one took back.
 	Undoes string       `json:"undoes,omitempty"`
 	State  record.State `json:"state"`
-
-	workload cluster.Ref
 }
 
-// Result is the engine's, with this package's data.
-type Result = reconcile.Result[Details]
+// Plan and Result are the engine's, with this package's data.
+type (
+	Plan   = reconcile.Plan[Details]
+	Result = reconcile.Result[Details]
+)
 
-// Verb returns the verb that reads the selected workloads' records. With an ID, it reads only that run's.
-func Verb(selection cluster.Selection, id string) run.Verb[Details] {
+// Verb returns the verb that reads what has changed in the selected workloads since a moment, which may be zero.
+func Verb(selection cluster.Selection, since time.Time) run.Verb[Details] {
+	narrow := func(ctx context.Context, reads cluster.Reader, all, _ []cluster.Target) []cluster.Target {
+		return rollout.Keep(ctx, reads, all, func(workload.Workload) bool { return true })
+	}
+	planner := plannerOf(func(ctx context.Context, reads cluster.Reader, w workload.Workload) Plan {
+		memory := record.Read(ctx, reads, w)
+		return planChanges(w.Ref(), memory, timeline.Read(ctx, reads, w, memory), since)
+	})
+	return run.Verb[Details]{
+		Selector: run.Selector{Phases: []run.Phase{{Selection: rollout.Workloads(selection), Narrow: narrow}}},
+		Planner:  planner,
+		Related:  timeline.Queries,
+	}
+}
+
+// RunVerb returns the verb that reads the selected workloads' records of one run.
+func RunVerb(selection cluster.Selection, id string) run.Verb[Details] {
+	plan := func(ctx context.Context, reads cluster.Reader, w workload.Workload) Plan {
+		return planRuns(record.Read(ctx, reads, w), func(entry record.Entry) bool { return entry.ID == id })
+	}
 	found := false
 	narrow := func(ctx context.Context, reads cluster.Reader, all, _ []cluster.Target) []cluster.Target {
 		return rollout.Keep(ctx, reads, all, func(w workload.Workload) bool {
-			p := plan(w.Ref(), record.Read(ctx, reads, w), id)
+			p := plan(ctx, reads, w)
 			found = found || len(p.Data.Runs) > 0
 			return len(p.Data.Runs) > 0 || len(p.Findings) > 0
 		})
 	}
 	check := func(targets []cluster.Target) error {
-		if id == "" || found {
+		if found {
 			return nil
 		}
 		return cmp.Or(rollout.Unread(targets), rollout.NoSuchRun(id, targets))
 	}
-	planner := func(ctx context.Context, reads cluster.Reader, target cluster.Object) reconcile.Plan[Details] {
-		w, failure := rollout.ReadWorkload(ctx, reads, target)
-		if failure != nil {
-			return reconcile.Plan[Details]{}.Fail(*failure)
-		}
-		return plan(w.Ref(), record.Read(ctx, reads, w), id)
-	}
 	phases := []run.Phase{{Selection: rollout.Workloads(selection), Narrow: narrow}}
-	return run.Verb[Details]{Selector: run.Selector{Phases: phases, Check: check}, Planner: run.Always(planner)}
+	return run.Verb[Details]{Selector: run.Selector{Phases: phases, Check: check}, Planner: plannerOf(plan)}
 }
 
-func plan(ref cluster.Ref, memory record.Memory, id string) reconcile.Plan[Details] {
-	p := reconcile.Plan[Details]{Data: Details{Runs: []Run{}}}
+func plannerOf(
+	plan func(context.Context, cluster.Reader, workload.Workload) Plan,
+) func(iter.Seq[cluster.Target]) reconcile.Planner[Details] {
+	return run.Always(func(ctx context.Context, reads cluster.Reader, target cluster.Object) Plan {
+		w, failure := rollout.ReadWorkload(ctx, reads, target)
+		if failure != nil {
+			return Plan{}.Fail(*failure)
+		}
+		return plan(ctx, reads, w)
+	})
+}
+
+func planRuns(memory record.Memory, wanted func(record.Entry) bool) Plan {
+	p := Plan{Data: Details{Runs: []Run{}, Changes: []timeline.Change{}}}
 	if doubt, found := memory.Doubt(); found {
 		p.Add(doubt)
 	}
 	for _, entry := range memory.Entries() {
-		if id == "" || entry.ID == id {
-			p.Data.Runs = append(p.Data.Runs, runOf(ref, entry))
+		if wanted(entry) {
+			p.Data.Runs = append(p.Data.Runs, runOf(entry))
 		}
 	}
 	p.Message = render.Count(len(p.Data.Runs), "run")
 	return p
 }
 
-func runOf(ref cluster.Ref, entry record.Entry) Run {
+func planChanges(ref cluster.Ref, memory record.Memory, changes timeline.Timeline, since time.Time) Plan {
+	p := planRuns(memory, func(entry record.Entry) bool { return !entry.Time.Before(since) })
+	for _, change := range slices.Backward(changes.Since(since)) {
+		// A run that only restarts pods has no entry.
+		if change.Write == nil || len(change.Write.Moves) == 0 {
+			p.Data.Changes = append(p.Data.Changes, change)
+			continue
+		}
+		for i, r := range p.Data.Runs {
+			if r.ID == change.Write.ID && change.SortTime.After(r.sortTime) {
+				p.Data.Runs[i].sortTime = change.SortTime
+			}
+		}
+	}
+	p.Message += ", " + render.Count(len(p.Data.Changes), "other change")
+	return withReadFailure(p, ref, changes.Err)
+}
+
+// withReadFailure lets a role that does not cover revisions see the rest.
+func withReadFailure(p Plan, ref cluster.Ref, err error) Plan {
+	if apierrors.IsForbidden(err) {
+		unread := reconcile.NotChecked(cluster.Ref{}, "the earlier revisions of a "+ref.Kind, err)
+		p.Add(unread.As(reconcile.SeverityWarning))
+	} else if err != nil {
+		p = p.Fail(reconcile.Failure(ref, err))
+	}
+	return p
+}
+
+func runOf(entry record.Entry) Run {
 	r := Run{
 		ID:       entry.ID,
 		Time:     entry.Time,
@@ -108,26 +174,15 @@ func runOf(ref cluster.Ref, entry record.Entry) Run {
 		Rollback: entry.Rollback,
 		Verdict:  entry.Verdict,
 		entry:    entry,
+		sortTime: entry.SortTime,
 	}
 	for _, move := range entry.Moves {
-		r.add(Move{
-			Container: move.Container,
-			From:      move.From,
-			To:        move.To,
-			Undoes:    move.Undoes,
-			State:     move.State,
-			workload:  ref,
-		})
-	}
-	return r
-}
-
-func (r *Run) add(moves ...Move) {
-	for _, move := range moves {
-		r.Moves = append(r.Moves, move)
+		r.Moves = append(r.Moves,
+			Move{Container: move.Container, From: move.From, To: move.To, Undoes: move.Undoes, State: move.State})
 		r.State = cmp.Or(r.State, move.State)
 		if r.State != move.State {
 			r.State = mixed
 		}
 	}
+	return r
 }

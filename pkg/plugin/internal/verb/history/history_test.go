@@ -12,6 +12,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/timeline"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 // read runs the verb on a Deployment for each list of writes. They are named w0, w1 and so on.
@@ -21,11 +23,18 @@ func read(t *testing.T, id string, writes ...string) (results []Result, _ error)
 		w := fakecluster.Workload(t, cluster.Deployments, fmt.Sprint("w", i), "app=reg.example/app:0@0", "db=db:0@0")
 		targets = append(targets, cluster.Target{Object: fakecluster.After(t, w, strings.Split(list, ", ")...).Object})
 	}
-	verb, reads := Verb(cluster.Selection{All: true}, id), fakecluster.Reader()
+	verb, reads := RunVerb(cluster.Selection{All: true}, id), fakecluster.Reader()
+	if id == "" {
+		verb = Verb(cluster.Selection{All: true}, time.Time{})
+	}
 	targets = verb.Phases[0].Narrow(t.Context(), reads, targets, nil)
 	for _, target := range targets {
 		p := verb.Planner(slices.Values(targets))(t.Context(), reads, target.Object)
+		p.Data.Changes = nil // These workloads have no revisions.
 		results = append(results, Result{Target: target.Ref(), Data: p.Data})
+	}
+	if id == "" {
+		return results, nil
 	}
 	return results, verb.Check(targets)
 }
@@ -60,7 +69,7 @@ func TestStates(t *testing.T) {
 		"by-hand db=db:1@1 | a db=db:1@1, b app=app:1@1": "b current; a current",
 	} {
 		results, err := read(t, "", strings.Split(writes, " | ")...)
-		if got := table(RunsView(fakecluster.Start), results, "RUN", "STATE"); got != want || err != nil {
+		if got := table(ChangesView(fakecluster.Start), results, "RUN", "STATE"); got != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", writes, got, err, want)
 		}
 	}
@@ -68,8 +77,8 @@ func TestStates(t *testing.T) {
 
 func TestARunIsOneRow(t *testing.T) {
 	results, err := read(t, "", "a app=reg.example/app:1@1", "a app=reg.example/app:1@1")
-	view := RunsView(fakecluster.Start.Add(9 * time.Hour))
-	got := table(view, results, "RUN", "AGE", "USER", "VERB", "IMAGE", "WORKLOAD", "STATE")
+	view := ChangesView(fakecluster.Start.Add(9 * time.Hour))
+	got := table(view, results, "RUN", "AGE", "USER", "BY", "CHANGE", "WORKLOAD", "STATE")
 	if want := "a 9h ci release app:1 deployment/w0,+1 current"; got != want || err != nil {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
@@ -92,8 +101,48 @@ func TestTheMovesOfOneRun(t *testing.T) {
 func TestARecordThatCannotBeReadIsAWarning(t *testing.T) {
 	w := fakecluster.Workload(t, cluster.Deployments, "web", "app=app:0")
 	w.Annotate("kubectl-deploy/history", "{")
-	p := plan(w.Ref(), record.Of(w), "")
+	p := planRuns(record.Of(w), func(record.Entry) bool { return true })
 	if len(p.Findings) != 1 || p.Findings[0].Severity != reconcile.SeverityWarning || len(p.Data.Runs) > 0 {
 		t.Errorf("got %+v", p)
+	}
+}
+
+func TestOthersLikeChangesAreOneRow(t *testing.T) {
+	restart := []timeline.Difference{{Kind: timeline.Restart}}
+	changed := func(name string, tool string, ages ...time.Duration) Result {
+		result := Result{Target: cluster.Deployments.Ref("shop", name)}
+		for _, age := range ages {
+			moment := fakecluster.Start.Add(-age)
+			change := timeline.Change{Time: moment, SortTime: moment, Tool: tool, Differences: restart}
+			result.Data.Changes = append(result.Data.Changes, change)
+		}
+		return result
+	}
+	results := []Result{
+		changed("a", "helm", 2*time.Second, 3*time.Second, time.Hour), changed("b", "helm", time.Second),
+		changed("c", "kubectl", 0),
+	}
+	got := table(ChangesView(fakecluster.Start), results, "AGE", "BY", "CHANGE", "WORKLOAD")
+	want := "0s kubectl restart deployment/c; 2s helm restart deployment/a,+1; 3s helm restart deployment/a; " +
+		"60m helm restart deployment/a"
+	if got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestARunsVerdictIsItsWorst(t *testing.T) {
+	for verdicts, want := range map[string]string{
+		"passed,passed": "passed", "passed,unknown": "unknown", "unknown,failed": "failed", ",": "",
+		"passed,": "1/2 passed",
+	} {
+		var e event
+		for text := range strings.SplitSeq(verdicts, ",") {
+			e.runs = append(e.runs, Run{Verdict: verdict.Verdict(text)})
+			e.workloads = append(e.workloads, cluster.Deployments.Ref("shop", "web"))
+		}
+		e.runs, e.workloads = append(e.runs, Run{}), append(e.workloads, cluster.CronJobs.Ref("shop", "report"))
+		if got := e.verdictCell().Text; got != want {
+			t.Errorf("%q: got %q, want %q", verdicts, got, want)
+		}
 	}
 }

@@ -3,7 +3,6 @@ package history
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -11,29 +10,31 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/timeline"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
-// RunsView has a row per run and namespace, the newest first.
-func RunsView(now time.Time) render.View[Details] {
+// ChangesView has a row for each run, and for each change by another tool, in a namespace. The newest is first.
+func ChangesView(now time.Time) render.View[Details] {
 	return render.View[Details]{
-		Noun: "run",
+		Noun: "change",
 		Columns: []render.Column{
 			{Header: "RUN", Whole: true}, {Header: "AGE"}, {Header: "TIME", Wide: true},
-			{Header: "USER", HideOrder: 4},
-			{Header: "VERB"}, {Header: "IMAGE", HideOrder: 3}, {Header: "WORKLOAD", HideOrder: 1},
-			{Header: "STATE"}, {Header: "REASON", HideOrder: 2},
+			{Header: "USER", HideOrder: 2}, {Header: "BY"}, {Header: "CHANGE", Whole: true}, {Header: "WORKLOAD"},
+			{Header: "STATE"}, {Header: "VERDICT", HideOrder: 3}, {Header: "REASON", HideOrder: 1},
 		},
-		Regroup: byRun,
+		Regroup: byEvent,
 		Rows: func(result Result, wide bool) []render.Row {
-			return []render.Row{runRow(result.Data.Runs[0], now, wide)}
+			return []render.Row{result.Data.event.row(now, wide)}
 		},
-		CountAs: countAs,
+		CountAs: func(result Result) string { return result.Data.event.state().summary() },
 		Details: func(details Details) any { return details },
-		Empty:   sayNoRuns,
+		Empty:   sayNoChanges,
 	}
 }
 
@@ -42,6 +43,7 @@ var MovesView = render.View[Details]{
 	Noun: "workload",
 	Columns: []render.Column{
 		{Header: "WORKLOAD"}, {Header: "CONTAINER", HideOrder: 1}, {Header: "FROM"}, {Header: "TO"}, {Header: "STATE"},
+		{Header: "VERDICT", HideOrder: 2},
 	},
 	Regroup: func(results []Result) []Result {
 		return slices.DeleteFunc(slices.Clone(results), func(result Result) bool { return len(result.Data.Runs) == 0 })
@@ -51,79 +53,72 @@ var MovesView = render.View[Details]{
 		run := results[0].Data.Runs[0]
 		return fmt.Sprintf("Run %s was %s", run.ID, run.entry)
 	},
-	CountAs: countAs,
+	CountAs: func(result Result) string { return stateCells[result.Data.Runs[0].State].Text },
 	Details: func(details Details) any { return details },
 }
 
-func sayNoRuns(workloads int) string {
+func sayNoChanges(workloads int) string {
 	if workloads == 0 {
 		return ""
 	}
-	return "No selected workload has a recorded run."
+	return "No selected workload was changed in that time."
 }
 
-// byRun returns a result for each run in a namespace, which holds its moves on all workloads.
-func byRun(results []Result) (runs []Result) {
-	type key struct {
-		context, namespace, id string
-		// time tells apart the writes that have no ID.
-		time time.Time
+func (e *event) row(now time.Time, wide bool) render.Row {
+	var age, moment string
+	if !e.time.IsZero() {
+		age, moment = duration.HumanDuration(max(now.Sub(e.time), 0)), e.time.UTC().Format(time.RFC3339)
 	}
-	positions := map[key]int{}
-	for _, result := range results {
-		for _, part := range result.Data.Runs {
-			k := key{context: result.Context, namespace: result.Target.Namespace, id: part.ID}
-			if part.ID == "" {
-				k.time = part.Time
-			}
-			i, known := positions[k]
-			if !known {
-				positions[k] = len(runs)
-				part.Moves = slices.Clone(part.Moves)
-				details := Details{Runs: []Run{part}}
-				runs = append(runs, Result{Context: result.Context, Target: result.Target, Data: details})
-				continue
-			}
-			whole := &runs[i].Data.Runs[0]
-			whole.add(part.Moves...)
-			if part.entry.SortTime.After(whole.entry.SortTime) {
-				whole.entry = part.entry
-			}
+	var workloads []string
+	for _, ref := range e.workloads {
+		workloads = append(workloads, ref.String())
+	}
+	var run Run
+	if len(e.runs) > 0 {
+		run = e.runs[0]
+	}
+	row := render.Texts(run.ID, age, moment, run.User, e.by, e.what(wide), render.FirstOf(workloads, wide))
+	return append(row, e.state().cell(), e.verdictCell(), render.Cell{Text: run.Reason})
+}
+
+// what has no space, so that it stays one field.
+func (e *event) what(wide bool) string {
+	var images []string
+	for _, run := range e.runs {
+		for _, move := range run.Moves {
+			images = append(images, imageName(move.To, wide))
 		}
 	}
-	slices.SortStableFunc(runs, func(a, b Result) int {
-		return b.Data.Runs[0].entry.SortTime.Compare(a.Data.Runs[0].entry.SortTime)
-	})
-	return runs
+	if len(images) > 0 {
+		return render.FirstOf(images, wide)
+	}
+	return changeWords(e.changes[0], wide)
 }
 
-func runRow(run Run, now time.Time, wide bool) render.Row {
-	verb := run.Verb
-	if run.Rollback {
-		verb = "rollback"
-	}
-	var images, workloads []string
-	for _, move := range run.Moves {
-		images = append(images, imageName(move.To, wide))
-		workloads = append(workloads, move.workload.String())
-	}
-	age := duration.HumanDuration(max(now.Sub(run.Time), 0))
-	row := render.Texts(run.ID, age, run.Time.UTC().Format(time.RFC3339), run.User, verb,
-		render.FirstOf(images, wide), render.FirstOf(workloads, wide))
-	return append(row, runState(run), render.Cell{Text: run.Reason})
-}
-
-// imageName leaves out the registry and the path, and the digest where there is a tag.
 func imageName(text string, wide bool) string {
-	ref, err := image.Parse(text)
-	if err != nil || wide {
+	if wide {
 		return text
 	}
-	ref.Repository = path.Base(ref.Repository)
-	if ref.Tag != "" {
-		ref.Digest = ""
+	return image.ShortName(text)
+}
+
+func changeWords(change timeline.Change, wide bool) string {
+	const most = 2
+	var words []string
+	for _, difference := range change.Differences {
+		if word := difference.Word(wide); !slices.Contains(words, word) {
+			words = append(words, word)
+		}
 	}
-	return ref.String()
+	switch {
+	case change.Created:
+		return "created"
+	case len(words) == 0:
+		return "unknown"
+	case len(words) > most && !wide:
+		words = append(words[:most], fmt.Sprint("+", len(words)-most))
+	}
+	return strings.Join(words, ",")
 }
 
 var stateCells = map[record.State]render.Cell{
@@ -134,30 +129,79 @@ var stateCells = map[record.State]render.Cell{
 	mixed:             {Text: "mixed"},
 }
 
-// runState counts the moves in each state, if they differ.
-func runState(run Run) render.Cell {
-	if run.State != mixed {
-		return stateCells[run.State]
+// stateCounts has the number of an event's moves, or changes, in each state.
+type stateCounts map[record.State]int
+
+func (e *event) state() stateCounts {
+	counts := stateCounts{}
+	for _, run := range e.runs {
+		for _, move := range run.Moves {
+			counts[move.State]++
+		}
 	}
-	counts := map[record.State]int{}
-	for _, move := range run.Moves {
-		counts[move.State]++
+	for _, change := range e.changes {
+		if change.Current {
+			counts[record.Current]++
+		} else {
+			counts[record.Replaced]++
+		}
+	}
+	return counts
+}
+
+func (c stateCounts) cell() render.Cell {
+	states := slices.Sorted(maps.Keys(c))
+	if len(states) == 1 {
+		return stateCells[states[0]]
 	}
 	var parts []string
-	for _, state := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%d %s", counts[state], stateCells[state].Text))
+	for _, state := range states {
+		parts = append(parts, fmt.Sprintf("%d %s", c[state], stateCells[state].Text))
 	}
 	return render.Cell{Text: strings.Join(parts, ", ")}
 }
 
-func countAs(result Result) string { return stateCells[result.Data.Runs[0].State].Text }
+func (c stateCounts) summary() string {
+	if len(c) > 1 {
+		return stateCells[mixed].Text
+	}
+	return c.cell().Text
+}
+
+var verdictCells = map[verdict.Verdict]render.Cell{
+	verdict.Passed:  {Text: "passed", Colour: render.Green},
+	verdict.Failed:  {Text: "failed", Colour: render.Red},
+	verdict.Unknown: {Text: "unknown", Colour: render.Yellow},
+}
+
+// verdictCell shows the worst verdict of a run. It says passed only if all that could have a verdict have passed.
+func (e *event) verdictCell() render.Cell {
+	counts := map[verdict.Verdict]int{}
+	for i, run := range e.runs {
+		if e.workloads[i].Kind != cluster.CronJobs.Kind {
+			counts[run.Verdict]++
+		}
+	}
+	switch passed, unjudged := counts[verdict.Passed], counts[""]; {
+	case counts[verdict.Failed] > 0:
+		return verdictCells[verdict.Failed]
+	case counts[verdict.Unknown] > 0:
+		return verdictCells[verdict.Unknown]
+	case passed == 0:
+		return render.Cell{}
+	case unjudged > 0:
+		return render.Cell{Text: fmt.Sprintf("%d/%d passed", passed, passed+unjudged)}
+	default:
+		return verdictCells[verdict.Passed]
+	}
+}
 
 func moveRows(result Result, wide bool) (rows []render.Row) {
 	for _, run := range result.Data.Runs {
 		for _, move := range run.Moves {
 			from, to := moves.ImageCells(rollout.Container{Current: move.From, Latest: move.To}, wide)
 			row := render.Texts(result.Target.String(), move.Container, from, to)
-			rows = append(rows, append(row, stateCells[move.State]))
+			rows = append(rows, append(row, stateCells[move.State], verdictCells[run.Verdict]))
 		}
 	}
 	return rows

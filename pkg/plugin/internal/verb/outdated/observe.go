@@ -189,9 +189,19 @@ func (o *observer) chooseNext(ctx context.Context) {
 	if next.Tag == "" {
 		return
 	}
-	o.Next = next.String()
+	o.Next, o.nextDigest = next.String(), o.digestOf(ctx, next)
 	if o.WithLinks && o.Revision != "" {
 		newer, _ := lookup.Provenance(ctx, o.content, next, o.Now) // Without it there is only no link.
 		o.Compare = o.CompareLink(newer)
 	}
+}
+
+// digestOf asks as the tag was asked about before, and so sends no request. It is empty after a failure.
+func (o *observer) digestOf(ctx context.Context, next image.Reference) string {
+	if next.Tag == o.ref.FollowedTag() {
+		manifest, _ := o.content.Manifest(ctx, next)
+		return manifest.Digest
+	}
+	document, _ := o.content.Document(ctx, next)
+	return document.Digest
 }

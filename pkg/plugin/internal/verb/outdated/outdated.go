@@ -13,12 +13,15 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 )
 
 // Details is one workload's part of a report.
 type Details struct {
 	Containers []Container `json:"containers"`
 
+	// rejected are the images that the workload has gone back from.
+	rejected []string
 	// uses is set in place of Containers in a row of the table.
 	uses []use
 }
@@ -53,13 +56,16 @@ type Container struct {
 	Compare string `json:"compare,omitempty"`
 	// Off says that the container's policy is off, so that it does not count as behind.
 	Off bool `json:"off,omitempty"`
+	// Rejected says that Next was rolled back or undone on some selected workload, so that it does not count either.
+	Rejected bool `json:"rejected,omitempty"`
 
-	ref image.Reference
+	ref        image.Reference
+	nextDigest string
 	// unchecked says that its tags could not be listed, and alone that no other container has its repository.
 	unchecked, alone bool
 }
 
-func (c Container) behind() bool { return c.Next != "" && !c.Off }
+func (c Container) behind() bool { return c.Next != "" && !c.Off && !c.Rejected }
 
 // Result is the engine's, with this package's data.
 type Result = reconcile.Result[Details]
@@ -111,7 +117,9 @@ func markBehind(result *Result) run.Step[Details] {
 
 func plan(w workload.Workload, observations []observation) reconcile.Plan[Details] {
 	p := reconcile.Plan[Details]{Message: "nothing newer was found", Data: Details{Containers: []Container{}}}
+	memory := record.Of(w)
 	for _, o := range observations {
+		p.Data.rejected = append(p.Data.rejected, memory.RejectedImages(o.Name)...)
 		o.alone = !slices.ContainsFunc(w.Containers, func(other workload.Container) bool {
 			ref, _ := image.Parse(other.Image)
 			return other.Name != o.Name && ref.FullName() == o.ref.FullName()

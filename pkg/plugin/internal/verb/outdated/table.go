@@ -106,6 +106,9 @@ func (t table) rows(result Result, wide bool) []render.Row {
 			if u.unchecked {
 				return "?"
 			}
+			if u.Rejected && strings.HasSuffix(u.Next, ":"+newer(u)) {
+				return newer(u) + "(rejected)"
+			}
 			return newer(u)
 		})})
 	}
@@ -148,6 +151,8 @@ func countAs(row Result) string {
 	switch {
 	case has(use.behind):
 		return "behind"
+	case has(func(u use) bool { return u.Rejected }):
+		return "rejected"
 	case has(func(u use) bool { return u.Next != "" }):
 		return "left alone"
 	case has(func(u use) bool { return u.unchecked || u.Tag != Same }):

@@ -38,6 +38,9 @@ func (m match) wanted() rollout.Wanted {
 	if m.err != nil {
 		failure, reason := lookup.Failure(cluster.Ref{}, m.Name, m.err)
 		failure.Message = m.err.Error()
+		if m.respelt != "" {
+			failure = failure.WithHint("did you mean %s:%s?", m.given.Repository, m.respelt)
+		}
 		return rollout.Wanted{Failure: &failure, Reason: reason}
 	}
 	if m.given.Digest != "" && m.given.Digest != m.digest {

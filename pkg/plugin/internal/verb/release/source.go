@@ -3,6 +3,7 @@ package release
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
@@ -26,6 +27,8 @@ type match struct {
 	// digest is what the registry says of given, unless it fails with err.
 	digest string
 	err    error
+	// respelt is a tag that the registry has, and that differs from an unknown one only by a leading v.
+	respelt string
 }
 
 func (o Options) matches(w workload.Workload) (matches []match) {
@@ -50,6 +53,9 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 	images := s.answers.Settled(ctx, reads, w)
 	for i, m := range o.matches {
 		o.matches[i].digest, o.matches[i].err = s.lookUp(ctx, images, m.given)
+		if lookup.IsUnknown(o.matches[i].err) {
+			o.matches[i].respelt = respell(ctx, images, m.given)
+		}
 	}
 	if slices.ContainsFunc(o.matches, func(m match) bool { return m.own.Digest == "" || m.own.IsShort() }) {
 		o.Pods, o.podsErr = rollout.ReadPods(ctx, reads, w)
@@ -70,4 +76,18 @@ func (s source) lookUp(ctx context.Context, images lookup.Registry, given image.
 	}
 	manifest, err := images.Manifest(ctx, given)
 	return manifest.Digest, err
+}
+
+func respell(ctx context.Context, images lookup.Registry, given image.Reference) string {
+	tag, hadPrefix := strings.CutPrefix(given.Tag, "v")
+	if !hadPrefix {
+		tag = "v" + tag
+	}
+	if !image.IsNumbered(given.Tag) {
+		return ""
+	}
+	if _, err := images.Manifest(ctx, image.Reference{Repository: given.Repository, Tag: tag}); err != nil {
+		return ""
+	}
+	return tag
 }

@@ -69,10 +69,17 @@ func (u *users) check([]cluster.Target) error {
 // explain names a user of ref's repository that cannot be written to, or else the nearest repository in use.
 func (u *users) explain(ref image.Reference) string {
 	for _, target := range u.found {
-		owner, controlled := target.Controller()
 		w, _ := workload.Read(target.Object, target.Object)
-		if controlled && len(Options{Order: u.Order, Images: image.Given{ref}}.matches(w)) > 0 {
+		if target.Is(cluster.Jobs) {
+			w.Containers = workload.ContainersOfJob(target.Object)
+		}
+		switch owner, controlled := target.Controller(); {
+		case len(Options{Order: u.Order, Images: image.Given{ref}}.matches(w)) == 0:
+		case controlled:
 			return fmt.Sprintf(", except in %s, which is controlled by %s", target.Ref(), owner)
+		case target.Is(cluster.Jobs):
+			return fmt.Sprintf(", except in %s, and a Job's template cannot be changed: "+
+				"create the Job again with the new image", target.Ref())
 		}
 	}
 	if len(u.repositories) == 0 {

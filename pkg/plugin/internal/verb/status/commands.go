@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,8 +10,8 @@ import (
 
 // Command is one call of a verb that would act on what the page shows.
 type Command struct {
-	// Program is kubectl deploy, unless it is set.
-	Program         string
+	// WayBack, if set, is another tool's command, which stands in place of all but the Context.
+	WayBack         reconcile.WayBack
 	Verb, Namespace string
 	// Context is set on a page that spans several.
 	Context string
@@ -23,7 +22,8 @@ type Command struct {
 
 // action is a verb, with its flags, that would act on one item.
 type action struct {
-	program, verb, flags string
+	verb, flags string
+	wayBack     reconcile.WayBack
 	// searches says that the verb, given no names, finds just the items that ask for this action.
 	searches bool
 }
@@ -85,7 +85,10 @@ func groupByAction(items []Item) (groups []group) {
 
 // commands has a call for each namespace, or one search where that is shorter and finds the same.
 func (g group) commands(search cluster.Selection) (commands []Command) {
-	call := Command{Program: g.program, Verb: g.verb, Flags: g.flags, Context: g.context}
+	call := Command{WayBack: g.wayBack, Verb: g.verb, Flags: g.flags, Context: g.context}
+	if g.wayBack != (reconcile.WayBack{}) {
+		return []Command{call} // One rollback of a release serves all its workloads.
+	}
 	for _, object := range g.objects {
 		i := slices.IndexFunc(commands, func(c Command) bool { return c.Namespace == object.Namespace })
 		if i < 0 {
@@ -94,7 +97,7 @@ func (g group) commands(search cluster.Selection) (commands []Command) {
 		}
 		commands[i].Objects = append(commands[i].Objects, object.String())
 	}
-	if !g.searches || len(commands) == 1 && len(g.objects) <= maxNames {
+	if !g.searches || search.Names() || len(commands) == 1 && len(g.objects) <= maxNames {
 		return commands
 	}
 	call.Objects = []string{"--all"}
@@ -110,15 +113,18 @@ func (g group) commands(search cluster.Selection) (commands []Command) {
 
 // Line returns the command as it is typed, with any further flags.
 func (c Command) Line(flags ...string) string {
-	words := append([]string{cmp.Or(c.Program, "kubectl deploy"), c.Verb}, c.Objects...)
+	if c.Context != "" {
+		flags = append([]string{"--context " + reconcile.ShellWord(c.Context)}, flags...)
+	}
+	if c.WayBack != (reconcile.WayBack{}) {
+		return c.WayBack.Line(flags...)
+	}
+	words := append([]string{"kubectl deploy", c.Verb}, c.Objects...)
 	if c.Namespace != "" {
 		words = append(words, "-n", c.Namespace)
 	}
 	if c.Flags != "" {
 		words = append(words, c.Flags)
-	}
-	if c.Context != "" {
-		words = append(words, "--context", reconcile.ShellWord(c.Context))
 	}
 	return strings.Join(append(words, flags...), " ")
 }

@@ -1,6 +1,8 @@
 package status
 
 import (
+	"slices"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
@@ -44,7 +46,10 @@ type Details struct {
 }
 
 // View is for the formats that print items without a table.
-var View = render.View[Data]{Details: func(data Data) any { return data.Details }}
+var View = render.View[Data]{
+	Details: func(data Data) any { return data.Details },
+	Unmet:   func(items []Item) bool { return slices.ContainsFunc(items, runsRejectedImage) },
+}
 
 // newItem puts a verb's preview on the page. What the verb could not do is a finding here, and no failure of the page.
 func newItem[D any](preview reconcile.Result[D], view render.View[D], details Details, actions ...action) Item {
@@ -103,3 +108,6 @@ func Forbidden(item Item) bool {
 	_, failed := reconcile.FirstError(item.Findings)
 	return item.Data.Unchecked && !failed
 }
+
+// Unread reports whether an item stands for a named workload that could not be read. Its finding says all.
+func Unread(item Item) bool { return item.Data.Unchecked && item.Target.Name != "" }

@@ -18,16 +18,20 @@ import (
 type Survey struct {
 	// Options must be those of a dry run.
 	run.Options
-	// Selection gives the namespaces and the selector.
+	// Selection gives the namespaces and the selector, or else names workloads.
 	Selection cluster.Selection
 	Answers   *lookup.Answers
 }
 
 // Run surveys every section side by side, so that a slow one holds up no other.
 func (s Survey) Run(ctx context.Context) ([]Item, error) {
-	found, failures := make([][]Item, len(Sections)), make([]error, len(Sections))
+	sections := Sections
+	if len(s.Selection.Args) > 0 {
+		sections = Sections[:1]
+	}
+	found, failures := make([][]Item, len(sections)), make([]error, len(sections))
 	var running sync.WaitGroup
-	for i, section := range Sections {
+	for i, section := range sections {
 		running.Go(func() {
 			found[i], failures[i] = section.survey(s, ctx)
 			for j := range found[i] {
@@ -50,8 +54,14 @@ func preview[D any](
 	}
 	for i, targets := range selected.Phases {
 		selected.Phases[i] = slices.DeleteFunc(targets, func(target cluster.Target) bool {
-			if target.Err != nil {
+			switch {
+			case target.Err == nil:
+			case target.GetName() == "":
 				unchecked = append(unchecked, unlistedKind(target.Ref(), target.Err))
+			default:
+				unread := uncheckedItem(reconcile.Failure(target.Ref(), target.Err))
+				unread.Outcome = reconcile.Failed
+				unchecked = append(unchecked, unread)
 			}
 			return target.Err != nil
 		})

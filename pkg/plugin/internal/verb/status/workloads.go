@@ -26,7 +26,8 @@ type workloadData struct {
 	parkedCronJob  bool
 	// scalingUnknown says that an autoscaler could have been missed.
 	scalingUnknown bool
-	undoProgram    string
+	// wayBack is set for a workload that is failing.
+	wayBack reconcile.WayBack
 	// wouldRoll says that rollout-latest would write to it, or may once it can ask a registry.
 	wouldRoll bool
 }
@@ -69,7 +70,7 @@ var rollOut = action{verb: "rollout-latest", searches: true}
 // Pinning its tags would only add a revision, and hide the one to go back to.
 func imageActions(w workloadResult) []action {
 	images, onTrial := w.Data.images, w.Data.images.Step.Past.OnTrial
-	failing := slices.ContainsFunc(w.Findings, podsFailing) || images.Before == workload.Failed
+	failing := isFailing(w.Findings, images)
 	switch {
 	case images.Refused:
 		return nil
@@ -83,27 +84,15 @@ func imageActions(w workloadResult) []action {
 		return ifPlanned(w.Outcome, rollOut)
 	case images.Step.MovesToRollBack(onTrial) != nil && w.Outcome != reconcile.Planned:
 		return []action{{verb: "rollout-latest", flags: "--rollback-on-failure"}}
-	case w.Data.undoProgram != "":
-		return []action{{program: w.Data.undoProgram, verb: "rollout undo"}}
+	case w.Data.wayBack != (reconcile.WayBack{}):
+		return []action{{verb: "way back", wayBack: w.Data.wayBack}}
 	default:
 		return nil
 	}
 }
 
-// undoProgram returns the program whose rollout undo can take a workload back, if it has an earlier revision.
-func undoProgram(target cluster.Object) string {
-	_, controlled := target.Controller()
-	switch {
-	case controlled:
-		return ""
-	case target.Is(cluster.Deployments) && target.GetAnnotations()["deployment.kubernetes.io/revision"] != "1",
-		(target.Is(cluster.StatefulSets) || target.Is(cluster.DaemonSets)) && target.GetGeneration() > 1:
-		return "kubectl"
-	case target.Is(cluster.DeploymentConfigs) && workload.LatestVersion(target) > 1:
-		return "oc"
-	default:
-		return ""
-	}
+func isFailing(findings []reconcile.Finding, images rollout.Data) bool {
+	return slices.ContainsFunc(findings, podsFailing) || images.Before == workload.Failed
 }
 
 // workloadVerb inspects each workload's images and its count.
@@ -124,8 +113,12 @@ func (s Survey) workloadVerb() run.Verb[workloadData] {
 				})
 				health, restarts := checkHealth(ctx, reads, target, images.Data.Step, time.Now())
 				images.Add(health...)
+				images.Add(rejectedImagesIn(ctx, reads, target, images.Data)...)
 				plan := planWorkload(target, images, planCounts(ctx, reads, target))
 				plan.Data.restarts = restarts
+				if isFailing(health, images.Data) {
+					plan.Data.wayBack = wayBack(ctx, reads, target)
+				}
 				return plan
 			}
 		},
@@ -142,7 +135,6 @@ func planWorkload(
 		desired:        counts.Data.From,
 		paused:         workload.Paused(target),
 		parkedCronJob:  scale.IsParkedCronJob(target),
-		undoProgram:    undoProgram(target),
 		wouldRoll:      len(images.Changes) > 0 || images.Data.Has(rollout.Unresolved),
 		scalingUnknown: counts.Declined != reconcile.Failed && len(counts.Findings) > 0,
 	}

@@ -3,7 +3,11 @@ package undo
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
@@ -14,11 +18,15 @@ import (
 
 // choice finds the run to take back, and the workloads that it changed.
 type choice struct {
+	Choice
 	selection cluster.Selection
 	// run is empty if each named workload is to take back its own last change.
 	run string
 	// found says that some workload has a record of it.
 	found bool
+	// time is when it last wrote, and stands says that some of it is left to take back.
+	time   time.Time
+	stands bool
 	// moves holds those of every run, by its ID.
 	moves map[string][]record.Move
 	// unsure says why the last run cannot be told.
@@ -26,12 +34,12 @@ type choice struct {
 }
 
 func (c *choice) narrow(ctx context.Context, reads cluster.Reader, found, _ []cluster.Target) []cluster.Target {
-	memories := map[cluster.Ref]record.Memory{}
+	memories, templates := map[cluster.Ref]record.Memory{}, map[cluster.Ref]workload.Workload{}
 	var latest Latest
 	c.moves = map[string][]record.Move{}
 	workloads := rollout.Keep(ctx, reads, found, func(w workload.Workload) bool {
 		memory := record.Read(ctx, reads, w)
-		memories[w.Ref()] = memory
+		memories[w.Ref()], templates[w.Ref()] = memory, w
 		latest.note(w.Ref(), memory)
 		for _, entry := range memory.Entries() {
 			c.noteMoves(entry)
@@ -42,6 +50,9 @@ func (c *choice) narrow(ctx context.Context, reads cluster.Reader, found, _ []cl
 		latest.noteUnread(found)
 		c.run, c.unsure = latest.Run()
 	}
+	for _, memory := range memories {
+		c.noteRun(memory)
+	}
 	workloads = slices.DeleteFunc(workloads, func(target cluster.Target) bool {
 		memory, read := memories[target.Ref()]
 		if !read {
@@ -50,13 +61,24 @@ func (c *choice) narrow(ctx context.Context, reads cluster.Reader, found, _ []cl
 		_, changed := memory.Entry(c.run)
 		_, inDoubt := memory.Doubt()
 		_, hasSameImage := c.sameImageFrom(memory)
-		c.found = c.found || changed
-		return !changed && !inDoubt && !hasSameImage
+		mayBeLater := c.Choice == LastRun && c.found && mayHaveChangedAfter(templates[target.Ref()], c.time)
+		return !changed && !inDoubt && !hasSameImage && !mayBeLater
 	})
 	if c.selection.Names() {
 		return found
 	}
 	return workloads
+}
+
+func (c *choice) noteRun(memory record.Memory) {
+	entry, changed := memory.Entry(c.run)
+	c.found = c.found || changed
+	if entry.Time.After(c.time) {
+		c.time = entry.Time
+	}
+	for _, move := range entry.Moves {
+		c.stands = c.stands || move.State == record.Current
+	}
 }
 
 // noteMoves keeps each distinct move once, as a run makes the same one on many workloads.
@@ -96,6 +118,10 @@ func runToUndo(last record.Entry) string {
 }
 
 func (c *choice) check(targets []cluster.Target) error {
+	args := c.selection.Args
+	if len(args) == 1 && record.IsRunID(args[0]) && apierrors.IsNotFound(rollout.Unread(targets)) {
+		return fmt.Errorf("no workload is named %s; to take back the run with that ID, give --run %[1]s", args[0])
+	}
 	if c.unsure != nil || c.found || c.run == "" && c.selection.Names() {
 		return c.unsure
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/timeline"
 )
 
 // source is the verb's rollout.Source.
@@ -31,8 +32,9 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 		}
 	}
 	entry, changed := memory.Entry(id)
+	others := readOthersChange(ctx, reads, w, memory)
 	if !changed {
-		return s.withoutEntry(w, memory, last)
+		return s.withoutEntry(w, memory, last, others)
 	}
 	recorded := recordedIn(entry, s.moves[id])
 	recorded.Force = s.options.Force
@@ -51,15 +53,32 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 		r.Add(reconcile.Warning(code.OtherNamespaces, cluster.Ref{},
 			"run %s may have changed other namespaces too", id).WithHint("add -A to take all of it back"))
 	}
-	if s.run == "" && !r.HasMoves() && last.ID != id && !last.Rollback {
+	switch {
+	case others != nil && !onlyTookBack(*others, id):
+		later := changedLater(w.Ref(), *others, id)
+		if s.leavesLastChange(r) {
+			r.Reversal.Refusals = append(r.Reversal.Refusals, later.As(reconcile.SeverityError))
+		} else {
+			r.Add(later)
+		}
+	case s.Choice == LastChanges && !r.HasMoves() && last.ID != id && !last.Rollback:
 		r.Add(reconcile.Note(code.AlreadyTakenBack, w.Ref(), "its last change is an undo, which stands").
 			WithHint("to reverse that, pass --run %s", last.ID))
 	}
+	r.Add(s.whatServes(ctx, reads, w, r, memory, entry))
 	return r
 }
 
-// withoutEntry is a failure only for a workload that was named to have its own last change taken back.
-func (s source) withoutEntry(w workload.Workload, memory record.Memory, last record.Entry) (r rollout.Resolution) {
+// leavesLastChange picks an undo that was asked for whatever came last, and has nothing of its own to take back.
+// Its success would pass for having dealt with another tool's change.
+func (s source) leavesLastChange(r rollout.Resolution) bool {
+	return s.Choice == LastChanges && !r.HasMoves() || s.Choice == LastRun && !s.stands
+}
+
+// withoutEntry is for a workload that the run has not changed. others is nil unless another tool has.
+func (s source) withoutEntry(
+	w workload.Workload, memory record.Memory, last record.Entry, others *timeline.Timeline,
+) (r rollout.Resolution) {
 	finding, inDoubt := memory.Doubt()
 	other, hasSameImage := s.sameImageFrom(memory)
 	switch {
@@ -70,17 +89,26 @@ func (s source) withoutEntry(w workload.Workload, memory record.Memory, last rec
 		finding = reconcile.Warning(code.NoSuchRun, w.Ref(),
 			"it keeps the same image, which it got from run %s", other).
 			WithHint("to take that back too, pass --run %s", other)
+	case s.Choice == LastRun && others != nil && others.Current().Time.After(s.time):
+		r.Skipped, finding = "changed by another tool", changedLater(w.Ref(), *others, s.run)
+	case s.Choice == LastRun:
+		r.Skipped = "not in that run"
+		r.Add(reconcile.Note(code.NoSuchRun, w.Ref(), "it has no record of run %s", s.run))
+		return r
 	case s.run != "":
 		r.Skipped = "not in that run"
 		finding = reconcile.Warning(code.NoSuchRun, w.Ref(), "it has no record of run %s", s.run)
 	case last.ID != "":
 		finding = reconcile.Warning(code.NoSuchRun, w.Ref(), "its last change has already taken back another").
 			WithHint("to reverse that, pass --run %s", last.ID)
+	case others != nil:
+		finding = reconcile.Warning(code.NoSuchRun, w.Ref(),
+			"it has no recorded run to take back, and %s made its last change", others.Current().Author()).
+			WithWayBack(others.WayBack())
 	default:
-		finding = reconcile.Warning(code.NoSuchRun, w.Ref(), "it has no recorded run to take back").
-			WithHint("for a change that another tool made, there is kubectl rollout undo")
+		finding = reconcile.Warning(code.NoSuchRun, w.Ref(), "it has no recorded run to take back")
 	}
-	if s.run == "" {
+	if s.Choice == LastChanges || finding.Code == code.ChangedLater && s.leavesLastChange(r) {
 		finding = finding.As(reconcile.SeverityError)
 	}
 	r.Add(finding)

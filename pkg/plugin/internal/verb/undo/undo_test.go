@@ -6,14 +6,17 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture/fakecluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture/fakeregistry"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture/resolution"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 )
 
 var (
@@ -30,7 +33,8 @@ func after(t *testing.T, name string, writes ...string) workload.Workload {
 func undo(
 	t *testing.T, selection cluster.Selection, run string, targets ...cluster.Target,
 ) (map[string]rollout.Resolution, error) {
-	verb := Verb(selection, lookup.NewAnswers(nil, lookup.Access{None: true}), Options{Run: run})
+	options := Options{Choice: ChoiceOf(run, selection), Run: run}
+	verb := Verb(selection, lookup.NewAnswers(nil, lookup.Access{None: true}), options)
 	reads := fakecluster.Reader()
 	targets = verb.Phases[0].Narrow(t.Context(), reads, targets, nil)
 	if err := verb.Check(targets); err != nil {
@@ -38,7 +42,15 @@ func undo(
 	}
 	resolutions := map[string]rollout.Resolution{}
 	for _, target := range targets {
-		resolutions[target.GetName()] = verb.Source(t.Context(), reads, fakecluster.Reread(t, target.Object))
+		r := verb.Source(t.Context(), reads, fakecluster.Reread(t, target.Object))
+		if len(r.Containers) > 0 {
+			last := len(r.Findings) - 1
+			if r.Findings[last].Code != code.WhatServes {
+				t.Errorf("%s: it does not say what serves", target.Ref())
+			}
+			r.Findings = r.Findings[:last]
+		}
+		resolutions[target.GetName()] = r
 	}
 	return resolutions, nil
 }
@@ -129,6 +141,23 @@ func TestRefusals(t *testing.T) {
 	} {
 		if _, err := undo(t, all, c.run, web, c.other); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
+		}
+	}
+}
+
+func TestTheRunThatGoesFurtherBack(t *testing.T) {
+	for _, c := range []struct{ writes, undone, left, want string }{
+		{"a app=app:1@1, b app=app:2@2", "b", "app:1@1", "a"},
+		{"a app=app:1@1, b app=app:2@2, b app=app:1@1 rolls-back b", "b", "app:1@1", "a"},
+		{"a app=app:1@1, b app=app:2@2, c app=app:1@1 undoes b, d app=app:3@3", "d", "app:1@1", "a"},
+		{"a app=app:1@1", "a", "app:0@0", ""},
+		{"a db=db:1@1, b app=app:1@1", "b", "app:0@0", ""},
+	} {
+		memory := record.Of(after(t, "web", strings.Split(c.writes, ", ")...))
+		undone, _ := memory.Entry(c.undone)
+		left := map[string]string{"app": fakeregistry.Long(c.left)}
+		if got, _ := runThatShipped(left, memory, undone); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.writes, got, c.want)
 		}
 	}
 }
