@@ -21,3 +21,10 @@ show kubectl deploy undo --yes --soak=2s
 
 say "A retried job cannot ship it again."
 show_failing kubectl deploy promote --from staging --soak=2s
+
+say "The next image is Ready, and answers 500. A check finds that, and the release is taken back."
+quietly kubectl patch deploy/api --type=json \
+	-p '[{"op": "add", "path": "/spec/template/spec/containers/0/ports", "value": [{"containerPort": 8080}]}]'
+quietly kubectl rollout status deploy/api
+show sandbox push "$api:1.5.0" --answers=500
+show_failing kubectl deploy release "$api:1.5.0" deploy/api --check-http=8080/cart --rollback-on-failure --soak=2s

@@ -46,6 +46,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"fetch":              fetch,
 	"shipped-roles":      shippedRoles,
 	"restart-api-server": restartAPIServer,
+	"prometheus":         startPrometheus,
 	"proxy":              proxyCommand,
 	"reported":           reported,
 	"interrupted":        interrupted,

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,12 +35,15 @@ type controlPlane struct {
 	reaper      *reaper
 	environment *envtest.Environment
 	controllers *exec.Cmd
+	egress      net.Listener
 	// config reaches the API server directly, as an administrator. token is an administrator's too.
 	config *rest.Config
 	token  string
 }
 
-func (c *controlPlane) start(set programs.Set, crds []*apiextensionsv1.CustomResourceDefinition) error {
+func (c *controlPlane) start(
+	set programs.Set, crds []*apiextensionsv1.CustomResourceDefinition, network http.Handler,
+) error {
 	dir := c.reaper.dir
 	etcd, etcdErr := c.reaper.guard(set.Etcd)
 	apiServer, apiServerErr := c.reaper.guard(set.APIServer)
@@ -46,7 +51,8 @@ func (c *controlPlane) start(set programs.Set, crds []*apiextensionsv1.CustomRes
 	tokens := filepath.Join(dir, "tokens.csv")
 	data := filepath.Join(dir, "etcd")
 	certs := filepath.Join(dir, "certs")
-	err := errors.Join(etcdErr, apiServerErr, os.Mkdir(data, 0o700), os.Mkdir(certs, 0o700),
+	egress, egressErr := c.serveEgress(network)
+	err := errors.Join(etcdErr, apiServerErr, egressErr, os.Mkdir(data, 0o700), os.Mkdir(certs, 0o700),
 		os.WriteFile(tokens, []byte(c.token+",admin,admin,system:masters\n"), 0o600))
 	if err != nil {
 		return err
@@ -67,6 +73,7 @@ func (c *controlPlane) start(set programs.Set, crds []*apiextensionsv1.CustomRes
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none").
 		Set("service-cluster-ip-range", "10.96.0.0/16").
+		Set("egress-selector-config-file", egress).
 		Set("token-auth-file", tokens).
 		Set("shutdown-watch-termination-grace-period", "1s").
 		Append("disable-admission-plugins", "TaintNodesByCondition")
@@ -118,6 +125,9 @@ func (c *controlPlane) stop() error {
 	if c.environment != nil {
 		// The CRDs go with etcd's files; there is nothing to uninstall.
 		err = c.environment.ControlPlane.Stop()
+	}
+	if c.egress != nil {
+		_ = c.egress.Close()
 	}
 	if err == nil {
 		err = c.reaper.forget()

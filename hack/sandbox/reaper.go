@@ -32,10 +32,12 @@ func startReaper(dir string) (*reaper, error) {
 }
 
 // guard returns a script that records its process ID for the reaper, and then becomes program.
+// That stays on loopback, and so has no use for a proxy.
 func (r *reaper) guard(program string) (string, error) {
 	script := filepath.Join(r.dir, "run-"+filepath.Base(program))
 	pids := filepath.Join(r.dir, "pids")
-	text := fmt.Sprintf("#!/bin/sh\necho $$ >>%s\nexec %s \"$@\"\n", shellQuote(pids), shellQuote(program))
+	const form = "#!/bin/sh\necho $$ >>%s\nunset HTTP_PROXY HTTPS_PROXY http_proxy https_proxy\nexec %s \"$@\"\n"
+	text := fmt.Sprintf(form, shellQuote(pids), shellQuote(program))
 	return script, os.WriteFile(script, []byte(text), 0o755)
 }
 

@@ -48,6 +48,8 @@ type Sandbox struct {
 
 	controlPlane controlPlane
 	openShift    *openshift.StandIn
+	network      node.Network
+	prometheus   func() (string, error)
 	registries   sync.Map
 	cancel       context.CancelFunc
 	running      sync.WaitGroup
@@ -69,6 +71,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		return nil, err
 	}
 	s := &Sandbox{cancel: func() {}}
+	s.prometheus = func() (string, error) { return "", errors.New("a sandbox without controllers has no pods to scrape") }
 	if s.Dir, err = os.MkdirTemp("", "kubectl-deploy-sandbox-"); err != nil {
 		return nil, err
 	}
@@ -94,7 +97,7 @@ func (s *Sandbox) start(ctx context.Context, set programs.Set, options Options) 
 			return err
 		}
 	}
-	if err := s.controlPlane.start(set, crds); err != nil {
+	if err := s.controlPlane.start(set, crds, &s.network); err != nil {
 		return err
 	}
 	s.Client = kubernetes.NewForConfigOrDie(s.Config())
@@ -105,10 +108,11 @@ func (s *Sandbox) start(ctx context.Context, set programs.Set, options Options) 
 	}
 	var lifetime context.Context
 	lifetime, s.cancel = context.WithCancel(context.Background())
+	s.prometheus = sync.OnceValues(func() (string, error) { return s.startPrometheus(lifetime, options) })
 	if err := node.Register(ctx, s.Client); err != nil {
 		return err
 	}
-	s.running.Go(func() { node.Run(lifetime, s.Client, s.pull) })
+	s.running.Go(func() { node.Run(lifetime, s.Client, &s.network, s.pull) })
 	if !options.Plain {
 		s.running.Go(func() { s.openShift.Run(lifetime) })
 	}

@@ -30,6 +30,7 @@ spec:
       containers:
       - name: api
         image: $REGISTRY/shop/api:1.4.0
+        ports: [{containerPort: 8080}]
 EOF
 
 # Three namespaces, each with a context, stand in for three clusters.

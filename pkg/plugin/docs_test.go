@@ -58,6 +58,9 @@ func flagReference() string {
 	shared := splitFlags(scale)[sharedMark]
 	release, _, _ := root.Find([]string{"release"})
 	gates, shipping := splitFlags(release)[gateMark], splitFlags(release)[shippingMark]
+	fmt.Fprintf(&page, "\n## Check flags\n\n%s\n\n```text\n%s```\n",
+		"`rollout-latest`, `release`, `promote` and `wait` have these.",
+		splitFlags(release)[checkMark].FlagUsagesWrapped(width))
 	fmt.Fprintf(&page, "\n## Gate flags\n\n%s\n\n```text\n%s```\n",
 		"`rollout-latest`, `release` and `promote` have these.", gates.FlagUsagesWrapped(width))
 	fmt.Fprintf(&page, "\n## Registry and rollout flags\n\n%s\n\n```text\n%s```\n",

@@ -34,6 +34,7 @@ func printUsage(command *cobra.Command, width int) error {
 	section("Examples", command.Example)
 	byMark := splitFlags(command)
 	section("Flags", byMark[ownMark].FlagUsagesWrapped(width))
+	section("Check flags", byMark[checkMark].FlagUsagesWrapped(width))
 	section("Gate flags", byMark[gateMark].FlagUsagesWrapped(width))
 	section("Registry and rollout flags", byMark[shippingMark].FlagUsagesWrapped(width))
 	section("Shared flags", byMark[sharedMark].FlagUsagesWrapped(width))
@@ -56,6 +57,7 @@ func verbsIn(command *cobra.Command, group string) string {
 // The marks that sort flags into the sections of help.
 const (
 	ownMark      = ""
+	checkMark    = "kubectl-deploy/check"
 	gateMark     = "kubectl-deploy/gate"
 	sharedMark   = "kubectl-deploy/shared"
 	shippingMark = "kubectl-deploy/shipping"
@@ -75,7 +77,7 @@ func markAs(mark string, flags *pflag.FlagSet, add func()) {
 
 func splitFlags(command *cobra.Command) map[string]*pflag.FlagSet {
 	byMark := map[string]*pflag.FlagSet{}
-	for _, mark := range []string{ownMark, gateMark, shippingMark, sharedMark} {
+	for _, mark := range []string{ownMark, checkMark, gateMark, shippingMark, sharedMark} {
 		byMark[mark] = pflag.NewFlagSet(mark, pflag.ContinueOnError)
 	}
 	command.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {

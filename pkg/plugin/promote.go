@@ -13,6 +13,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/promote"
 )
 
@@ -43,6 +44,7 @@ Give --from, --from-context or both.`,
 	}
 	f.addTo(command)
 	f.gates.addTo(command)
+	f.checks.addTo(command.Flags())
 	addContainerFlag(command, env, &f.request.Containers)
 	flags := command.Flags()
 	flags.StringVar(&f.from, "from", "", "The `NAMESPACE` to take the images from")
@@ -100,6 +102,7 @@ func (f *promoteFlags) newUpstream(client *cluster.Client) *promote.Upstream {
 		Context:   f.fromContext,
 		Namespace: f.from,
 		Limits:    f.shipping.Limits,
+		Checks:    check.NewRunner(f.shipping.Checks, client, f.fromContext),
 		Now:       time.Now,
 	}
 }

@@ -40,6 +40,7 @@ nothing is written.`,
 	}
 	f.addTo(command)
 	f.gates.addTo(command)
+	f.checks.addTo(command.Flags())
 	addContainerFlag(command, env, &f.request.Containers)
 	flags := command.Flags()
 	flags.BoolVar(&f.request.Force, "force", false,

@@ -52,6 +52,7 @@ track.kubectl-deploy/CONTAINER, or --track, gives it another policy.`,
 	}
 	f.addTo(command)
 	f.gates.addTo(command)
+	f.checks.addTo(command.Flags())
 	addContainerFlag(command, env, &f.request.Containers)
 	command.ValidArgsFunction = completeObjects(env, rollout.Types...)
 	completeValues(command, "track", "digest", "patch", "minor", "major", "off")

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"sync"
 
 	"k8s.io/cli-runtime/pkg/printers"
@@ -10,6 +11,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 )
 
 // session is one call of a verb, with the common flags resolved.
@@ -71,6 +73,11 @@ func (s *session) waves() [][]fleet.Member {
 		return s.groups
 	}
 	return [][]fleet.Member{{{Options: s.Options}}}
+}
+
+// measurerOf returns what runs the checks in one of the session's contexts.
+func (s *session) measurerOf(member fleet.Member, settings check.Settings) check.Measurer {
+	return check.NewRunner(settings, member.Client, cmp.Or(member.Context, s.context))
 }
 
 // previewOnly is for a verb that turns out to only look, whatever --dry-run says.

@@ -34,11 +34,16 @@ func (s shipment) ship(ctx context.Context) error {
 	if !s.spansContexts() && cluster.SpanNamespaces(slices.Values(selection.Found)) {
 		s.printer.Namespaces = true
 	}
+	var targets []cluster.Target
+	for i, member := range slices.Concat(s.waves()...) {
+		selection.Sites[i].Measurer = s.measurerOf(member, s.options.Checks)
+		targets = append(targets, selection.Sites[i].Targets...)
+	}
 	prepared := rollout.Prepare(ctx, selection.Sites, s.options)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	general := slices.Concat(selection.Findings, prepared.Plan.Findings)
+	general := slices.Concat(selection.Findings, s.options.Checks.Unused(targets), prepared.Plan.Findings)
 	s.printer.General(general)
 	if s.options.Staged {
 		s.view = moves.InWaves(s.view, len(prepared.Plan.Waves))
@@ -68,10 +73,10 @@ func (s shipment) keepShipping(ctx context.Context, forget func()) error {
 	verb := s.newVerb(member)
 	preview := verb.Preview(s.options)
 	preview.Forget = forget
-	slots := make(chan struct{}, s.Concurrency)
+	slots, measurer := make(chan struct{}, s.Concurrency), s.measurerOf(member, s.options.Checks)
 	apply := func(ctx context.Context, batch run.Batch[rollout.Data]) {
 		site := rollout.Site{Wave: 1, Cluster: rollout.Live(member), Source: verb.Source, Slots: slots}
-		site.Targets, site.Selected = batch.Targets, batch.Selected
+		site.Targets, site.Selected, site.Measurer = batch.Targets, batch.Selected, measurer
 		report := rollout.Report{KeepObjects: s.KeepObjects}
 		report.OnFinished = func(step int, result rollout.Result) { batch.Done(batch.Targets[step], result) }
 		rollout.Prepare(ctx, []rollout.Site{site}, s.options).Execute(ctx, report.Observe, moves.Progress(s.progress))

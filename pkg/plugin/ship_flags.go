@@ -18,8 +18,9 @@ type shipFlags struct {
 	commonFlags
 	registry registryFlags
 	waves    waveFlags
-	// gates is bound by every verb but undo, which is never held.
+	// gates and checks are bound by every verb but undo, which is never held.
 	gates    gateFlags
+	checks   checkFlags
 	shipping rollout.Options
 	rollback bool
 }
@@ -61,6 +62,9 @@ func (f *shipFlags) toShipping(
 	if f.shipping.Gates, err = f.gates.toGates(command.Flags()); err != nil {
 		return nil, nil, err
 	}
+	if f.shipping.Checks, err = f.checks.toSettings(env, f.shipping.LogLines); err != nil {
+		return nil, nil, err
+	}
 	s, err := f.toSession(env, args)
 	if err != nil {
 		return nil, nil, err
@@ -86,7 +90,8 @@ func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {
 	if f.rollback {
 		options.OnFailure = max(options.OnFailure, rollout.RollBackFailed)
 	}
-	f.wait.wait = f.wait.wait || options.Staged || f.rollback || flags.Changed("soak") && options.Soak > 0
+	f.wait.wait = f.wait.wait || options.Staged || f.rollback || f.checks.given() ||
+		flags.Changed("soak") && options.Soak > 0
 	switch {
 	case f.wait.requested() && f.watch.enabled:
 		options.Wait = rollout.WaitForOwn

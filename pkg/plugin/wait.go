@@ -10,15 +10,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/image"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/await"
 )
 
 type waitCommandFlags struct {
 	commonFlags
 	owner   ownerFlags
+	checks  checkFlags
 	images  []string
 	request await.Options
 }
@@ -48,6 +51,7 @@ show the evidence, what has changed, and the way back. It never writes.`,
 	flags := command.Flags()
 	markAs(sharedMark, flags, func() { f.addSelectionFlags(flags) })
 	f.owner.addTo(flags)
+	f.checks.addTo(flags)
 	flags.StringArrayVar(&f.images, "image", nil,
 		"First wait until the templates that use its repository name this `IMAGE` (repeatable)")
 	flags.DurationVar(&f.wait.timeout, "timeout", defaultWaitTimeout,
@@ -62,17 +66,26 @@ func (f *waitCommandFlags) run(ctx context.Context, env environment, args []stri
 	if err := f.complete(args); err != nil {
 		return err
 	}
+	checks, err := f.checks.toSettings(env, f.request.LogLines)
+	if err != nil {
+		return err
+	}
 	s, err := f.toSession(env, args)
 	if err != nil {
 		return err
 	}
 	f.request.Selection, f.request.Started = s.selection, time.Now()
+	f.request.Checks = checks
+	f.request.MeasurerOf = func(member fleet.Member) check.Measurer { return s.measurerOf(member, checks) }
 	sites := await.Select(ctx, s.waves()[0], f.request)
 	var general []reconcile.Finding
+	var targets []cluster.Target
 	for _, site := range sites {
+		targets = append(targets, site.Selected.Targets()...)
 		general = append(general, reconcile.InContext(site.Context, site.Selected.Findings)...)
 		s.printer.Namespaces = s.printer.Namespaces || cluster.SpanNamespaces(slices.Values(site.Selected.Targets()))
 	}
+	general = append(general, checks.Unused(targets)...)
 	if ctx.Err() == nil {
 		s.printer.General(general)
 	}

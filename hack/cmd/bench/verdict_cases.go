@@ -36,6 +36,7 @@ var verdictCases = []verdictCase{
 	{name: "runs out of memory", image: "out-of-memory"},
 	{name: "has no such program", image: "no-such-program"},
 	{name: "is never ready", image: "unready"},
+	{name: "is Ready, and answers 500", image: "answers=500"},
 	{name: "is evicted over its storage limit", image: "fills-disk"},
 	{name: "exits after 3 s, by a slow clock", image: "exits-after=3s", annotations: node.Clock + ": -5m"},
 	{name: "is held back by a quota", before: forbidPods},

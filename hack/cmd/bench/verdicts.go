@@ -137,7 +137,9 @@ func (b *bench) pushCase(tag string, options ...string) string {
 
 const chartWorkload = `apiVersion: apps/v1
 kind: %s
-metadata: {name: web}
+metadata:
+  name: web
+  annotations: {kubectl-deploy/checks: "checks: [{name: cart, http: {port: 8080, path: /cart}}]"}
 spec:
   %s: {rollingUpdate: {%s}}
   selector: {matchLabels: {app: web}}
@@ -145,7 +147,7 @@ spec:
     metadata: {labels: {app: web}, annotations: {%s}}
     spec:
       tolerations: [{operator: Exists}]
-      containers: [{name: app, image: "{{ .Values.image }}"}]
+      containers: [{name: app, image: "{{ .Values.image }}", ports: [{containerPort: 8080}]}]
 `
 
 func (b *bench) writeChart(kind, annotations string) string {

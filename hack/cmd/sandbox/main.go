@@ -34,6 +34,7 @@ func main() {
 func upCommand() *cobra.Command {
 	var options sandbox.Options
 	var latency time.Duration
+	var withPrometheus bool
 	command := &cobra.Command{
 		Use:   "up [-- COMMAND...]",
 		Short: "Run a sandbox until Ctrl-C, or for as long as a command runs in it",
@@ -44,11 +45,18 @@ func upCommand() *cobra.Command {
 				return err
 			}
 			defer func() { err = errors.Join(err, box.Stop()) }()
+			if withPrometheus {
+				if _, err := box.Prometheus(); err != nil {
+					return err
+				}
+				command.PrintErrln("Prometheus is at " + sandbox.PrometheusService)
+			}
 			return serve(command.Context(), box, latency, args)
 		},
 	}
 	command.Flags().BoolVar(&options.Plain, "plain", false, "Serve no custom resources")
 	command.Flags().BoolVar(&options.NoControllers, "no-controllers", false, "Run only etcd and the API server")
+	command.Flags().BoolVar(&withPrometheus, "prometheus", false, "Also run a real Prometheus, which scrapes the pods")
 	command.Flags().DurationVar(&latency, "latency", 0, "Delay every request by this much")
 	return command
 }

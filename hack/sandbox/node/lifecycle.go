@@ -39,7 +39,12 @@ const (
 func (w *podWorker) advanceContainer(ctx context.Context, c container) time.Duration {
 	state := stateName(c.status.State)
 	failed := state == "terminated" || state == "RunContainerError"
+	_, isTask := w.taskLength(c)
 	switch {
+	case isTask && state == "running":
+		return w.endTask(c)
+	case isTask && state == "terminated":
+		return settled
 	case c.completed() || w.pod.Annotations[PausesAt] == fmt.Sprint(c.status.RestartCount, " ", state):
 		return settled
 	case state == "running":
@@ -96,6 +101,10 @@ func (w *podWorker) start(ctx context.Context, c container) time.Duration {
 	w.inform(ctx, c.fieldPath(), "Started", "Started container %s", c.spec.Name)
 	setState(c.status, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: nodeTime(w.pod)}})
 	c.status.Started = ptr.To(true)
+	if length, isTask := w.taskLength(c); isTask {
+		c.status.Ready = true
+		return length
+	}
 	if behaviour.StartsIn > 0 && !crashes {
 		return behaviour.StartsIn
 	}

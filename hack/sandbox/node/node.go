@@ -36,6 +36,10 @@ const (
 	PausesAt = "sandbox.kubectl-deploy/pauses-at"
 	// Clock is how far off the node's clock is for this pod, as in "-5m".
 	Clock = "sandbox.kubectl-deploy/clock"
+	// DependencyDown has the pod answer 503, whatever its image.
+	DependencyDown = "sandbox.kubectl-deploy/dependency-down"
+	// ForwardsTo is a port on loopback, whose server answers for the pod.
+	ForwardsTo = "sandbox.kubectl-deploy/forwards-to"
 )
 
 // CrashArgument stands for a bad configuration. A container that is given it crashes, whatever its image.
@@ -72,6 +76,7 @@ type kubelet struct {
 	pull      func(image string) (registry.Pulled, error)
 	addresses addressPool
 	nodes     listers.NodeLister
+	pods      listers.PodLister
 	// spread counts the pods that have asked to be spread over the nodes.
 	spread atomic.Uint32
 	// behaviours holds the registry.Behaviour of each image that was pulled, by image ID.
@@ -81,14 +86,17 @@ type kubelet struct {
 }
 
 // Run takes every pod through its life, and serves its logs, until ctx ends.
-func Run(ctx context.Context, client kubernetes.Interface, pull func(image string) (registry.Pulled, error)) {
+func Run(
+	ctx context.Context, client kubernetes.Interface, network *Network, pull func(image string) (registry.Pulled, error),
+) {
 	k := &kubelet{client: client, pull: pull}
 	logs := k.startServer(ctx)
 	defer logs.Close()
 
 	core := informers.NewSharedInformerFactory(client, 0).Core().V1()
 	pods := core.Pods()
-	k.nodes = core.Nodes().Lister()
+	k.nodes, k.pods = core.Nodes().Lister(), pods.Lister()
+	network.kubelet.Store(k)
 	steps := loop.New(backOff)
 	steps.On(core.Nodes().Informer(), func(_, node metav1.Object) (names []cache.ObjectName) {
 		all, _ := pods.Lister().List(labels.Everything())

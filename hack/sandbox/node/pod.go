@@ -105,7 +105,7 @@ func (w *podWorker) advance(ctx context.Context) {
 	if status.PodIP != "" {
 		w.advanceContainers(ctx)
 	}
-	if w.pod.Status.Phase != corev1.PodFailed {
+	if phase := w.pod.Status.Phase; phase != corev1.PodFailed && phase != corev1.PodSucceeded {
 		summarize(w.pod)
 	}
 }

@@ -1,10 +1,8 @@
 package node
 
 import (
-	"bufio"
 	"fmt"
 	"net/http"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,7 +25,7 @@ func (k *kubelet) servePortForward(w http.ResponseWriter, request *http.Request)
 		func(stream httpstream.Stream, replySent <-chan struct{}) error {
 			go func() {
 				<-replySent
-				answerStream(stream, pod)
+				k.answerStream(stream, pod)
 			}()
 			return nil
 		})
@@ -36,20 +34,13 @@ func (k *kubelet) servePortForward(w http.ResponseWriter, request *http.Request)
 	}
 }
 
-func answerStream(stream httpstream.Stream, pod *corev1.Pod) {
+func (k *kubelet) answerStream(stream httpstream.Stream, pod *corev1.Pod) {
 	defer func() { _ = stream.Close() }()
 	port := stream.Headers().Get(corev1.PortHeader)
-	listens := slices.ContainsFunc(pod.Spec.Containers, func(container corev1.Container) bool {
-		return slices.ContainsFunc(container.Ports, func(declared corev1.ContainerPort) bool {
-			return fmt.Sprint(declared.ContainerPort) == port
-		})
-	})
 	switch isData := stream.Headers().Get(corev1.StreamType) == corev1.StreamTypeData; {
-	case !isData && !listens:
+	case !isData && !listens(pod, port):
 		_, _ = fmt.Fprintf(stream, "dial tcp4 127.0.0.1:%s: connect: connection refused", port)
-	case isData && listens:
-		if _, err := http.ReadRequest(bufio.NewReader(stream)); err == nil {
-			_, _ = fmt.Fprintf(stream, "HTTP/1.0 200 OK\r\n\r\n%s:%s\n", pod.Name, port)
-		}
+	case isData && listens(pod, port):
+		k.answerOnce(stream, pod, port)
 	}
 }

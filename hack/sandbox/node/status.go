@@ -9,7 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// addressPool hands out pod addresses. They appear only in status: nothing listens on them.
+// addressPool hands out pod addresses. Only the Network knows them.
 type addressPool struct{ last atomic.Uint32 }
 
 func (a *addressPool) next() string {

@@ -17,12 +17,13 @@ import (
 )
 
 // releases says where the projects publish their builds.
-type releases struct{ kubernetes, etcd, helm string }
+type releases struct{ kubernetes, etcd, helm, prometheus string }
 
 var officialReleases = releases{
 	kubernetes: "https://dl.k8s.io/release",
 	etcd:       "https://github.com/etcd-io/etcd/releases/download",
 	helm:       "https://get.helm.sh",
+	prometheus: "https://github.com/prometheus/prometheus/releases/download",
 }
 
 func (r releases) download(ctx context.Context, dir, arch string) error {

@@ -40,16 +40,20 @@ func Find(ctx context.Context, log io.Writer) (Set, error) {
 	if set, err := locate(""); err == nil {
 		return set, nil
 	}
-	cache, err := os.UserCacheDir()
+	bin, err := bundle{
+		dir:   "kubernetes-" + kubernetesVersion + "-helm-" + helmVersion,
+		title: fmt.Sprintf("Kubernetes %s, etcd %s and Helm %s", kubernetesVersion, etcdVersion, helmVersion),
+		packages: []string{
+			"kubernetes-server=" + kubernetesVersion, "kubernetes-client=" + kubernetesVersion, "etcd=" + etcdVersion,
+			"kubernetes-helm=" + helmVersion,
+		},
+		download: officialReleases.download,
+	}.installOnce(ctx, log)
 	if err != nil {
-		return Set{}, err
-	}
-	dir := filepath.Join(cache, "kubectl-deploy", "kubernetes-"+kubernetesVersion+"-helm-"+helmVersion)
-	if err := installOnce(ctx, dir, log); err != nil {
 		return Set{}, fmt.Errorf("cannot install etcd, kube-apiserver, kube-controller-manager, kubectl and helm "+
 			"(put them on PATH, or in a directory named by %s): %w", Setting, err)
 	}
-	return locate(filepath.Join(dir, "bin"))
+	return locate(bin)
 }
 
 // locate looks in dir, or on PATH if dir is empty.
@@ -73,8 +77,27 @@ func locate(dir string) (Set, error) {
 	return set, errors.Join(missing...)
 }
 
-// installOnce holds a lock, as the test packages start side by side.
-func installOnce(ctx context.Context, dir string, log io.Writer) error {
+// bundle is a set of programs that are installed together.
+type bundle struct {
+	// dir is its name in the user's cache.
+	dir, title string
+	// packages are conda-forge's. Without a conda, download fetches the projects' own releases.
+	packages []string
+	download func(ctx context.Context, dir, arch string) error
+}
+
+// installOnce returns the directory that has the programs.
+func (b bundle) installOnce(ctx context.Context, log io.Writer) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "kubectl-deploy", b.dir)
+	return filepath.Join(dir, "bin"), b.installUnlessComplete(ctx, dir, log)
+}
+
+// installUnlessComplete holds a lock, as the test packages start side by side.
+func (b bundle) installUnlessComplete(ctx context.Context, dir string, log io.Writer) error {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return err
 	}
@@ -93,33 +116,28 @@ func installOnce(ctx context.Context, dir string, log io.Writer) error {
 	if err := os.RemoveAll(dir); err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(log, "Installing Kubernetes %s, etcd %s and Helm %s in %s\n",
-		kubernetesVersion, etcdVersion, helmVersion, dir)
-	if err := install(ctx, dir); err != nil {
+	_, _ = fmt.Fprintf(log, "Installing %s in %s\n", b.title, dir)
+	if err := b.install(ctx, dir); err != nil {
 		return err
 	}
 	return os.WriteFile(complete, nil, 0o644)
 }
 
-func install(ctx context.Context, dir string) error {
+func (b bundle) install(ctx context.Context, dir string) error {
 	for _, name := range []string{"micromamba", "mamba", "conda"} {
 		installer, err := exec.LookPath(name)
 		if err != nil {
 			continue
 		}
-		output, err := exec.CommandContext(ctx, installer, "create", "--yes", "--quiet", "--prefix", dir,
-			"--override-channels", "--channel", "conda-forge",
-			"kubernetes-server="+kubernetesVersion, "kubernetes-client="+kubernetesVersion, "etcd="+etcdVersion,
-			"kubernetes-helm="+helmVersion,
-		).CombinedOutput()
+		args := []string{"create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}
+		output, err := exec.CommandContext(ctx, installer, append(args, b.packages...)...).CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("%s: %w\n%s", name, err, output)
 		}
 		return nil
 	}
 	if runtime.GOOS != "linux" {
-		return errors.New("the Kubernetes servers are released only for Linux, " +
-			"and there is no micromamba, mamba or conda")
+		return errors.New("releases are downloaded only for Linux, and there is no micromamba, mamba or conda")
 	}
-	return officialReleases.download(ctx, filepath.Join(dir, "bin"), runtime.GOARCH)
+	return b.download(ctx, filepath.Join(dir, "bin"), runtime.GOARCH)
 }

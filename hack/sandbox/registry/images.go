@@ -48,6 +48,10 @@ type Behaviour struct {
 	StartsIn time.Duration `json:"startsIn,omitempty"`
 	// Unready containers run but never pass their readiness probe.
 	Unready bool `json:"unready,omitempty"`
+	// Answers is the status of every path but /healthz, if that is not 200.
+	Answers int32 `json:"answers,omitempty"`
+	// Idle containers get no traffic, so their counters stay at zero.
+	Idle bool `json:"idle,omitempty"`
 	// ReportsPlatform makes the pod's imageID the platform's digest, as CRI-O may, rather than the index's.
 	ReportsPlatform bool `json:"reportsPlatform,omitempty"`
 }

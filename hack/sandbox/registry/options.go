@@ -29,9 +29,11 @@ var ImageOptions = []ImageOption{
 	{Name: "fills-disk", Usage: "Its pods are evicted for going over their storage limit"},
 	{Name: "starts-in", Usage: "Its containers take this `duration` to get ready, or to finish", TakesValue: true},
 	{Name: "crashes", Usage: "Its containers fail this `number` of times, and then stay up", TakesValue: true},
-	{Name: "exit-code", Usage: "Its containers exit with this `code` when they crash", TakesValue: true},
+	{Name: "exit-code", Usage: "Its containers exit with this `code` when they crash, or end a task", TakesValue: true},
 	{Name: "log", Usage: `Its containers print this, with \n, \r, \t, \x1b and \\ as escapes`, TakesValue: true},
 	{Name: "unready", Usage: "Its containers never become ready"},
+	{Name: "answers", Usage: "Its pods answer with this `status`, except at /healthz", TakesValue: true},
+	{Name: "idle", Usage: "Its pods get no traffic"},
 	{Name: "multi-arch", Usage: "Push an index for amd64 and arm64"},
 	{Name: "wrong-platform", Usage: "Push an index for arm64 alone, which the node cannot run"},
 	{Name: "architecture", Usage: "Push a single manifest for this `architecture`", TakesValue: true},
@@ -99,6 +101,10 @@ func (i *Image) set(option, value string) (err error) {
 		}
 	case "unready":
 		i.Unready = true
+	case "answers":
+		i.Answers, err = parseAtLeast(200, value)
+	case "idle":
+		i.Idle = true
 	case "multi-arch":
 		i.MultiArch = true
 	case "wrong-platform":

@@ -22,11 +22,12 @@ metadata: {name: kubectl-deploy-release}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubectl-deploy-release}
 subjects: [{kind: ServiceAccount, name: release}]
 ---
-# Bind this with a RoleBinding in each namespace whose pull secrets or logs are needed,
-# or whose StatefulSets are to be freed of a broken pod.
+# Bind this with a RoleBinding in each namespace whose pull secrets or logs are needed, whose workloads
+# have checks, or whose StatefulSets are to be freed of a broken pod.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: kubectl-deploy-release-trusted}
 rules:
-- {apiGroups: [""], resources: [secrets, pods/log], verbs: [get]}
+- {apiGroups: [""], resources: [secrets, pods/log, pods/proxy], verbs: [get]}
 - {apiGroups: [""], resources: [pods], verbs: [delete]}
+- {apiGroups: [batch], resources: [jobs], verbs: [get, create, delete]}

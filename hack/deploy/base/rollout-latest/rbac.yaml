@@ -40,15 +40,18 @@ metadata: {name: kubectl-deploy-rollout-latest}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubectl-deploy-rollout-latest}
 subjects: [{kind: ServiceAccount, name: rollout-latest}]
 ---
-# Bind this with a RoleBinding in each namespace whose pull secrets are needed,
+# Bind this with a RoleBinding in each namespace whose pull secrets are needed, whose workloads have checks,
 # or whose StatefulSets are to be freed of a broken pod in a rollout or a rollback.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: kubectl-deploy-rollout-latest-trusted}
 rules:
 - apiGroups: [""]
-  resources: [secrets]
+  resources: [secrets, pods/proxy]
   verbs: [get]
 - apiGroups: [""]
   resources: [pods]
   verbs: [delete]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, create, delete]

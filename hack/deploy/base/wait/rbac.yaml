@@ -22,9 +22,9 @@ metadata: {name: kubectl-deploy-wait}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubectl-deploy-wait}
 subjects: [{kind: ServiceAccount, name: wait}]
 ---
-# Bind this with a RoleBinding in each namespace whose logs are wanted as evidence.
+# Bind this with a RoleBinding in each namespace whose logs are wanted as evidence, or whose workloads have checks.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: kubectl-deploy-wait-trusted}
 rules:
-- {apiGroups: [""], resources: [pods/log], verbs: [get]}
+- {apiGroups: [""], resources: [pods/log, pods/proxy], verbs: [get]}

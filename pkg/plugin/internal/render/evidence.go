@@ -35,7 +35,7 @@ func evidenceText[D any](p *Printer, results []reconcile.Result[D]) string {
 	}
 	var text strings.Builder
 	for _, c := range causes {
-		if !c.told || c.Probe != "" || len(c.Log) > 0 {
+		if !c.told || c.Probe != "" || c.Query != "" || len(c.Log) > 0 {
 			p.writeCause(&text, c)
 		}
 	}
@@ -54,7 +54,7 @@ func causeKey(item reconcile.Evidence) string {
 	if item.ExitCode != nil {
 		words += fmt.Sprint(*item.ExitCode)
 	}
-	return item.Image + "\n" + words
+	return item.Image + "\n" + item.Check + "\n" + item.Query + "\n" + words
 }
 
 func (p *Printer) writeCause(text *strings.Builder, c *cause) {
@@ -65,12 +65,18 @@ func (p *Printer) writeCause(text *strings.Builder, c *cause) {
 	if c.Container != "" {
 		heading += ", container " + c.Container
 	}
+	if c.Check != "" {
+		heading += ", check " + c.Check
+	}
 	if c.targets > 1 {
 		heading += fmt.Sprintf(" (affects %d)", c.targets)
 	}
 	fmt.Fprintf(text, "%s %s\n", p.errPainter.paint(bold, "evidence:"), Escape(heading))
 	if !c.told {
 		fmt.Fprintf(text, "  %s\n", p.text(strings.TrimSuffix(c.Reason+": "+c.Message, ": ")))
+	}
+	if c.Query != "" {
+		fmt.Fprintf(text, "  query: %s\n", Escape(c.Query))
 	}
 	if c.Probe != "" {
 		fmt.Fprintf(text, "  %s\n", Escape(c.Probe))

@@ -118,7 +118,7 @@ func (x *execution) runBatch(ctx context.Context, batch Batch) {
 				x.apply(ctx, it, reads, targets[i])
 			}
 			if x.judges() && (it.Action == Judge || it.Action == Write && it.phase == Written) {
-				it.judge = verdict.New(x.rolloutOf(it), x.Limits)
+				it.judge = verdict.New(x.rolloutOf(it), x.Limits).WithChecks(x.checksOf(ctx, it))
 				round.Start(it, it.condition())
 				return
 			}

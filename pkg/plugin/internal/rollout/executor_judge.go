@@ -15,7 +15,6 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/evidence"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
@@ -201,8 +200,7 @@ func (x *execution) investigate(
 	ctx context.Context, it *item, condition wait.Condition, judgement verdict.Judgement,
 ) (found []reconcile.Evidence, blamed []string) {
 	reads := it.waiter.FreshReader(ctx, condition)
-	problems := slices.Concat(judgement.Suspects, judgement.Problems)
-	found = evidence.Collect(ctx, reads, judgement.Object, problems, x.options.LogLines)
+	found = judgement.Evidence(ctx, reads, x.options.LogLines)
 	isMissing := func(container string) bool {
 		c, _ := it.workload.Container(container)
 		ref, err := image.Parse(c.Image)

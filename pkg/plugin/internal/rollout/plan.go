@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
@@ -112,6 +113,9 @@ type Step struct {
 	// TriesImages says that pods would soon run a new image.
 	TriesImages bool
 	Past        Past
+	// Checks are those that its rollout is to pass, and ChecksFailedBefore the names of those that its old pods fail.
+	Checks             check.Chosen
+	ChecksFailedBefore []string
 
 	// The rest is set in a Staged plan. Wave and Batch count from 1, and only a Write has a Batch.
 	Wave, Batch int

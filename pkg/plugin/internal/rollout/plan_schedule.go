@@ -11,9 +11,7 @@ import (
 
 // oneBatch is the schedule of a run that is not Staged.
 func oneBatch(drafts []*draft, options Options) []Batch {
-	if options.AllOrNothing && slices.ContainsFunc(drafts, (*draft).unresolved) {
-		withheld := reconcile.Note(code.Withheld, cluster.Ref{},
-			"nothing is written unless every image can go everywhere")
+	if withheld, stopped := reasonToWithhold(drafts, options); stopped {
 		for _, d := range drafts {
 			if d.Action == Write {
 				d.FirstSeen = nil
@@ -22,6 +20,18 @@ func oneBatch(drafts []*draft, options Options) []Batch {
 		}
 	}
 	return []Batch{batchOf(drafts, func(d *draft) bool { return d.Action != NoAction })}
+}
+
+// reasonToWithhold says why no workload is written. Under --watch, one workload's checks must not stop the others.
+func reasonToWithhold(drafts []*draft, options Options) (reconcile.Finding, bool) {
+	var unless string
+	switch {
+	case options.Wait != WaitForOwn && slices.ContainsFunc(drafts, (*draft).hasUnusableCheck):
+		unless = "every check can be run"
+	case options.AllOrNothing && slices.ContainsFunc(drafts, (*draft).unresolved):
+		unless = "every image can go everywhere"
+	}
+	return reconcile.Note(code.Withheld, cluster.Ref{}, "nothing is written unless %s", unless), unless != ""
 }
 
 // unresolved picks a workload for which the Source or a gate has failed.

@@ -45,6 +45,7 @@ func Prepare(ctx context.Context, given []Site, options Options) *Prepared {
 	concurrent.Each(given, concurrent.Unlimited, func(i int, own Site) {
 		sites[i] = newSite(own, options)
 		found[i] = sites[i].draftAll(ctx)
+		sites[i].tryChecks(ctx, sites[i].reads, found[i])
 	})
 	p.drafts = slices.Concat(found...)
 	for _, s := range sites {
@@ -172,7 +173,7 @@ func (s *site) draft(ctx context.Context, reads cluster.Reader, target cluster.T
 		return d
 	}
 	o := s.observe(ctx, reads, w)
-	d.Step, d.workload, d.memory = planStep(d.Step, o, s.options), w, o.memory
+	d.Step, d.workload, d.memory = planChecks(planStep(d.Step, o, s.options), w, s.options), w, o.memory
 	return d
 }
 

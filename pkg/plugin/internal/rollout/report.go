@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 )
 
 // Report is the view of a run's events that tables and reports are made from. The zero value has seen none.
@@ -101,12 +102,12 @@ func (r *Report) applied(result *Result, write Result) {
 
 func (r *Report) judged(result *Result, e VerdictReached) {
 	data, step := &result.Data, result.Data.Step
-	data.Rollout, data.Verdict = e.State, e.Verdict
+	data.Rollout, data.Verdict, data.Checks = e.State, e.Verdict, e.Checks
 	result.Evidence = e.Evidence
 	for _, name := range e.Blamed {
 		data.container(name).Blamed = true
 	}
-	finding := wait.Finding(result.Target, e.Progress, code.RolloutFailed)
+	finding := wait.Finding(result.Target, e.Progress, e.FailureCode())
 	goesForward := step.Action == Write && step.Reversal == nil ||
 		step.Past.OnTrial != nil && !step.Past.OnTrial.TakesBack()
 	hasWayBack := step.Action == Write && step.HasMoves() || step.MovesToRollBack(step.Past.OnTrial) != nil
@@ -118,6 +119,7 @@ func (r *Report) judged(result *Result, e VerdictReached) {
 	case e.State != workload.Passive:
 		result.Fail(finding)
 	}
+	result.Add(check.Notes(result.Target, e.Checks)...)
 	if notSeenThrough(e.Judgement) && hasWayBack && r.plan.OnFailure != KeepFailed {
 		result.Add(reconcile.Warning(code.RollbackOwed, result.Target,
 			"its rollout has no verdict yet, so a rollback is still owed if it fails").WithHint(runAgain))

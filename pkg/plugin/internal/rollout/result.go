@@ -6,6 +6,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
@@ -50,6 +51,8 @@ type Details struct {
 	// Verdict is left out if no wait was asked for, or the rollout came to rest before all pods had the image.
 	Verdict    verdict.Verdict `json:"verdict,omitempty"`
 	RolledBack bool            `json:"rolledBack,omitempty"`
+	// Checks has the last result of each.
+	Checks []check.Result `json:"checks,omitempty"`
 	// Wave and Batch count from 1. A workload with nothing to write is in no batch.
 	Wave  int `json:"wave,omitempty"`
 	Batch int `json:"batch,omitempty"`

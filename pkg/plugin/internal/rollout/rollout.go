@@ -13,6 +13,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 )
 
@@ -35,6 +36,7 @@ type Options struct {
 	Content func(ctx context.Context, reads cluster.Reader, w workload.Workload) lookup.Content
 	// Registry returns the way to a workload's registries. Only a wait needs it.
 	Registry func(ctx context.Context, reads cluster.Reader, w workload.Workload) lookup.Registry
+	Checks   check.Settings
 	// LogLines is how much of a failed container's log goes into the evidence.
 	LogLines int
 

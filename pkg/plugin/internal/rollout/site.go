@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 )
 
@@ -32,8 +33,10 @@ type Site struct {
 	// Wave counts from 1.
 	Wave    int
 	Cluster Cluster
-	Source  Source
-	Targets []cluster.Target
+	// Measurer runs the checks. A run without any needs none.
+	Measurer check.Measurer
+	Source   Source
+	Targets  []cluster.Target
 	// Selected yields every workload of the selection. Under --watch, the Targets are only some of them.
 	Selected iter.Seq[cluster.Target]
 	// Shared says that some of its workloads were left to another context that reaches them too.

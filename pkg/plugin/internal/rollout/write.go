@@ -29,7 +29,9 @@ func (s *site) write(
 
 func (s *site) update(ctx context.Context, reads cluster.Reader, step Step, w workload.Workload) Step {
 	if !s.options.Staged {
-		return s.draft(ctx, reads, cluster.Target{Object: w.Object}).Step
+		updated := s.draft(ctx, reads, cluster.Target{Object: w.Object})
+		s.tryChecks(ctx, reads, []*draft{updated})
+		return updated.Step
 	}
 	if reason, found := s.reasonToLeave(w.Object); found {
 		step.decline(reconcile.Error(code.ChangedSince, step.Target, "it is out of reach now: %s", reason.Message))

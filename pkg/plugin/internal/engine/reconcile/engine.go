@@ -115,6 +115,21 @@ func Reconcile[D any](
 	}
 }
 
+// ApplyOne makes a change that depends on no read, and returns the object as it is afterwards, or else the failure.
+func (e Engine) ApplyOne(ctx context.Context, change Change) (cluster.Object, *Finding) {
+	result := Result[struct{}]{Target: change.Object.Ref()}
+	finishing, stop := withGrace(ctx)
+	defer stop()
+	failed, err := apply(finishing, e, []Change{change}, &result)
+	if err != nil {
+		return cluster.Object{}, new(writeFailure(failed, err))
+	}
+	if len(result.Applied) == 0 {
+		return change.Object, nil
+	}
+	return result.Applied[0].After, nil
+}
+
 // withGrace returns a context that outlives ctx by interruptGrace.
 func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	graceful, cancel := context.WithCancel(context.WithoutCancel(ctx))

@@ -2,6 +2,9 @@ package reconcile
 
 // Evidence is what the cluster says about one cause of a failed wait. What is not known is left out.
 type Evidence struct {
+	// Check is the name of the check that this is about, and Query what that has sent to Prometheus.
+	Check     string `json:"check,omitempty"`
+	Query     string `json:"query,omitempty"`
 	Pod       string `json:"pod,omitempty"`
 	Container string `json:"container,omitempty"`
 	Image     string `json:"image,omitempty"`

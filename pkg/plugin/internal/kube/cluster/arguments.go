@@ -149,3 +149,11 @@ func builtInType(name string) (Type, bool) {
 	}
 	return Type{}, false
 }
+
+// IsCalled reports whether kubectl would take a word for the type, as far as that can be told without discovery.
+func (t Type) IsCalled(word string) bool {
+	words := []string{strings.ToLower(t.Kind), t.Resource.Resource, t.Resource.GroupResource().String()}
+	otherShortNames := map[Type]string{DeploymentConfigs: "dc", KnativeServices: "ksvc", ArgoRollouts: "ro"}
+	words = append(words, t.Ref("", "").String(), cmp.Or(shortNames[t], otherShortNames[t], words[0]))
+	return slices.Contains(words, strings.ToLower(word))
+}

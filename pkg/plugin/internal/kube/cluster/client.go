@@ -39,8 +39,10 @@ type Client struct {
 	namespaceExplicit bool
 	// connection is the transport beneath authentication, which builders share.
 	connection http.RoundTripper
-	rest       rest.Interface
-	dynamic    dynamic.Interface
+	// authenticated is that with it.
+	authenticated http.RoundTripper
+	rest          rest.Interface
+	dynamic       dynamic.Interface
 	// streaming has no request timeout, which would end a watch.
 	streaming    dynamic.Interface
 	resources    concurrent.Memo[schema.GroupVersion, []metav1.APIResource]
@@ -105,7 +107,7 @@ func (c *Client) dial(config *rest.Config) error {
 	if c.rest, err = rest.UnversionedRESTClientForConfigAndClient(config, timed); err != nil {
 		return err
 	}
-	c.dynamic = dynamic.New(writeOnce{c.rest})
+	c.dynamic, c.authenticated = dynamic.New(writeOnce{c.rest}), timed.Transport
 	c.streaming, err = dynamic.NewForConfigAndClient(config, &http.Client{Transport: timed.Transport})
 	return err
 }

@@ -71,6 +71,7 @@ func (c *Client) Patch(
 // Delete removes the object if the preconditions hold.
 func (c *Client) Delete(ctx context.Context, object Object, preconditions metav1.Preconditions, o WriteOptions) error {
 	options := metav1.DeleteOptions{Preconditions: &preconditions, DryRun: o.dryRun()}
+	options.PropagationPolicy = new(metav1.DeletePropagationBackground) // A Job would otherwise leave its dependents.
 	return c.endpoint(object).Delete(ctx, object.GetName(), options)
 }
 

@@ -3,6 +3,8 @@ package owner
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
@@ -93,6 +95,19 @@ func (o Owner) HasInstanceLabel(object cluster.Object) bool {
 // Is reports whether found is the owner that o asks for.
 func (o Owner) Is(found Owner) bool {
 	return found.Kind == o.Kind && found.Name == o.Name && (o.Namespace == "" || found.Namespace == o.Namespace)
+}
+
+// WithoutMarks returns labels or annotations less those that would make a tool take another object for its own.
+func WithoutMarks(keys map[string]string) map[string]string {
+	marks := []string{
+		"app.kubernetes.io/managed-by", "app.kubernetes.io/instance", "meta.helm.sh/", "argocd.argoproj.io/",
+		"kustomize.toolkit.fluxcd.io/", "helm.toolkit.fluxcd.io/",
+	}
+	keys = maps.Clone(keys)
+	maps.DeleteFunc(keys, func(key, _ string) bool {
+		return slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(key, mark) })
+	})
+	return keys
 }
 
 func fluxLabels(object cluster.Object, group string) (namespace, name string) {

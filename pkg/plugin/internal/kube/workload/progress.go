@@ -38,7 +38,7 @@ type Progress struct {
 	Soaking bool
 	// Pausing marks a Pending that was planned, and so is no failure however long it lasts.
 	Pausing bool
-	// Condemned marks a Failed that an analysis or a person has decided on, which blames the new images.
+	// Condemned marks a Failed that a check, an analysis or a person has decided on, which blames the new images.
 	Condemned bool
 }
 

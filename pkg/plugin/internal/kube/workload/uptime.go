@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
 const (
@@ -33,6 +34,9 @@ func nodeBehind(pod corev1.Pod) time.Duration {
 func shiftTimes(pod *corev1.Pod, by time.Duration) {
 	if by == 0 {
 		return
+	}
+	if started := pod.Status.StartTime; started != nil {
+		started.Time = started.Add(by)
 	}
 	for i := range pod.Status.Conditions {
 		since := &pod.Status.Conditions[i].LastTransitionTime
@@ -110,4 +114,9 @@ func RecentCrash(pods []corev1.Pod, now time.Time) (Problem, bool) {
 		}
 	}
 	return Problem{}, false
+}
+
+// Age returns how long ago a pod was started. It takes the times of AllOwnPods, which are on our own clock.
+func Age(pod corev1.Pod, now time.Time) time.Duration {
+	return now.Sub(ptr.Deref(pod.Status.StartTime, pod.CreationTimestamp).Time)
 }

@@ -34,7 +34,7 @@ func Collect(
 	for _, problem := range distinctCauses(problems) {
 		item := aboutPod(problem, warningsAbout(ctx, reads, problem.Pod, problem.PodUID))
 		if logLines > 0 && problem.Container != "" && (problem.Kind == workload.Crashing || problem.Running) {
-			item.Log = readLog(ctx, reads, problem, logLines)
+			item.Log = ReadLog(ctx, reads, problem, logLines)
 		}
 		found = append(found, item)
 	}

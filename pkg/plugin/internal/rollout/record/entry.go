@@ -32,6 +32,8 @@ type Entry struct {
 	Moves     []MoveState
 	Verdict   verdict.Verdict
 	RunPassed bool
+	// SkippedChecks are the names of those that the user went without.
+	SkippedChecks []string
 }
 
 func (e Entry) String() string {
@@ -61,7 +63,7 @@ func (m Memory) Entries() []Entry {
 	writes := withRolledBackWrites(m.writes)
 	for i, write := range writes {
 		entry := Entry{Run: write.Run, Time: write.Time, SortTime: write.Time, Rollback: write.Rollback}
-		entry.Verdict, entry.RunPassed = write.Verdict, write.RunPassed
+		entry.Verdict, entry.RunPassed, entry.SkippedChecks = write.Verdict, write.RunPassed, write.SkippedChecks
 		for _, move := range write.Moves {
 			if move.Inherited {
 				continue

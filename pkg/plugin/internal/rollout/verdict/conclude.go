@@ -12,12 +12,17 @@ import (
 // Conclude gives the verdict for the progress that a wait has ended with. After a pass the Judge can go on watching.
 func (j *Judge) Conclude(progress workload.Progress) Judgement {
 	judgement := Judgement{Verdict: j.verdictFor(progress.State), Progress: progress, Observation: j.last}
+	if j.checks.Monitor != nil {
+		judgement.Checks = j.checks.Monitor.Pause(j.checkResults)
+	}
 	if !progress.State.AtRest() && j.evictions.last.Reason != "" {
 		judgement.Problems = append(slices.Clip(judgement.Problems), j.evictions.last)
 	}
 	switch {
 	case judgement.Verdict == Passed:
 		j.Earlier, j.Blockers = Passed, KeepBlockers
+	case judgement.Verdict == Failed && j.whyChecksAreFutile() != "":
+		judgement.Futile = j.whyChecksAreFutile()
 	case judgement.Verdict == Failed && progress.Condemned:
 		judgement.condemned = sets.List(j.Changed)
 	case judgement.Verdict == Failed:
@@ -66,7 +71,7 @@ func (j *Judge) verdictFor(state workload.State) Verdict {
 	case workload.Done:
 		return Passed
 	case workload.Passive:
-		if j.Earlier == Passed || len(j.last.NewPods) > 0 && len(j.last.OldPods) == 0 {
+		if j.Earlier == Passed || len(j.last.NewPods) > 0 && len(j.last.OldPods) == 0 && !j.checksAreOpen() {
 			return Passed
 		}
 		return ""

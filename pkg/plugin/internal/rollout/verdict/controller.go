@@ -62,7 +62,10 @@ func (j *Judge) followTemplate(object, holder cluster.Object) bool {
 		j.Blockers = KeepBlockers // The rollout is no longer only the plugin's.
 	}
 	j.revision, j.soak, j.lastTried = workload.Revision{}, soak{length: j.limits.Soak}, Observation{}
-	j.pace, j.evictions = pace{}, evictions{}
+	j.pace, j.evictions, j.checkResults = pace{}, evictions{}, nil
+	if j.checks.Monitor != nil {
+		j.checks.Monitor.Restart()
+	}
 	return true
 }
 

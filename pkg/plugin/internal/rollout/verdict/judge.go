@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 )
 
 // Judge remembers what it has seen of one rollout.
@@ -28,6 +29,9 @@ type Judge struct {
 	later templateChange
 	// sawPods says that the pods could be read at some time.
 	sawPods bool
+
+	checks       Checks
+	checkResults []check.Result
 
 	last Observation
 	// problemsOfOldPods says that the new pods had none at the last look, so its Problems are the others'.
@@ -82,8 +86,8 @@ func (j *Judge) Condition(started time.Time) wait.Condition {
 	return condition
 }
 
-// look says how the rollout stands at one moment.
-func (j *Judge) look(now wait.Snapshot) workload.Progress {
+// lookAtPods says how the rollout stands at one moment, apart from its checks.
+func (j *Judge) lookAtPods(now wait.Snapshot) workload.Progress {
 	progress := j.controllerProgress(now)
 	if progress.State == workload.Superseded || progress.State == workload.Unknown || progress.Unobserved {
 		return progress

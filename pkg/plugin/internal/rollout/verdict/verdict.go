@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 )
 
 // Verdict says how a rollout ended. It is empty for one that came to rest before all its pods had the image.
@@ -102,10 +103,12 @@ type Judgement struct {
 	Verdict Verdict
 	workload.Progress
 	Observation
+	// Checks has the last result of each.
+	Checks []check.Result
 	// Futile says why going back would not mend a rollout that has failed. It is empty if it might.
 	Futile string
 
-	// condemned are the containers whose images an analysis or a person has turned down.
+	// condemned are the containers whose images a check, an analysis or a person has turned down.
 	condemned []string
 }
 

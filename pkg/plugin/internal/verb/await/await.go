@@ -14,6 +14,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/owner"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/timeline"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
@@ -29,6 +30,9 @@ type Options struct {
 	OnlyUsers bool
 	verdict.Limits
 	LogLines int
+	Checks   check.Settings
+	// MeasurerOf returns what runs the checks in one context.
+	MeasurerOf func(fleet.Member) check.Measurer
 	// Started is when the one timeout of all objects began.
 	Started time.Time
 }
@@ -44,6 +48,8 @@ type Details struct {
 	Images []string `json:"images,omitempty"`
 	// Arrived is set for an object that is to get one of the given images.
 	Arrived *bool `json:"arrived,omitempty"`
+	// Checks has the last result of each.
+	Checks []check.Result `json:"checks,omitempty"`
 	// Differences are between the template that has not come up and that of the revision ComparedWith.
 	Differences  []timeline.Difference `json:"differences,omitempty"`
 	ComparedWith int64                 `json:"comparedWith,omitempty"`

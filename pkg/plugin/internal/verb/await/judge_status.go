@@ -108,7 +108,8 @@ func podProgress(object cluster.Object) workload.Progress {
 	case pod.Status.Phase == corev1.PodSucceeded:
 		return workload.Done.Because("it has completed")
 	case pod.Status.Phase == corev1.PodFailed:
-		return workload.Failed.Because("it has failed%s", workload.WhyNotReady(object, problemsOfRuns([]corev1.Pod{pod})))
+		problems := workload.ProblemsOfRuns([]corev1.Pod{pod})
+		return workload.Failed.Because("it has failed%s", workload.WhyNotReady(object, problems))
 	case pod.Spec.RestartPolicy != corev1.RestartPolicyAlways:
 		return workload.Pending.Because("it has not ended yet")
 	default:
@@ -129,6 +130,6 @@ func (j *statusJudge) conclude(progress workload.Progress) conclusion {
 
 func (j *statusJudge) investigate(ctx context.Context, reads cluster.Reader, c *conclusion) {
 	if pod, err := cluster.Decode[corev1.Pod](j.object); err == nil && j.object.Is(cluster.Pods) {
-		c.evidence = evidence.Collect(ctx, reads, j.object, problemsOfRuns([]corev1.Pod{pod}), j.logLines)
+		c.evidence = evidence.Collect(ctx, reads, j.object, workload.ProblemsOfRuns([]corev1.Pod{pod}), j.logLines)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/evidence"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/timeline"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
@@ -28,7 +28,7 @@ type workloadJudge struct {
 func (j *workloadJudge) conclude(progress workload.Progress) conclusion {
 	j.last = j.Conclude(progress)
 	ref := j.Workload.Ref()
-	c := ended(ref, j.last.Verdict, progress, code.RolloutFailed)
+	c := ended(ref, j.last.Verdict, progress, j.last.FailureCode())
 	c.JudgedBy, c.Images, c.object = ByPods, imagesOf(j.Workload.Containers), j.last.Object
 	c.mayChange = progress.State.AtRest() && !j.last.Controller.Pausing
 	switch j.last.Verdict {
@@ -41,12 +41,13 @@ func (j *workloadJudge) conclude(progress workload.Progress) conclusion {
 			c.findings[0].Severity = reconcile.SeverityWarning
 		}
 	}
+	c.Checks, c.findings = j.last.Checks, append(c.findings, check.Notes(ref, j.last.Checks)...)
 	return c
 }
 
 func (j *workloadJudge) investigate(ctx context.Context, reads cluster.Reader, c *conclusion) {
 	live := cmp.Or(j.last.Object, j.Workload.Object)
-	c.evidence = evidence.Collect(ctx, reads, live, slices.Concat(j.last.Suspects, j.last.Problems), j.logLines)
+	c.evidence = j.last.Evidence(ctx, reads, j.logLines)
 	for _, pod := range workload.BlockingPods(live, j.last.OldPods) {
 		ref := cluster.Pods.Ref(pod.Namespace, pod.Name)
 		c.findings = append(c.findings, reconcile.Warning(code.StuckPod, ref,
@@ -81,7 +82,9 @@ func (j *workloadJudge) explainChange(changes timeline.Timeline, c *conclusion) 
 		message += "; its earlier revisions could not be read"
 	}
 	note := reconcile.Note(code.WhatChanged, j.Workload.Ref(), "%s", message)
-	if c.Verdict == verdict.Failed {
+	if slices.ContainsFunc(c.Checks, func(result check.Result) bool { return result.FailsOnOldPods }) {
+		note = note.WithHint("the old pods fail the check too, so going back would not help")
+	} else if c.Verdict == verdict.Failed {
 		note = note.WithWayBack(changes.WayBackTo(good))
 	}
 	c.findings = append(c.findings, note)

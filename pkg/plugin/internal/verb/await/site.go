@@ -2,6 +2,7 @@ package await
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
@@ -24,6 +26,7 @@ type site struct {
 	*fleet.Site
 	options  Options
 	waiter   *wait.Waiter
+	measurer check.Measurer
 	subjects []*subject
 	// failedJob is set once a Job has failed. Any subject's goroutine may set it.
 	failedJob atomic.Pointer[failedJob]
@@ -50,6 +53,7 @@ func newSite(ctx context.Context, found *fleet.Site, o Options) *site {
 		Timeout:   s.Timeout,
 		Reporter:  s.Progress,
 	}
+	s.measurer = o.MeasurerOf(s.Member)
 	reads := s.Client.NewReader(scope)
 	s.subjects = make([]*subject, len(targets))
 	concurrent.Each(targets, s.Concurrency, func(i int, target cluster.Target) {
@@ -86,17 +90,35 @@ func (s *site) newSubject(ctx context.Context, reads cluster.Reader, target clus
 	case target.Is(cluster.Jobs):
 		it.judge = &jobJudge{job: target.Object, logLines: s.options.LogLines}
 	case rollout.IsWorkload(target.Object):
-		w, failure := rollout.ReadWorkload(ctx, reads, target.Object)
-		if failure != nil {
-			it.conclude(unknown(*failure))
-			break
-		}
-		judge := verdict.New(verdict.OfTemplate(w, state.present), s.options.Limits)
-		it.judge = &workloadJudge{Judge: judge, logLines: s.options.LogLines}
+		s.giveWorkloadJudge(ctx, reads, it, target.Object, state.present)
 	default:
 		it.judge = newStatusJudge(ctx, reads, target.Object, s.options)
 	}
 	return it
+}
+
+// giveWorkloadJudge is given the images that the workload must keep.
+func (s *site) giveWorkloadJudge(
+	ctx context.Context, reads cluster.Reader, it *subject, target cluster.Object, images map[string]string,
+) {
+	w, failure := rollout.ReadWorkload(ctx, reads, target)
+	if failure != nil {
+		it.conclude(unknown(*failure))
+		return
+	}
+	chosen, findings := s.options.Checks.For(w)
+	checks, jobs := check.Split(chosen.Checks, func(kind check.Kind) bool { return kind != check.KindJob })
+	if unrunnable, found := s.options.Checks.Unrunnable(w.Ref(), checks); found {
+		findings = append(findings, unrunnable)
+	}
+	if failure, invalid := reconcile.FirstError(findings); invalid {
+		it.conclude(unknown(failure))
+		return
+	}
+	it.known.Add(slices.Concat(findings, check.LeftOut(jobs, "wait writes nothing"))...)
+	monitor := check.NewMonitor(ctx, s.measurer, w.Ref(), checks, s.options.Soak)
+	judge := verdict.New(verdict.OfTemplate(w, images), s.options.Limits).WithChecks(verdict.Checks{Monitor: monitor})
+	it.judge = &workloadJudge{Judge: judge, logLines: s.options.LogLines}
 }
 
 func imagesOf(containers []workload.Container) (images []string) {

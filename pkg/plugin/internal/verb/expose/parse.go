@@ -8,6 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/document"
 )
 
 // errEmptySpec is an error for a file. In the annotation, no text asks for the default.
@@ -21,60 +23,62 @@ var armadaKeys = []string{
 
 // ParseSpec reads a spec, or an Armada job file with one job, from YAML or JSON.
 func ParseSpec(source io.Reader) (Spec, error) {
-	root, err := readDocument(source)
+	root, err := document.Read(source)
 	if err != nil {
 		return Spec{}, err
 	}
-	if root.empty() {
+	if root.Empty() {
 		return Spec{}, errEmptySpec
 	}
 	var spec Spec
 	top := jobReaders(&spec)
-	top["jobs"] = func(n node) error {
-		jobs := n.items()
+	top["jobs"] = func(n document.Node) error {
+		jobs := n.Items()
 		if len(jobs) != 1 {
-			return n.errorf("expected one job, and found %d", len(jobs))
+			return n.Errorf("expected one job, and found %d", len(jobs))
 		}
-		return jobs[0].read(jobReaders(&spec))
+		return jobs[0].Read(jobReaders(&spec))
 	}
-	if err := root.read(top); err != nil {
+	if err := root.Read(top); err != nil {
 		return Spec{}, err
 	}
 	// Falling back on every port would expose more than such a file asked for.
-	if !spec.ListsPorts() && root.hasAny(append([]string{"services", "ingress", "jobs"}, armadaKeys...)) {
+	if !spec.ListsPorts() && root.HasAny(append([]string{"services", "ingress", "jobs"}, armadaKeys...)) {
 		return Spec{}, errors.New("it lists no services and no ingress")
 	}
 	return spec, spec.Validate()
 }
 
-func jobReaders(spec *Spec) readers {
-	known := readers{
-		"services":        list(&spec.Services, serviceReader),
-		"ingress":         list(&spec.Ingress, ingressReader),
-		"domain":          scalar(&spec.Domain, func(text string) (string, error) { return NormalDomain(text), nil }),
-		"ingressClass":    scalar(&spec.IngressClass, asText),
-		"gateway":         scalar(&spec.Gateway, asText),
-		"publishNotReady": scalar(&spec.PublishNotReady, asBool),
-		"perIndex":        scalar(&spec.PerIndex, asBool),
+func jobReaders(spec *Spec) document.Readers {
+	known := document.Readers{
+		"services":        document.List(&spec.Services, serviceReader),
+		"ingress":         document.List(&spec.Ingress, ingressReader),
+		"domain":          document.Scalar(&spec.Domain, func(text string) (string, error) { return NormalDomain(text), nil }),
+		"ingressClass":    document.Scalar(&spec.IngressClass, document.AsText),
+		"gateway":         document.Scalar(&spec.Gateway, document.AsText),
+		"publishNotReady": document.Scalar(&spec.PublishNotReady, document.AsBool),
+		"perIndex":        document.Scalar(&spec.PerIndex, document.AsBool),
 	}
 	for _, key := range armadaKeys {
-		known[key] = func(node) error { return nil }
+		known[key] = func(document.Node) error { return nil }
 	}
 	return known
 }
 
-func portReader(port *intstr.IntOrString) func(node) error { return scalar(port, ParsePort) }
+func portReader(port *intstr.IntOrString) func(document.Node) error {
+	return document.Scalar(port, ParsePort)
+}
 
-func serviceReader(entry *ServiceEntry) func(node) error {
-	return func(n node) error {
+func serviceReader(entry *ServiceEntry) func(document.Node) error {
+	return func(n document.Node) error {
 		entry.Type = NodePort
-		err := n.read(readers{
-			"type":  scalar(&entry.Type, asArmadaType),
-			"ports": list(&entry.Ports, portReader),
-			"name":  scalar(&entry.Name, asText),
+		err := n.Read(document.Readers{
+			"type":  document.Scalar(&entry.Type, asArmadaType),
+			"ports": document.List(&entry.Ports, portReader),
+			"name":  document.Scalar(&entry.Name, document.AsText),
 		}, "type")
 		if err == nil && len(entry.Ports) == 0 && entry.Type != Headless {
-			return n.errorf("it lists no ports")
+			return n.Errorf("it lists no ports")
 		}
 		return err
 	}
@@ -92,15 +96,15 @@ func asArmadaType(text string) (ServiceType, error) {
 	}
 }
 
-func ingressReader(entry *IngressEntry) func(node) error {
-	return func(n node) error {
-		err := n.read(readers{
-			"ports":        list(&entry.Ports, portReader),
+func ingressReader(entry *IngressEntry) func(document.Node) error {
+	return func(n document.Node) error {
+		err := n.Read(document.Readers{
+			"ports":        document.List(&entry.Ports, portReader),
 			"annotations":  annotationsReader(&entry.Annotations),
-			"tlsEnabled":   scalar(&entry.TLS, asBool),
-			"certName":     scalar(&entry.CertName, asText),
-			"useClusterIP": scalar(&entry.UseClusterIP, asBool),
-			"type": scalar(new(bool), func(text string) (bool, error) {
+			"tlsEnabled":   document.Scalar(&entry.TLS, document.AsBool),
+			"certName":     document.Scalar(&entry.CertName, document.AsText),
+			"useClusterIP": document.Scalar(&entry.UseClusterIP, document.AsBool),
+			"type": document.Scalar(new(bool), func(text string) (bool, error) {
 				if text != "0" && !strings.EqualFold(text, "Ingress") {
 					return false, fmt.Errorf("%q is not Ingress; other types go under services", text)
 				}
@@ -108,23 +112,23 @@ func ingressReader(entry *IngressEntry) func(node) error {
 			}),
 		}, "tlsEnabled")
 		if err == nil && len(entry.Ports) == 0 {
-			return n.errorf("it lists no ports")
+			return n.Errorf("it lists no ports")
 		}
 		return err
 	}
 }
 
 // annotationsReader keeps keys and values exactly as they are written, numbers and booleans too.
-func annotationsReader(annotations *map[string]string) func(node) error {
-	return func(n node) error {
-		values, err := n.pairs(func(key node) (string, error) { return key.Value, nil })
+func annotationsReader(annotations *map[string]string) func(document.Node) error {
+	return func(n document.Node) error {
+		values, err := n.Pairs(func(key document.Node) (string, error) { return key.Value, nil })
 		*annotations = map[string]string{}
 		for key, value := range values {
 			if value.Kind != yaml.ScalarNode {
-				return value.errorf("expected a single value")
+				return value.Errorf("expected a single value")
 			}
 			(*annotations)[key] = value.Value
-			if value.empty() {
+			if value.Empty() {
 				(*annotations)[key] = "" // A blank, a ~ and JSON's null are one value.
 			}
 		}

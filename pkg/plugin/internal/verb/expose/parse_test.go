@@ -8,6 +8,8 @@ import (
 	"unicode/utf16"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/document"
 )
 
 const cleanSpec = `domain: jobs.example.com
@@ -106,7 +108,7 @@ func TestParseSpecNamesWhatIsWrong(t *testing.T) {
 		{"- a", "expected keys and values"},
 		{"# nothing", "empty"},
 		{"domain: [", "line 1"},
-		{"#" + strings.Repeat("x", maxSpecBytes), "larger than 1 MiB"},
+		{"#" + strings.Repeat("x", document.MaxBytes), "larger than 1 MiB"},
 		{"podSpec: " + strings.Repeat("[", 99) + strings.Repeat("]", 99), "too deeply"},
 		{"podSpec: &a [*a]", "too deeply"},
 		{aliasBomb(), "each time that an alias repeats one"},

@@ -46,6 +46,8 @@ type Run struct {
 	Moves []Move       `json:"moves"`
 	// Verdict says how its rollout ended, if a run has waited for that.
 	Verdict verdict.Verdict `json:"verdict,omitempty"`
+	// SkippedChecks are the names of those that it went without.
+	SkippedChecks []string `json:"skippedChecks,omitempty"`
 
 	entry record.Entry
 	// sortTime puts it in order with others' changes too.
@@ -138,8 +140,7 @@ func planRuns(memory record.Memory, wanted func(record.Entry) bool) Plan {
 func planChanges(ref cluster.Ref, memory record.Memory, changes timeline.Timeline, since time.Time) Plan {
 	p := planRuns(memory, func(entry record.Entry) bool { return !entry.Time.Before(since) })
 	for _, change := range slices.Backward(changes.Since(since)) {
-		// A run that only restarts pods has no entry.
-		if change.Write == nil || len(change.Write.Moves) == 0 {
+		if change.Write == nil {
 			p.Data.Changes = append(p.Data.Changes, change)
 			continue
 		}
@@ -176,6 +177,7 @@ func runOf(entry record.Entry) Run {
 		entry:    entry,
 		sortTime: entry.SortTime,
 	}
+	r.SkippedChecks = entry.SkippedChecks
 	for _, move := range entry.Moves {
 		r.Moves = append(r.Moves,
 			Move{Container: move.Container, From: move.From, To: move.To, Undoes: move.Undoes, State: move.State})

@@ -187,6 +187,8 @@ func (e *event) verdictCell() render.Cell {
 		return verdictCells[verdict.Failed]
 	case counts[verdict.Unknown] > 0:
 		return verdictCells[verdict.Unknown]
+	case slices.ContainsFunc(e.runs, func(run Run) bool { return len(run.SkippedChecks) > 0 }):
+		return render.Cell{Text: "checks skipped", Colour: render.Yellow}
 	case passed == 0:
 		return render.Cell{}
 	case unjudged > 0:

@@ -22,6 +22,8 @@ type namesake struct {
 	// unread says why it could not be looked at, and unhealthy why it is not fit to be promoted from.
 	unread    *reconcile.Finding
 	unhealthy string
+	// findings are about its checks.
+	findings []reconcile.Finding
 	// crashed tells of a crash that is too recent to rule out another.
 	crashed string
 	// running is keyed by container. A workload that never has pods of its own has none until others vouch for it.

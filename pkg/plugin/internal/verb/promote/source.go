@@ -45,6 +45,7 @@ func (s source) resolve(ctx context.Context, reads cluster.Reader, w workload.Wo
 		r.Add(reconcile.Warning(code.NoNamesake, w.Ref(),
 			"it has no container in common with its namesake in %s", from))
 	}
+	r.Add(n.findings...)
 	present := rollout.Present{Workload: w, Memory: record.Read(ctx, reads, w)}
 	if slices.ContainsFunc(selected, func(c workload.Container) bool { return image.DigestOf(c.Image) == "" }) {
 		var err error

@@ -6,13 +6,16 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
@@ -27,6 +30,7 @@ type Upstream struct {
 	// Namespace is where the namesakes are. If it is empty, each is in the namespace of its target.
 	Namespace string
 	Limits    verdict.Limits
+	Checks    *check.Runner
 	Now       func() time.Time
 
 	namesakes concurrent.Memo[cluster.Ref, namesake]
@@ -79,5 +83,33 @@ func (u *Upstream) observe(ctx context.Context, reads cluster.Reader, found clus
 	if judgement.PodsErr != nil {
 		return namesake{unread: new(reconcile.Failure(found.Ref(), judgement.PodsErr))}
 	}
-	return newNamesake(w, judgement, u.Limits.Soak, u.Now())
+	n := newNamesake(w, judgement, u.Limits.Soak, u.Now())
+	if n.unhealthy == "" && u.Checks != nil {
+		n.findings, n.unhealthy = u.runChecks(ctx, w, judgement.NewPods)
+	}
+	return n
+}
+
+// runChecks says why a namesake's checks have not all passed. Nothing is written to the source, or run for it.
+func (u *Upstream) runChecks(
+	ctx context.Context, w workload.Workload, pods []corev1.Pod,
+) (findings []reconcile.Finding, unhealthy string) {
+	chosen, findings := u.Checks.For(w)
+	checks, others := check.Split(chosen.Checks, check.Kind.Repeats)
+	if unrunnable, found := u.Checks.Unrunnable(w.Ref(), checks); found {
+		findings = append(findings, unrunnable)
+	}
+	if failure, invalid := reconcile.FirstError(findings); invalid {
+		return nil, failure.Message + "; " + failure.Hint
+	}
+	findings = append(findings, check.LeftOut(others, "the source is only read")...)
+	subject := check.SubjectOf(w.Ref(), pods, u.Now())
+	if len(checks) == 0 || len(subject.Pods) == 0 {
+		return findings, ""
+	}
+	if worst := check.Worst(check.Once(ctx, u.Checks, checks, subject)); worst.Outcome != check.Passed {
+		return findings, worst.Told()
+	}
+	return append(findings, reconcile.Note(code.CheckPassed, cluster.Ref{},
+		"the source has passed these checks: %s", reconcile.Some(check.Names(checks)))), ""
 }

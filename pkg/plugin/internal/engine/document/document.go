@@ -1,4 +1,5 @@
-package expose
+// Package document reads a YAML or JSON document that a person has written. Each error names its place.
+package document
 
 import (
 	"bytes"
@@ -15,30 +16,30 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Limits on a spec. No real one comes near them.
+// Limits on a document. No real one comes near them.
 const (
-	maxSpecBytes = 1 << 20
-	maxDepth     = 50
-	maxNodes     = 200_000
+	MaxBytes = 1 << 20
+	maxDepth = 50
+	maxNodes = 200_000
 )
 
-// node is a place in a YAML document, with the path that leads to it for error messages.
-type node struct {
+// Node is a place in a YAML document, with the path that leads to it for error messages.
+type Node struct {
 	*yaml.Node
 	path string
 }
 
-// readDocument returns the one document in source, or an empty node if there is none.
-func readDocument(source io.Reader) (node, error) {
-	text, err := io.ReadAll(io.LimitReader(source, maxSpecBytes+1))
+// Read returns the one document in source, or an empty node if there is none.
+func Read(source io.Reader) (Node, error) {
+	text, err := io.ReadAll(io.LimitReader(source, MaxBytes+1))
 	if err != nil {
-		return node{}, err
+		return Node{}, err
 	}
-	if len(text) > maxSpecBytes {
-		return node{}, errors.New("it is larger than 1 MiB")
+	if len(text) > MaxBytes {
+		return Node{}, errors.New("it is larger than 1 MiB")
 	}
 	text = jsonAsYAML(text)
-	root := node{Node: &yaml.Node{}}
+	root := Node{Node: &yaml.Node{}}
 	documents := yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		var document yaml.Node
@@ -48,14 +49,14 @@ func readDocument(source io.Reader) (node, error) {
 			return root, checkSize(root.Node, 0, &budget)
 		}
 		if err != nil {
-			return node{}, errors.New("it is not valid YAML or JSON: " + strings.TrimPrefix(err.Error(), "yaml: "))
+			return Node{}, errors.New("it is not valid YAML or JSON: " + strings.TrimPrefix(err.Error(), "yaml: "))
 		}
-		next := node{Node: document.Content[0]}
-		if next.empty() {
+		next := Node{Node: document.Content[0]}
+		if next.Empty() {
 			continue
 		}
-		if !root.empty() {
-			return node{}, next.errorf("there is more than one document")
+		if !root.Empty() {
+			return Node{}, next.Errorf("there is more than one document")
 		}
 		root = next
 	}
@@ -96,16 +97,18 @@ func checkSize(n *yaml.Node, depth int, budget *int) error {
 	return nil
 }
 
-func (n node) child(value *yaml.Node, step string) node {
+func (n Node) child(value *yaml.Node, step string) Node {
 	for value.Alias != nil {
 		value = value.Alias
 	}
-	return node{Node: value, path: strings.TrimPrefix(n.path+step, ".")}
+	return Node{Node: value, path: strings.TrimPrefix(n.path+step, ".")}
 }
 
-func (n node) empty() bool { return n.Kind == 0 || n.Tag == "!!null" }
+// Empty reports whether there is no value, or a null.
+func (n Node) Empty() bool { return n.Kind == 0 || n.Tag == "!!null" }
 
-func (n node) errorf(format string, args ...any) error {
+// Errorf returns an error that starts with the node's place.
+func (n Node) Errorf(format string, args ...any) error {
 	place := fmt.Sprintf("line %d", n.Line)
 	if n.path != "" {
 		place += ", " + n.path
@@ -113,18 +116,18 @@ func (n node) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %s", place, fmt.Sprintf(format, args...))
 }
 
-// pairs returns a mapping's values, under its keys as normalise spells them.
-func (n node) pairs(normalise func(key node) (string, error)) (map[string]node, error) {
-	if n.Kind != yaml.MappingNode && !n.empty() {
-		return nil, n.errorf("expected keys and values")
+// Pairs returns a mapping's values, under its keys as normalise spells them.
+func (n Node) Pairs(normalise func(key Node) (string, error)) (map[string]Node, error) {
+	if n.Kind != yaml.MappingNode && !n.Empty() {
+		return nil, n.Errorf("expected keys and values")
 	}
-	own := map[string]node{}
-	inherited := map[string]node{}
+	own := map[string]Node{}
+	inherited := map[string]Node{}
 	for pair := range slices.Chunk(n.Content, 2) {
 		key := n.child(pair[0], "")
 		if key.Tag == "!!merge" {
-			for _, source := range slices.Backward(n.child(pair[1], "").items()) {
-				merged, err := source.pairs(normalise)
+			for _, source := range slices.Backward(n.child(pair[1], "").Items()) {
+				merged, err := source.Pairs(normalise)
 				if err != nil {
 					return nil, err
 				}
@@ -137,7 +140,7 @@ func (n node) pairs(normalise func(key node) (string, error)) (map[string]node, 
 			return nil, err
 		}
 		if _, repeated := own[name]; repeated {
-			return nil, key.errorf("key %q is given twice", key.Value)
+			return nil, key.Errorf("key %q is given twice", key.Value)
 		}
 		own[name] = n.child(pair[1], "."+name)
 	}
@@ -145,20 +148,20 @@ func (n node) pairs(normalise func(key node) (string, error)) (map[string]node, 
 	return inherited, nil
 }
 
-func (n node) folded() string { return strings.ToLower(strings.TrimSpace(n.Value)) }
+func (n Node) folded() string { return strings.ToLower(strings.TrimSpace(n.Value)) }
 
-// hasAny reports whether a mapping that has been read has one of the keys, even with no value.
-func (n node) hasAny(keys []string) bool {
-	given, _ := n.pairs(func(key node) (string, error) { return key.folded(), nil })
+// HasAny reports whether a mapping that has been read has one of the keys, even with no value.
+func (n Node) HasAny(keys []string) bool {
+	given, _ := n.Pairs(func(key Node) (string, error) { return key.folded(), nil })
 	return slices.ContainsFunc(keys, func(key string) bool { return given[strings.ToLower(key)].Node != nil })
 }
 
-// items returns a list's items. A lone value counts as a list of one.
-func (n node) items() []node {
+// Items returns a list's items. A lone value counts as a list of one.
+func (n Node) Items() []Node {
 	if n.Kind != yaml.SequenceNode {
-		return []node{n}
+		return []Node{n}
 	}
-	items := make([]node, len(n.Content))
+	items := make([]Node, len(n.Content))
 	for i, item := range n.Content {
 		items[i] = n.child(item, fmt.Sprintf("[%d]", i))
 	}
