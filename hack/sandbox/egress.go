@@ -15,7 +15,7 @@ egressSelections:
   connection: {proxyProtocol: HTTPConnect, transport: {uds: {udsName: %q}}}
 `
 
-// serveEgress has network carry the API server's connections into the cluster. It returns the server's setting for that.
+// serveEgress has network carry the API server's connections into the cluster. It returns the setting for that.
 func (c *controlPlane) serveEgress(network http.Handler) (configFile string, err error) {
 	socket := filepath.Join(c.reaper.dir, "egress")
 	if c.egress, err = net.Listen("unix", socket); err != nil {

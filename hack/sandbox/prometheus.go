@@ -31,7 +31,10 @@ scrape_configs: [{job_name: pods, static_configs: [{targets: [%q]}]}]
 
 // prometheusObjects put a Service before it. Their pod only passes connections on.
 const prometheusObjects = `
-{apiVersion: v1, kind: Service, metadata: {name: prometheus}, spec: {selector: {app: prometheus}, ports: [{port: 9090}]}}
+apiVersion: v1
+kind: Service
+metadata: {name: prometheus}
+spec: {selector: {app: prometheus}, ports: [{port: 9090}]}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -96,7 +99,10 @@ func (s *Sandbox) awaitScrape(ctx context.Context) error {
 	query := map[string]string{"query": "rate(requests_total[1m])"}
 	var last []byte
 	scraped := func(ctx context.Context) (bool, error) {
-		last, _ = s.Client.CoreV1().Services("monitoring").ProxyGet("", "prometheus", "9090", "api/v1/query", query).DoRaw(ctx)
+		last, _ = s.Client.CoreV1().
+			Services("monitoring").
+			ProxyGet("", "prometheus", "9090", "api/v1/query", query).
+			DoRaw(ctx)
 		return bytes.Contains(last, []byte(`"value"`)), nil
 	}
 	if err := wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, startTimeout, true, scraped); err != nil {

@@ -71,7 +71,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		return nil, err
 	}
 	s := &Sandbox{cancel: func() {}}
-	s.prometheus = func() (string, error) { return "", errors.New("a sandbox without controllers has no pods to scrape") }
+	s.prometheus = func() (string, error) { return "", errors.New("this sandbox has no node to scrape") }
 	if s.Dir, err = os.MkdirTemp("", "kubectl-deploy-sandbox-"); err != nil {
 		return nil, err
 	}

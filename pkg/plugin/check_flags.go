@@ -59,7 +59,11 @@ func (f *checkFlags) toSettings(env environment, logLines int) (settings check.S
 	}
 	if f.prometheus != "" {
 		token, tenant := os.Getenv(prometheusTokenSetting), os.Getenv(prometheusTenantSetting)
-		settings.Prometheus, err = check.ParsePrometheus(f.prometheus, strings.TrimSpace(token), strings.TrimSpace(tenant))
+		settings.Prometheus, err = check.ParsePrometheus(
+			f.prometheus,
+			strings.TrimSpace(token),
+			strings.TrimSpace(tenant),
+		)
 		if err != nil {
 			return settings, fmt.Errorf("--prometheus: %w", err)
 		}

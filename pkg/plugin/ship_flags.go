@@ -37,7 +37,8 @@ func (f *shipFlags) addTo(command *cobra.Command) {
 		flags.BoolVar(&f.rollback, "rollback-on-failure", false,
 			"Wait, and restore the earlier images if the rollout fails")
 		addJudgeFlags(flags, &options.Limits, &options.LogLines)
-		flags.Lookup("soak").Usage = "Wait, and have the new pods stay ready with no restart for this long; 0 turns that off"
+		flags.Lookup("soak").Usage =
+			"Wait, and have the new pods stay ready with no restart for this long; 0 turns that off"
 	})
 }
 

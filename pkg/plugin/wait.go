@@ -108,8 +108,9 @@ func (f *waitCommandFlags) complete(args []string) (err error) {
 		return err
 	}
 	unselected := len(args) == 0 && !selection.Searches() && !selection.HasFiles()
+	namesObjects := selection.HasFiles() || len(args) > 1 || slices.ContainsFunc(args, cluster.HasType)
 	switch {
-	case request.Owner.Name != "" && (selection.HasFiles() || len(args) > 1 || slices.ContainsFunc(args, cluster.HasType)):
+	case request.Owner.Name != "" && namesObjects:
 		return fmt.Errorf("%s is a selection, so it cannot be combined with names or files", request.Owner)
 	case request.Owner.Name != "":
 		selection.All = selection.Selector == ""

@@ -87,7 +87,10 @@ type kubelet struct {
 
 // Run takes every pod through its life, and serves its logs, until ctx ends.
 func Run(
-	ctx context.Context, client kubernetes.Interface, network *Network, pull func(image string) (registry.Pulled, error),
+	ctx context.Context,
+	client kubernetes.Interface,
+	network *Network,
+	pull func(image string) (registry.Pulled, error),
 ) {
 	k := &kubelet{client: client, pull: pull}
 	logs := k.startServer(ctx)

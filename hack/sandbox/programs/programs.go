@@ -129,7 +129,16 @@ func (b bundle) install(ctx context.Context, dir string) error {
 		if err != nil {
 			continue
 		}
-		args := []string{"create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}
+		args := []string{
+			"create",
+			"--yes",
+			"--quiet",
+			"--prefix",
+			dir,
+			"--override-channels",
+			"--channel",
+			"conda-forge",
+		}
 		output, err := exec.CommandContext(ctx, installer, append(args, b.packages...)...).CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("%s: %w\n%s", name, err, output)

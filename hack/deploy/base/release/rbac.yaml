@@ -28,6 +28,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: kubectl-deploy-release-trusted}
 rules:
-- {apiGroups: [""], resources: [secrets, pods/log, pods/proxy], verbs: [get]}
+- {apiGroups: [""], resources: [secrets, pods/log], verbs: [get]}
 - {apiGroups: [""], resources: [pods], verbs: [delete]}
 - {apiGroups: [batch], resources: [jobs], verbs: [get, create, delete]}
+- {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}

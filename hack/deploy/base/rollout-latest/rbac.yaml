@@ -47,7 +47,7 @@ kind: ClusterRole
 metadata: {name: kubectl-deploy-rollout-latest-trusted}
 rules:
 - apiGroups: [""]
-  resources: [secrets, pods/proxy]
+  resources: [secrets]
   verbs: [get]
 - apiGroups: [""]
   resources: [pods]
@@ -55,3 +55,6 @@ rules:
 - apiGroups: [batch]
   resources: [jobs]
   verbs: [get, create, delete]
+- apiGroups: [""]
+  resources: [pods/portforward]
+  verbs: [get, create]

@@ -27,4 +27,5 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: kubectl-deploy-wait-trusted}
 rules:
-- {apiGroups: [""], resources: [pods/log, pods/proxy], verbs: [get]}
+- {apiGroups: [""], resources: [pods/log], verbs: [get]}
+- {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}

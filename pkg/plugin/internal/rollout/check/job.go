@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// jobLabel holds the name of the check that a Job was made for.
+	// jobLabel marks the Job of a check, and holds the name of its CronJob.
 	jobLabel = "kubectl-deploy/check"
 	// jobLifetime is how long a Job may run unless its template says, and how long one that has failed is kept.
 	jobLifetime = time.Hour
@@ -31,7 +31,7 @@ func (r *Runner) runJob(ctx context.Context, c Check, subject Subject) Result {
 		return c.result().because(Unknown, "%s", cluster.Explain(err))
 	}
 	engine := reconcile.Engine{Writer: r.client, NewReader: r.newReader}
-	job, failure := engine.ApplyOne(ctx, reconcile.Change{Action: reconcile.Create, Object: jobOf(c, cronJob)})
+	job, failure := engine.ApplyOne(ctx, reconcile.Change{Action: reconcile.Create, Object: jobOf(cronJob)})
 	if failure != nil {
 		return c.result().because(Unknown, "its Job could not be made: %s", failure.Message)
 	}
@@ -47,9 +47,9 @@ func (r *Runner) runJob(ctx context.Context, c Check, subject Subject) Result {
 
 func (r *Runner) newReader() cluster.Reader { return r.client.NewReader(nil) }
 
-func jobOf(c Check, cronJob cluster.Object) cluster.Object {
+func jobOf(cronJob cluster.Object) cluster.Object {
 	job := task.FromCronJob(cronJob, "check-"+rand.String(5))
-	job.Label(jobLabel, c.Name)
+	job.Label(jobLabel, cronJob.GetName())
 	job.Set(int(jobLifetime.Seconds()), "spec", "ttlSecondsAfterFinished")
 	if deadline, _ := cluster.Decode[int64](job, "spec", "activeDeadlineSeconds"); deadline == 0 {
 		job.Set(int(jobLifetime.Seconds()), "spec", "activeDeadlineSeconds")

@@ -12,7 +12,11 @@ import (
 )
 
 func TestTheQueryAsSent(t *testing.T) {
-	subject := Subject{Workload: cluster.Deployments.Ref("shop", `a"b`), Pods: readyPods("a.b-1", "c"), Window: 90 * time.Second}
+	subject := Subject{
+		Workload: cluster.Deployments.Ref("shop", `a"b`),
+		Pods:     readyPods("a.b-1", "c"),
+		Window:   90 * time.Second,
+	}
 	got := Metric{Query: `f(x{n="${namespace}",w="${workload}",p=~"${pods}"}[${window}], "${1}")`}.expand(subject)
 	if want := `f(x{n="shop",w="a\"b",p=~"a[.]b-1|c"}[90s], "${1}")`; got != want {
 		t.Errorf("got %s, want %s", got, want)

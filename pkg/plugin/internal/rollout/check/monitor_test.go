@@ -66,7 +66,11 @@ func TestWhatRepeatedAnswersComeTo(t *testing.T) {
 		"F": Failed, "PPPPF": Failed, "FPFPF": Failed, "FUFUF": Failed,
 		"U": Unknown, "FFU": Unknown, "PPPU": Unknown,
 	} {
-		got, took := monitor(t, Check{Name: "c", Kind: KindHTTP}, &script{outcomes: map[string]string{"a": "P", "b": answers}})
+		got, took := monitor(
+			t,
+			Check{Name: "c", Kind: KindHTTP},
+			&script{outcomes: map[string]string{"a": "P", "b": answers}},
+		)
 		if got.Outcome != want || want == Passed && took < 5*time.Second {
 			t.Errorf("%s: got %s after %s, want %s", answers, got.Outcome, took, want)
 		}

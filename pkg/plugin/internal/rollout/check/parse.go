@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -20,8 +22,11 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/task"
 )
 
-// maxChecks bounds what one document can have the plugin send.
-const maxChecks = 100
+const (
+	// maxChecks bounds what one document can have the plugin send.
+	maxChecks     = 100
+	maxNameLength = 63
+)
 
 // origin says who has written a document, and so what it may hold.
 type origin int
@@ -49,7 +54,8 @@ func parse(source io.Reader, from origin) (checks []Check, _ error) {
 	}
 	// A later version may have keys that this one does not know, so its number is read first.
 	keys, _ := root.Pairs(func(key document.Node) (string, error) { return strings.ToLower(key.Value), nil })
-	if version, given := keys["version"]; given && !version.Empty() && strings.TrimSpace(version.Value) != "1" {
+	version, given := keys["version"]
+	if given && !version.Empty() && strings.TrimSuffix(strings.TrimSpace(version.Value), ".0") != "1" {
 		return nil, version.Errorf("this release of the plugin reads only version 1")
 	}
 	readCheck := func(c *Check) func(document.Node) error {
@@ -111,8 +117,9 @@ func parseName(text string) (string, error) {
 	if text == AllChecks {
 		return "", fmt.Errorf("%q is what --skip-checks calls every check", text)
 	}
-	if len(validation.IsValidLabelValue(text)) > 0 {
-		return "", fmt.Errorf("%.70q is not a name of at most 63 letters, digits, dashes, dots and underscores", text)
+	unfit := func(r rune) bool { return r == ',' || !unicode.IsPrint(r) }
+	if utf8.RuneCountInString(text) > maxNameLength || strings.ContainsFunc(text, unfit) {
+		return "", fmt.Errorf("%.70q is not one line of at most %d characters, without a comma", text, maxNameLength)
 	}
 	return text, nil
 }

@@ -89,7 +89,8 @@ func FuzzAWorkloadsChecksStayWithItsPods(f *testing.F) {
 		checks, err := parse(strings.NewReader(text), fromWorkload)
 		for _, c := range checks {
 			address, parseErr := url.Parse("https://server/pod/proxy" + c.HTTP.Path)
-			stays := parseErr == nil && address.Host == "server" && strings.HasPrefix(path.Clean(address.Path), "/pod/proxy")
+			stays := parseErr == nil && address.Host == "server" &&
+				strings.HasPrefix(path.Clean(address.Path), "/pod/proxy")
 			if err == nil && (c.Kind == KindCommand || !stays) {
 				t.Errorf("%q gives %+v", text, c)
 			}

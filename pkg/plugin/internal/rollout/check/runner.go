@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -67,6 +68,8 @@ type Runner struct {
 	// context is the kubeconfig's, if the user has named it.
 	context  string
 	requests chan struct{}
+	// mayNotForward says that the last HTTP check was refused a forwarded port, and went through the proxy.
+	mayNotForward atomic.Bool
 }
 
 // NewRunner returns the Runner of one cluster. It sends no request.

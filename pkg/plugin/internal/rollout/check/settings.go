@@ -13,7 +13,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 )
 
-// AllChecks, among those to skip, stands for every one.
+// AllChecks stands for every one among those to skip.
 const AllChecks = "all"
 
 // Settings is what the user asked of the checks of a run.
@@ -64,7 +64,12 @@ func (s Settings) For(w workload.Workload) (chosen Chosen, _ []reconcile.Finding
 		return chosen, nil
 	}
 	return chosen, []reconcile.Finding{
-		reconcile.Warning(code.ChecksSkipped, cluster.Ref{}, "going without these checks: %s", reconcile.Some(chosen.Skipped)),
+		reconcile.Warning(
+			code.ChecksSkipped,
+			cluster.Ref{},
+			"going without these checks: %s",
+			reconcile.Some(chosen.Skipped),
+		),
 	}
 }
 
@@ -92,7 +97,7 @@ func (s Settings) Unrunnable(ref cluster.Ref, checks []Check) (reconcile.Finding
 		return reconcile.Finding{}, false
 	}
 	return reconcile.Error(code.CheckBroken, ref, "check %s has no Prometheus to ask", checks[i].Name).
-		WithHint("pass --prometheus, or --skip-checks=%s", checks[i].Name), true
+		WithHint("pass --prometheus, or --skip-checks=%s", reconcile.ShellWord(checks[i].Name)), true
 }
 
 // Unused warns of each given check that none of the selected workloads has, as after a slip in its name.

@@ -56,13 +56,8 @@ func (j *Judge) checksAreOpen() bool {
 	return len(j.checkResults) > 0 && check.Worst(j.checkResults).Outcome != check.Passed
 }
 
-// failedCheck returns one that has failed the rollout.
-func failedCheck(results []check.Result) (check.Result, bool) {
-	i := slices.IndexFunc(results, func(result check.Result) bool { return result.Outcome == check.Failed })
-	if i < 0 {
-		return check.Result{}, false
-	}
-	return results[i], true
+func (j Judgement) hasFailedCheck() bool {
+	return len(j.Checks) > 0 && check.Worst(j.Checks).Outcome == check.Failed
 }
 
 // whyChecksAreFutile is for checks that the earlier template would fail just the same.
@@ -81,7 +76,7 @@ func (j *Judge) whyChecksAreFutile() (reason string) {
 
 // FailureCode is that of the finding for a rollout that has failed.
 func (j Judgement) FailureCode() code.Code {
-	if _, failed := failedCheck(j.Checks); failed {
+	if j.hasFailedCheck() {
 		return code.CheckFailed
 	}
 	return code.RolloutFailed
@@ -89,8 +84,7 @@ func (j Judgement) FailureCode() code.Code {
 
 // Evidence gathers what shows why a rollout has not passed: that of its checks if they decided, or else of its pods.
 func (j Judgement) Evidence(ctx context.Context, reads cluster.Reader, logLines int) []reconcile.Evidence {
-	_, failed := failedCheck(j.Checks)
-	if failed || len(j.Checks) > 0 && j.Controller.State.AtRest() && len(j.Problems) == 0 {
+	if j.hasFailedCheck() || len(j.Checks) > 0 && j.Controller.State.AtRest() && len(j.Problems) == 0 {
 		return check.Evidence(j.Checks)
 	}
 	if !j.Object.Exists() {

@@ -107,7 +107,9 @@ func Judge(ctx context.Context, selected []*fleet.Site, o Options) (outcome flee
 		outcome.Results = append(outcome.Results, results...)
 		if len(results) > 0 && !slices.ContainsFunc(results, isJudged) {
 			unjudged := reconcile.Error(code.NothingJudged, cluster.Ref{}, "nothing that is selected could be judged")
-			outcome.Findings = append(outcome.Findings, reconcile.InContext(s.Context, []reconcile.Finding{unjudged})...)
+			outcome.Findings = append(
+				outcome.Findings,
+				reconcile.InContext(s.Context, []reconcile.Finding{unjudged})...)
 		}
 	}
 	return outcome

@@ -27,7 +27,11 @@ func TestArrival(t *testing.T) {
 		{"other/app:2", "app:2", "not a user"},
 	} {
 		images, err := image.ParseGiven([]string{fakeregistry.Long(c.given)})
-		state := Options{Images: images}.arrivalAt([]workload.Container{{Name: "c", Image: fakeregistry.Long(c.template)}})
+		state := Options{
+			Images: images,
+		}.arrivalAt(
+			[]workload.Container{{Name: "c", Image: fakeregistry.Long(c.template)}},
+		)
 		got := "present"
 		switch {
 		case !state.applies():
@@ -78,7 +82,11 @@ func TestANewObjectGetsTimeForItsFirstStatus(t *testing.T) {
 	now := time.Now()
 	j := statusJudge{statusDue: now.Add(time.Second)}
 	widget := fixture.Object(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}}")
-	early, late := j.look(wait.Snapshot{Object: widget, Now: now}), j.look(wait.Snapshot{Object: widget, Now: j.statusDue})
+	early, late := j.look(
+		wait.Snapshot{Object: widget, Now: now},
+	), j.look(
+		wait.Snapshot{Object: widget, Now: j.statusDue},
+	)
 	if early.State != workload.Pending || late.State != workload.Passive {
 		t.Errorf("got %s, and then %s", early.State, late.State)
 	}
@@ -91,7 +99,9 @@ func TestAJobThatIsDeletedKeepsTheEndThatWasSeen(t *testing.T) {
 		"{type: Complete, status: 'True'}":      verdict.Passed,
 		"{type: FailureTarget, status: 'True'}": verdict.Failed,
 	} {
-		j := jobJudge{job: fixture.Object(t, "{apiVersion: batch/v1, kind: Job, status: {conditions: ["+conditions+"]}}")}
+		j := jobJudge{
+			job: fixture.Object(t, "{apiVersion: batch/v1, kind: Job, status: {conditions: ["+conditions+"]}}"),
+		}
 		if got := j.conclude(workload.Superseded.Because("it was deleted")).Verdict; got != want {
 			t.Errorf("%q: got %s, want %s", conditions, got, want)
 		}

@@ -58,8 +58,12 @@ func (s *search) ofFlux(ctx context.Context, reads cluster.Reader, found []clust
 	return append(targets, releases...)
 }
 
-// helmReleaseOf returns the HelmRelease that has deployed an object, if that is the owner's. It can be in any namespace.
-func (s *search) helmReleaseOf(ctx context.Context, reads cluster.Reader, object cluster.Object) (cluster.Object, bool) {
+// helmReleaseOf returns the HelmRelease that has deployed an object, if that is the owner's.
+func (s *search) helmReleaseOf(
+	ctx context.Context,
+	reads cluster.Reader,
+	object cluster.Object,
+) (cluster.Object, bool) {
 	mark, marked := owner.OfKind(owner.FluxHelmRelease, object)
 	if !marked || s.Owner.Kind == owner.FluxHelmRelease && !s.Owner.Owns(object) {
 		return cluster.Object{}, false

@@ -63,7 +63,8 @@ func mayHaveVerdict(manifest cluster.Object) bool {
 
 func isBuiltIn(object cluster.Object) bool {
 	group := object.GroupVersionKind().Group
-	return scheme.Scheme.IsGroupRegistered(group) || group == "apiextensions.k8s.io" || group == "apiregistration.k8s.io"
+	return scheme.Scheme.IsGroupRegistered(group) ||
+		group == "apiextensions.k8s.io" || group == "apiregistration.k8s.io"
 }
 
 func (s *search) narrow(ctx context.Context, reads cluster.Reader, found, _ []cluster.Target) []cluster.Target {

@@ -75,7 +75,9 @@ func (s *site) newSubject(ctx context.Context, reads cluster.Reader, target clus
 		it.known.Data.Arrived = new(state.complete())
 	}
 	for _, given := range state.uncompared {
-		it.known.Add(reconcile.Note(code.NotChecked, ref, "it has only the tag of %s, so no digest was compared", given))
+		it.known.Add(
+			reconcile.Note(code.NotChecked, ref, "it has only the tag of %s, so no digest was compared", given),
+		)
 	}
 	switch {
 	case apierrors.IsForbidden(target.Err) && target.GetName() != "" && !mayHaveStatus(ctx, reads, target.Object):

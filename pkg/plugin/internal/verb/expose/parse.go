@@ -50,10 +50,11 @@ func ParseSpec(source io.Reader) (Spec, error) {
 }
 
 func jobReaders(spec *Spec) document.Readers {
+	asDomain := func(text string) (string, error) { return NormalDomain(text), nil }
 	known := document.Readers{
 		"services":        document.List(&spec.Services, serviceReader),
 		"ingress":         document.List(&spec.Ingress, ingressReader),
-		"domain":          document.Scalar(&spec.Domain, func(text string) (string, error) { return NormalDomain(text), nil }),
+		"domain":          document.Scalar(&spec.Domain, asDomain),
 		"ingressClass":    document.Scalar(&spec.IngressClass, document.AsText),
 		"gateway":         document.Scalar(&spec.Gateway, document.AsText),
 		"publishNotReady": document.Scalar(&spec.PublishNotReady, document.AsBool),

@@ -66,11 +66,11 @@ type Move struct {
 	State  record.State `json:"state"`
 }
 
-// Plan and Result are the engine's, with this package's data.
-type (
-	Plan   = reconcile.Plan[Details]
-	Result = reconcile.Result[Details]
-)
+// Plan is the engine's, with this package's data.
+type Plan = reconcile.Plan[Details]
+
+// Result is the engine's, with this package's data.
+type Result = reconcile.Result[Details]
 
 // Verb returns the verb that reads what has changed in the selected workloads since a moment, which may be zero.
 func Verb(selection cluster.Selection, since time.Time) run.Verb[Details] {

@@ -60,5 +60,8 @@ func has(c rollout.Container, pinned string) bool {
 }
 
 func runsRejectedImage(item Item) bool {
-	return slices.ContainsFunc(item.Findings, func(f reconcile.Finding) bool { return f.Code == code.RejectedImageIsBack })
+	return slices.ContainsFunc(
+		item.Findings,
+		func(f reconcile.Finding) bool { return f.Code == code.RejectedImageIsBack },
+	)
 }

@@ -44,7 +44,11 @@ func (s source) whatServes(
 	}
 	note := reconcile.Note(code.WhatServes, about, "%s", message)
 	if run, found := runThatShipped(left, memory, undone); found {
-		return note.WithCommand("to go further back: kubectl deploy undo --run %s %s", reconcile.ShellWord(run), selection)
+		return note.WithCommand(
+			"to go further back: kubectl deploy undo --run %s %s",
+			reconcile.ShellWord(run),
+			selection,
+		)
 	}
 	return note.WithCommand("no run goes further back; see what else has changed: kubectl deploy history %s", selection)
 }
