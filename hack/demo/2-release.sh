@@ -28,3 +28,7 @@ quietly kubectl patch deploy/api --type=json \
 quietly kubectl rollout status deploy/api
 show sandbox push "$api:1.5.0" --answers=500
 show_failing kubectl deploy release "$api:1.5.0" deploy/api --check-http=8080/cart --rollback-on-failure --soak=2s
+
+say "With a canary, a bad image is found before it replaces a serving pod."
+show sandbox push "$api:1.5.1" --answers=500
+show_failing kubectl deploy release "$api:1.5.1" deploy/api --check-http=8080/cart --canary=1 --soak=2s

@@ -76,6 +76,7 @@ func (c *controlPlane) start(
 		Set("egress-selector-config-file", egress).
 		Set("token-auth-file", tokens).
 		Set("shutdown-watch-termination-grace-period", "1s").
+		Append("enable-admission-plugins", "OwnerReferencesPermissionEnforcement"). // As OpenShift does.
 		Append("disable-admission-plugins", "TaintNodesByCondition")
 	if c.config, err = c.environment.Start(); err != nil {
 		return fmt.Errorf("starting etcd and kube-apiserver: %w", err)

@@ -61,6 +61,12 @@ func flagReference() string {
 	fmt.Fprintf(&page, "\n## Check flags\n\n%s\n\n```text\n%s```\n",
 		"`rollout-latest`, `release`, `promote` and `wait` have these.",
 		splitFlags(release)[checkMark].FlagUsagesWrapped(width))
+	fmt.Fprintf(
+		&page,
+		"\n## Canary and migration flags\n\n%s\n\n```text\n%s```\n",
+		"`rollout-latest`, `release` and `promote` have these.",
+		splitFlags(release)[preludeMark].FlagUsagesWrapped(width),
+	)
 	fmt.Fprintf(&page, "\n## Gate flags\n\n%s\n\n```text\n%s```\n",
 		"`rollout-latest`, `release` and `promote` have these.", gates.FlagUsagesWrapped(width))
 	fmt.Fprintf(&page, "\n## Registry and rollout flags\n\n%s\n\n```text\n%s```\n",

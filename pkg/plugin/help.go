@@ -35,6 +35,7 @@ func printUsage(command *cobra.Command, width int) error {
 	byMark := splitFlags(command)
 	section("Flags", byMark[ownMark].FlagUsagesWrapped(width))
 	section("Check flags", byMark[checkMark].FlagUsagesWrapped(width))
+	section("Canary and migration flags", byMark[preludeMark].FlagUsagesWrapped(width))
 	section("Gate flags", byMark[gateMark].FlagUsagesWrapped(width))
 	section("Registry and rollout flags", byMark[shippingMark].FlagUsagesWrapped(width))
 	section("Shared flags", byMark[sharedMark].FlagUsagesWrapped(width))
@@ -58,6 +59,7 @@ func verbsIn(command *cobra.Command, group string) string {
 const (
 	ownMark      = ""
 	checkMark    = "kubectl-deploy/check"
+	preludeMark  = "kubectl-deploy/prelude"
 	gateMark     = "kubectl-deploy/gate"
 	sharedMark   = "kubectl-deploy/shared"
 	shippingMark = "kubectl-deploy/shipping"
@@ -77,7 +79,7 @@ func markAs(mark string, flags *pflag.FlagSet, add func()) {
 
 func splitFlags(command *cobra.Command) map[string]*pflag.FlagSet {
 	byMark := map[string]*pflag.FlagSet{}
-	for _, mark := range []string{ownMark, checkMark, gateMark, shippingMark, sharedMark} {
+	for _, mark := range []string{ownMark, checkMark, preludeMark, gateMark, shippingMark, sharedMark} {
 		byMark[mark] = pflag.NewFlagSet(mark, pflag.ContinueOnError)
 	}
 	command.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {

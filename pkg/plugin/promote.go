@@ -42,9 +42,7 @@ Give --from, --from-context or both.`,
 		},
 		ValidArgsFunction: completeObjects(env, rollout.Types...),
 	}
-	f.addTo(command)
-	f.gates.addTo(command)
-	f.checks.addTo(command.Flags())
+	f.addToForward(command)
 	addContainerFlag(command, env, &f.request.Containers)
 	flags := command.Flags()
 	flags.StringVar(&f.from, "from", "", "The `NAMESPACE` to take the images from")

@@ -38,9 +38,7 @@ nothing is written.`,
 		},
 		ValidArgsFunction: completeRelease(env),
 	}
-	f.addTo(command)
-	f.gates.addTo(command)
-	f.checks.addTo(command.Flags())
+	f.addToForward(command)
 	addContainerFlag(command, env, &f.request.Containers)
 	flags := command.Flags()
 	flags.BoolVar(&f.request.Force, "force", false,

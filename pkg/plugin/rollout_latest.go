@@ -51,8 +51,6 @@ track.kubectl-deploy/CONTAINER, or --track, gives it another policy.`,
 		},
 	}
 	f.addTo(command)
-	f.gates.addTo(command)
-	f.checks.addTo(command.Flags())
 	addContainerFlag(command, env, &f.request.Containers)
 	command.ValidArgsFunction = completeObjects(env, rollout.Types...)
 	completeValues(command, "track", "digest", "patch", "minor", "major", "off")
@@ -60,7 +58,7 @@ track.kubectl-deploy/CONTAINER, or --track, gives it another policy.`,
 }
 
 func (f *rolloutFlags) addTo(command *cobra.Command) {
-	f.shipFlags.addTo(command)
+	f.addToForward(command)
 	f.watch.addTo(command)
 	flags := command.Flags()
 	flags.StringVar(&f.track, "track", "", "The `POLICY` for this run: "+image.PolicyForms)

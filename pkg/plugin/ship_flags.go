@@ -18,9 +18,10 @@ type shipFlags struct {
 	commonFlags
 	registry registryFlags
 	waves    waveFlags
-	// gates and checks are bound by every verb but undo, which is never held.
+	// gates, checks and preludes are bound by every verb but undo, which is never held.
 	gates    gateFlags
 	checks   checkFlags
+	preludes preludeFlags
 	shipping rollout.Options
 	rollback bool
 }
@@ -40,6 +41,14 @@ func (f *shipFlags) addTo(command *cobra.Command) {
 		flags.Lookup("soak").Usage =
 			"Wait, and have the new pods stay ready with no restart for this long; 0 turns that off"
 	})
+}
+
+// addToForward is addTo for a verb that ships new images, as every one but undo does.
+func (f *shipFlags) addToForward(command *cobra.Command) {
+	f.addTo(command)
+	f.gates.addTo(command)
+	f.checks.addTo(command.Flags())
+	f.preludes.addTo(command.Flags())
 }
 
 func addContainerFlag(command *cobra.Command, env environment, names *rollout.ContainerNames) {
@@ -88,10 +97,13 @@ func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {
 	if err := f.waves.complete(options, f.contexts, f.watch.enabled); err != nil {
 		return err
 	}
+	if err := f.preludes.complete(options); err != nil {
+		return err
+	}
 	if f.rollback {
 		options.OnFailure = max(options.OnFailure, rollout.RollBackFailed)
 	}
-	f.wait.wait = f.wait.wait || options.Staged || f.rollback || f.checks.given() ||
+	f.wait.wait = f.wait.wait || options.Staged || f.rollback || f.checks.given() || f.preludes.given() ||
 		flags.Changed("soak") && options.Soak > 0
 	switch {
 	case f.wait.requested() && f.watch.enabled:

@@ -33,7 +33,7 @@ func (f *waveFlags) complete(options *rollout.Options, contexts contextFlags, wa
 	if f.batch == "" {
 		return nil
 	}
-	if options.Batch, err = rollout.ParseBatchSize(f.batch); err != nil {
+	if options.Batch, err = rollout.ParseShare(f.batch); err != nil {
 		return fmt.Errorf("--batch: %w", err)
 	}
 	return nil

@@ -23,12 +23,16 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubectl-
 subjects: [{kind: ServiceAccount, name: release}]
 ---
 # Bind this with a RoleBinding in each namespace whose pull secrets or logs are needed, whose workloads
-# have checks, or whose StatefulSets are to be freed of a broken pod.
+# have checks, canaries or migrations, or whose StatefulSets are to be freed of a broken pod.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: kubectl-deploy-release-trusted}
 rules:
 - {apiGroups: [""], resources: [secrets, pods/log], verbs: [get]}
 - {apiGroups: [""], resources: [pods], verbs: [delete]}
-- {apiGroups: [batch], resources: [jobs], verbs: [get, create, delete]}
+- {apiGroups: [batch], resources: [jobs], verbs: [get, create, patch, delete]}
+- {apiGroups: [apps], resources: [replicasets], verbs: [get, create, delete]}
+- {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list]}
+- {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
+- {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list]}
 - {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}

@@ -41,7 +41,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubectl-
 subjects: [{kind: ServiceAccount, name: rollout-latest}]
 ---
 # Bind this with a RoleBinding in each namespace whose pull secrets are needed, whose workloads have checks,
-# or whose StatefulSets are to be freed of a broken pod in a rollout or a rollback.
+# canaries or migrations, or whose StatefulSets are to be freed of a broken pod in a rollout or a rollback.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: kubectl-deploy-rollout-latest-trusted}
@@ -54,7 +54,19 @@ rules:
   verbs: [delete]
 - apiGroups: [batch]
   resources: [jobs]
+  verbs: [get, create, patch, delete]
+- apiGroups: [apps]
+  resources: [replicasets]
   verbs: [get, create, delete]
+- apiGroups: [""]
+  resources: [persistentvolumeclaims]
+  verbs: [get, list]
+- apiGroups: [autoscaling]
+  resources: [horizontalpodautoscalers]
+  verbs: [list]
+- apiGroups: [keda.sh]
+  resources: [scaledobjects]
+  verbs: [list]
 - apiGroups: [""]
   resources: [pods/portforward]
   verbs: [get, create]

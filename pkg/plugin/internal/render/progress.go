@@ -103,6 +103,11 @@ func (p Progress) Announce(format string, args ...any) {
 	}
 }
 
+// Log prints a line of an object's log, which stays.
+func (p Progress) Log(source cluster.Ref, text string) {
+	p.Announce("%s", inContexts(p.name(source)+" | "+strings.ReplaceAll(text, "\t", "    "), p.context))
+}
+
 func (p *display) redraw(above string) {
 	var frame strings.Builder
 	if p.drawn > 0 {

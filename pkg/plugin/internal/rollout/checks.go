@@ -71,13 +71,6 @@ func (s *site) tryChecks(ctx context.Context, reads cluster.Reader, drafts []*dr
 	})
 }
 
-// hasUnusableCheck picks a workload that could not be judged as the user has asked.
-func (d *draft) hasUnusableCheck() bool {
-	return slices.ContainsFunc(d.Findings, func(f reconcile.Finding) bool {
-		return f.Severity == reconcile.SeverityError && (f.Code == code.InvalidCheck || f.Code == code.CheckBroken)
-	})
-}
-
 // checksOf returns the checks of an item's rollout, which measure until ctx ends.
 func (x *execution) checksOf(ctx context.Context, it *item) verdict.Checks {
 	monitor := check.NewMonitor(ctx, it.site.Measurer, it.Target, it.Checks.Checks, x.Soak)

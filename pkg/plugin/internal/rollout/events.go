@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/migration"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
@@ -50,6 +51,31 @@ type Waiting struct {
 	Target  cluster.Ref
 	Message string
 	Elapsed time.Duration
+}
+
+// LogLine is one line of a migration's log.
+type LogLine struct {
+	event
+	Context string
+	Source  cluster.Ref
+	Text    string
+}
+
+// MigrationEnded comes for each workload that has waited for a migration. An error among its findings fails that.
+type MigrationEnded struct {
+	About
+	migration.Result
+}
+
+// CanaryJudged comes once a canary has been removed.
+type CanaryJudged struct {
+	About
+	verdict.Judgement
+	// Findings have an error if it could not be made.
+	Findings []reconcile.Finding
+	Evidence []reconcile.Evidence
+	// Blamed are the containers whose new image is at fault.
+	Blamed []string
 }
 
 // StepApplied has the outcome of a step's write, which may have failed or have been a dry run.

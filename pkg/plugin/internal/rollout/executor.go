@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -48,7 +49,9 @@ type item struct {
 	judge     *verdict.Judge
 	judgement verdict.Judgement
 	// blamed are the images that have failed in its pods.
-	blamed   []string
+	blamed []string
+	// heldBack says why it is not written, although the run may go on for others.
+	heldBack *Stop
 	finished bool
 }
 
@@ -79,7 +82,7 @@ func (p *Prepared) execute(ctx context.Context, dryRun reconcile.DryRun, observe
 	for _, batch := range x.Batches {
 		if x.mayContinue(ctx) {
 			x.storeVerdicts(ctx, false) // A run that is killed leaves those of its earlier batches.
-			x.runBatch(ctx, batch)
+			x.take(ctx, batch)
 		}
 	}
 	restsHalfWay := func(it *item) bool { return it.judgement.Verdict == "" && len(it.judgement.OldPods) > 0 }
@@ -104,6 +107,22 @@ func serialized(observers []Observer) Observer {
 	}
 }
 
+// take carries out a batch. A preview makes no Job and no pod, so it passes over the preludes.
+func (x *execution) take(ctx context.Context, batch Batch) {
+	switch {
+	case batch.Kind == Rollouts:
+		x.runBatch(ctx, batch)
+		return
+	case x.dryRun != reconcile.NoDryRun:
+		return
+	case batch.Kind == Migrations:
+		x.runMigrations(ctx, batch)
+	default:
+		x.runCanaries(ctx, batch)
+	}
+	x.waits().Confirm(ctx) // An earlier wave may have failed in the meantime.
+}
+
 // runBatch writes a batch, and returns when its rollouts and all earlier ones have a verdict that still holds.
 func (x *execution) runBatch(ctx context.Context, batch Batch) {
 	x.emit(BatchStarted{Batch: batch})
@@ -114,7 +133,7 @@ func (x *execution) runBatch(ctx context.Context, batch Batch) {
 	x.perSite(items, func(s *site, items []*item) {
 		reads, targets := x.readTargets(ctx, s, items)
 		concurrent.Each(items, x.options.Concurrency, func(i int, it *item) {
-			if it.Action == Write && x.mayContinue(ctx) {
+			if it.Action == Write && it.heldBack == nil && x.mayContinue(ctx) {
 				x.apply(ctx, it, reads, targets[i])
 			}
 			if x.judges() && (it.Action == Judge || it.Action == Write && it.phase == Written) {
@@ -137,13 +156,19 @@ func (x *execution) runBatch(ctx context.Context, batch Batch) {
 
 func (x *execution) judges() bool { return x.Wait != NoWait && x.dryRun == reconcile.NoDryRun }
 
-// stopAt ends a Staged run because of one workload. The first reason stands, unless a later one is evidence.
+// stopAt ends a Staged run because of one workload.
 func (x *execution) stopAt(it *item, v verdict.Verdict, predicate string) {
-	stop := &Stop{Verdict: v, Reason: it.subject(predicate)}
-	if !x.Staged || x.stop.CompareAndSwap(nil, stop) {
+	if x.Staged {
+		x.halt(&Stop{Verdict: v, Reason: it.subject(predicate)})
+	}
+}
+
+// halt has the run start nothing more. The first reason stands, unless a later one is evidence.
+func (x *execution) halt(stop *Stop) {
+	if x.stop.CompareAndSwap(nil, stop) {
 		return
 	}
-	if first := x.stop.Load(); v == verdict.Failed && first.Verdict != verdict.Failed {
+	if first := x.stop.Load(); stop.Verdict == verdict.Failed && first.Verdict != verdict.Failed {
 		x.stop.CompareAndSwap(first, stop)
 	}
 }
@@ -155,7 +180,7 @@ func (x *execution) mayContinue(ctx context.Context) bool {
 	return x.stop.Load() == nil
 }
 
-// stopReason says why the run has not passed. It is nil if it has, or is not Staged and was not interrupted.
+// stopReason says why the run has not passed. It is nil if it has, or if nothing has halted it.
 func (x *execution) stopReason() *Stop {
 	if stop := x.stop.Load(); x.Stop == nil || stop != nil && stop.Verdict == verdict.Failed {
 		return stop
@@ -168,10 +193,11 @@ func (x *execution) finish(it *item) {
 		return
 	}
 	it.finished = true
-	if it.phase == Planned && it.Action != NoAction && x.stopReason() != nil {
+	stop := cmp.Or(x.stopReason(), it.heldBack)
+	if it.phase == Planned && it.Action != NoAction && stop != nil {
 		it.phase = NotReached
 	}
-	x.emit(StepFinished{About: it.about, Phase: it.phase, Stop: x.stopReason(), Holder: it.workload.Holder})
+	x.emit(StepFinished{About: it.about, Phase: it.phase, Stop: stop, Holder: it.workload.Holder})
 }
 
 func (x *execution) itemsOf(batch Batch) []*item {

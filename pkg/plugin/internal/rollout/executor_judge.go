@@ -70,7 +70,8 @@ func (x *execution) judgeRollout(ctx context.Context, it *item, condition wait.C
 	x.await(ctx, it, it.judge, condition)
 	judged := VerdictReached{About: it.about, Judgement: it.judgement}
 	if judged.State == workload.Failed || judged.State == workload.TimedOut {
-		judged.Evidence, judged.Blamed = x.investigate(ctx, it, condition, it.judgement)
+		reads := it.waiter.FreshReader(ctx, condition)
+		judged.Evidence, judged.Blamed = x.investigate(ctx, reads, it.workload, it.judgement)
 	}
 	x.emit(judged)
 	passedBefore := it.phase == Judged
@@ -197,15 +198,14 @@ func planBlockingPods(live cluster.Object, written workload.Workload, selected [
 
 // investigate gathers the evidence, and finds the containers that it blames, before a rollback removes the pods.
 func (x *execution) investigate(
-	ctx context.Context, it *item, condition wait.Condition, judgement verdict.Judgement,
+	ctx context.Context, reads cluster.Reader, w workload.Workload, judgement verdict.Judgement,
 ) (found []reconcile.Evidence, blamed []string) {
-	reads := it.waiter.FreshReader(ctx, condition)
 	found = judgement.Evidence(ctx, reads, x.options.LogLines)
 	isMissing := func(container string) bool {
-		c, _ := it.workload.Container(container)
+		c, _ := w.Container(container)
 		ref, err := image.Parse(c.Image)
 		if err == nil {
-			_, err = x.options.Registry(ctx, reads, it.workload).Manifest(ctx, ref.Pinned(ref.Digest))
+			_, err = x.options.Registry(ctx, reads, w).Manifest(ctx, ref.Pinned(ref.Digest))
 		}
 		return lookup.IsUnknown(err)
 	}

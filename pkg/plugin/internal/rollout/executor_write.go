@@ -22,14 +22,14 @@ func (x *execution) storeMetadata(ctx context.Context) {
 	})
 }
 
-// readTargets returns the workloads to write to. In a Staged run, hours may have passed since the plan.
+// readTargets returns the workloads to write to. If images were tried first, hours may have passed since the plan.
 func (x *execution) readTargets(ctx context.Context, s *site, items []*item) (cluster.Reader, []cluster.Target) {
 	targets := make([]cluster.Target, len(items))
 	for i, it := range items {
 		targets[i].Object = it.workload.Object
 	}
 	writes := slices.ContainsFunc(items, func(it *item) bool { return it.Action == Write })
-	if !x.Staged || !writes || x.dryRun != reconcile.NoDryRun {
+	if !x.options.keepsImages() || !writes || x.dryRun != reconcile.NoDryRun {
 		return s.reads, targets
 	}
 	targets = s.Cluster.Reread(ctx, targets)

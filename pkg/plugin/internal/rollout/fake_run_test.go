@@ -168,7 +168,7 @@ func (c call) options() Options {
 	return Options{
 		Run:          record.Run{Verb: "release"},
 		Policy:       policy,
-		Batch:        BatchSize{count: c.Batch},
+		Batch:        Share{count: c.Batch},
 		AllOrNothing: true,
 		DryRun:       c.DryRun,
 		Concurrency:  2,

@@ -48,6 +48,9 @@ const reopenWithin = time.Hour
 // writeOnTrial returns the plugin's last write, if its rollout could still be held to have failed.
 func (o observation) writeOnTrial() *record.Write {
 	if write, found := o.memory.LastWrite(); found {
+		if write.Canary {
+			return nil // No rollout belongs to it.
+		}
 		if o.now.Sub(write.Time) < reopenWithin || o.isUnfinished(write) {
 			return &write
 		}

@@ -97,7 +97,7 @@ func (o Order) Assign(r *Resolution, present Present, c workload.Container, want
 	case !o.Force && present.Memory.IsRejected(c.Name, assigned.Latest):
 		assigned.State, assigned.Reason = Rejected, "rejected before"
 		r.Add(reconcile.Error(code.ImageRejected, w.Ref(),
-			"container %s has had %s before, and it was taken back", c.Name, assigned.Latest).
+			"container %s has had %s before, and it was rejected", c.Name, assigned.Latest).
 			WithHint("ship a newer image, or pass --force"))
 	}
 	r.Containers = append(r.Containers, assigned)

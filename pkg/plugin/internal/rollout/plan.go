@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/migration"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
@@ -71,10 +72,27 @@ const (
 
 // Batch is a set of steps that are taken at the same time.
 type Batch struct {
+	Kind BatchKind
 	// Wave and Number count from 1 in a Staged plan. Number 0 is for the workloads that have the run's images already.
 	Wave, Number int
 	// Steps holds indexes into those of the Plan.
 	Steps []int
+}
+
+// BatchKind says what a batch does for its steps.
+type BatchKind int
+
+// The kinds. The last two are preludes: they come before a wave's first write.
+const (
+	Rollouts BatchKind = iota
+	Migrations
+	Canaries
+)
+
+// PlannedMigration is a migration, and what its record said when the plan was made.
+type PlannedMigration struct {
+	migration.Migration
+	State migration.State
 }
 
 // Stop says why a run starts nothing more.
@@ -116,6 +134,9 @@ type Step struct {
 	// Checks are those that its rollout is to pass, and ChecksFailedBefore the names of those that its old pods fail.
 	Checks             check.Chosen
 	ChecksFailedBefore []string
+	// Migration and then a canary of CanaryPods come before a Write, if they are set.
+	Migration  *PlannedMigration
+	CanaryPods int
 
 	// The rest is set in a Staged plan. Wave and Batch count from 1, and only a Write has a Batch.
 	Wave, Batch int
@@ -143,7 +164,7 @@ type Past struct {
 // Writes counts the steps of a batch that write.
 func (p Plan) Writes(batch Batch) (count int) {
 	for _, index := range batch.Steps {
-		if p.Steps[index].Action == Write {
+		if batch.Kind == Rollouts && p.Steps[index].Action == Write {
 			count++
 		}
 	}

@@ -46,7 +46,7 @@ func refusalOf(d *draft, images []string) (reconcile.Finding, bool) {
 	for _, c := range d.Containers {
 		if c.State == Rejected && image.Among(images, c.Latest) {
 			return reconcile.Error(code.ImageRejected, d.Target,
-				"container %s has had %s before, and it was taken back, so it goes no further", c.Name, c.Latest).
+				"container %s has had %s before, and it was rejected, so it goes no further", c.Name, c.Latest).
 				WithHint("ship a newer image, or pass --force"), true
 		}
 	}

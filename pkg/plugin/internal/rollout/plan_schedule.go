@@ -22,16 +22,24 @@ func oneBatch(drafts []*draft, options Options) []Batch {
 	return []Batch{batchOf(drafts, func(d *draft) bool { return d.Action != NoAction })}
 }
 
-// reasonToWithhold says why no workload is written. Under --watch, one workload's checks must not stop the others.
+// reasonToWithhold says why no workload is written. Under --watch, one workload's refusal must not stop the others.
 func reasonToWithhold(drafts []*draft, options Options) (reconcile.Finding, bool) {
 	var unless string
 	switch {
-	case options.Wait != WaitForOwn && slices.ContainsFunc(drafts, (*draft).hasUnusableCheck):
-		unless = "every check can be run"
+	case options.Wait != WaitForOwn && slices.ContainsFunc(drafts, (*draft).refusesRun):
+		unless = "every check, canary and migration can be run"
 	case options.AllOrNothing && slices.ContainsFunc(drafts, (*draft).unresolved):
 		unless = "every image can go everywhere"
 	}
 	return reconcile.Note(code.Withheld, cluster.Ref{}, "nothing is written unless %s", unless), unless != ""
+}
+
+// refusesRun picks a workload that could not be tried or judged as the user has asked.
+func (d *draft) refusesRun() bool {
+	refusals := []code.Code{code.InvalidCheck, code.CheckBroken, code.CanaryRefused, code.MigrationRefused}
+	return slices.ContainsFunc(d.Findings, func(f reconcile.Finding) bool {
+		return f.Severity == reconcile.SeverityError && slices.Contains(refusals, f.Code)
+	})
 }
 
 // unresolved picks a workload for which the Source or a gate has failed.
@@ -71,7 +79,7 @@ func imagesToShip(drafts []*draft) (images []string) {
 }
 
 // schedule returns the batches of a Staged run, and tells each draft its place.
-func schedule(drafts []*draft, waves int, images []string, size BatchSize) (batches []Batch) {
+func schedule(drafts []*draft, waves int, images []string, size Share) (batches []Batch) {
 	for _, d := range drafts {
 		hasImage := slices.ContainsFunc(d.Containers, func(c Container) bool {
 			return c.State == Current && image.Among(images, c.destination())
@@ -89,7 +97,7 @@ func schedule(drafts []*draft, waves int, images []string, size BatchSize) (batc
 
 // scheduleWave begins with the workloads that have the image, as they can warn the others. Then come the writes that
 // pods will try, and last those that no pod will. The n-th batches of all contexts roll together.
-func scheduleWave(drafts []*draft, wave int, size BatchSize) []Batch {
+func scheduleWave(drafts []*draft, wave int, size Share) []Batch {
 	var ahead, tried, untried, unrelated []int
 	// Those that are ahead count too, so that a share is as large when a run goes on as when it began.
 	involved := map[string]int{}

@@ -46,8 +46,11 @@ func Prepare(ctx context.Context, given []Site, options Options) *Prepared {
 		sites[i] = newSite(own, options)
 		found[i] = sites[i].draftAll(ctx)
 		sites[i].tryChecks(ctx, sites[i].reads, found[i])
+		sites[i].planCanaries(ctx, found[i])
+		sites[i].planMigrations(ctx, found[i])
 	})
 	p.drafts = slices.Concat(found...)
+	requireACanary(p.drafts, options)
 	for _, s := range sites {
 		if s.Wave > len(p.Plan.Waves) {
 			p.Plan.Waves = append(p.Plan.Waves, nil)
@@ -62,6 +65,7 @@ func Prepare(ctx context.Context, given []Site, options Options) *Prepared {
 	for _, d := range p.drafts {
 		p.Plan.Steps = append(p.Plan.Steps, d.Step)
 	}
+	p.Plan.Batches = p.Plan.withPreludes()
 	return p
 }
 

@@ -19,8 +19,9 @@ type Report struct {
 	// OnFinished, if set, is given each result as soon as it is final.
 	OnFinished func(step int, result Result)
 
-	plan    Plan
-	results []Result
+	plan     Plan
+	results  []Result
+	preludes []prelude
 }
 
 const runAgain = "run the command again, which goes on from the record on the workload"
@@ -31,8 +32,12 @@ func (r *Report) Observe(e Event) {
 	case RunStarted:
 		r.plan = e.Plan
 		for _, step := range e.Plan.Steps {
-			r.results = append(r.results, resultOf(step))
+			r.results, r.preludes = append(r.results, resultOf(step)), append(r.preludes, preludeOf(step))
 		}
+	case MigrationEnded:
+		r.preludes[e.Step].migrationEnded(&r.results[e.Step], e)
+	case CanaryJudged:
+		r.preludes[e.Step].canaryJudged(&r.results[e.Step], e)
 	case StepApplied:
 		r.applied(&r.results[e.Step], e.Result)
 	case VerdictReached:
@@ -211,6 +216,7 @@ func (r *Report) finished(result *Result, e StepFinished) {
 		note := reconcile.Note(code.NotReached, cluster.Ref{}, "not reached, as %s", e.Stop.Reason)
 		result.Outcome, result.Message, result.Findings = reconcile.Skipped, note.Message, []reconcile.Finding{note}
 	}
+	r.preludes[e.Step].addTo(result)
 	if len(result.Objects) == 0 && e.Holder.Exists() {
 		result.Objects = []cluster.Object{e.Holder}
 	}

@@ -53,6 +53,9 @@ type Details struct {
 	RolledBack bool            `json:"rolledBack,omitempty"`
 	// Checks has the last result of each.
 	Checks []check.Result `json:"checks,omitempty"`
+	// Migration and Canary come before the write.
+	Migration *MigrationDetails `json:"migration,omitempty"`
+	Canary    *CanaryDetails    `json:"canary,omitempty"`
 	// Wave and Batch count from 1. A workload with nothing to write is in no batch.
 	Wave  int `json:"wave,omitempty"`
 	Batch int `json:"batch,omitempty"`

@@ -63,7 +63,22 @@ func Reverse(
 		}
 		r.Containers = append(r.Containers, c)
 	}
+	for _, write := range memory.Writes() {
+		takenBack := func(c Container) bool { return c.Moves() && r.Reversal.Undoes[c.Name] == write.ID }
+		if write.Migration != "" && slices.ContainsFunc(r.Containers, takenBack) {
+			r.Add(schemaStays(write.Migration))
+		}
+	}
 	return r
+}
+
+func schemaStays(job string) reconcile.Finding {
+	return reconcile.Warning(
+		code.SchemaStays,
+		cluster.Ref{},
+		"the schema stays as the migration job/%s has left it",
+		job,
+	)
 }
 
 func (r *Resolution) reverseMove(

@@ -23,7 +23,11 @@ type Options struct {
 	Run record.Run
 	Policy
 	// Batch limits how many workloads of a context roll at once, in a Staged run.
-	Batch BatchSize
+	Batch Share
+	// Canary, if set, is how many extra pods try an image beside each Deployment, before that is written.
+	Canary Share
+	// Migrate, if set, names the CronJob whose template runs in each namespace before anything else does.
+	Migrate string
 	// Selection tells one Staged run from another.
 	Selection cluster.Selection
 	// AllOrNothing writes to no workload if the Source fails for any.
@@ -49,6 +53,9 @@ type Options struct {
 	// Now is the clock.
 	Now func() time.Time
 }
+
+// keepsImages picks a run that tries its images before it writes them: in an earlier wave, a migration or a canary.
+func (o Options) keepsImages() bool { return o.Staged || o.Canary.IsSet() || o.Migrate != "" }
 
 // Verb says which workloads to select, and where their images come from.
 type Verb struct {

@@ -126,7 +126,7 @@ func newSite(given Site, options Options) *site {
 // workloadPlanner is a reconcile.Planner for a target whose template has been read.
 type workloadPlanner func(context.Context, cluster.Reader, workload.Workload) reconcile.Plan[Data]
 
-// apply has the engine plan and write for one workload. Every write of a run goes through here.
+// apply has the engine plan and write for one workload.
 func (s *site) apply(
 	ctx context.Context, reads cluster.Reader, target cluster.Target, dryRun reconcile.DryRun, plan workloadPlanner,
 ) Result {
@@ -137,9 +137,7 @@ func (s *site) apply(
 	}
 	s.Slots <- struct{}{}
 	defer func() { <-s.Slots }()
-	engine := reconcile.Engine{Writer: s.Cluster, NewReader: s.newReader, DryRun: dryRun}
-	engine.FieldManager = s.options.FieldManager
-	return reconcile.Reconcile(ctx, engine, reads, target.Object,
+	return reconcile.Reconcile(ctx, s.engine(dryRun), reads, target.Object,
 		func(ctx context.Context, reads cluster.Reader, target cluster.Object) reconcile.Plan[Data] {
 			w, failure := ReadWorkload(ctx, reads, target)
 			if failure != nil {
@@ -159,3 +157,9 @@ func (s *site) applyToLive(ctx context.Context, stale cluster.Object, plan workl
 }
 
 func (s *site) newReader() cluster.Reader { return s.Cluster.NewReader(nil) }
+
+func (s *site) engine(dryRun reconcile.DryRun) reconcile.Engine {
+	engine := reconcile.Engine{Writer: s.Cluster, NewReader: s.newReader, DryRun: dryRun}
+	engine.FieldManager = s.options.FieldManager
+	return engine
+}

@@ -13,7 +13,7 @@ import (
 )
 
 // write makes the one write of a step. If the workload has changed since the plan, the step is brought up to date:
-// a Staged run keeps to the images that its earlier waves have tried, and any other asks its Source again.
+// a run keeps to the images that it has tried, and otherwise asks its Source again.
 func (s *site) write(
 	ctx context.Context, reads cluster.Reader, target cluster.Target, planned Step, dryRun reconcile.DryRun,
 ) Result {
@@ -28,7 +28,7 @@ func (s *site) write(
 }
 
 func (s *site) update(ctx context.Context, reads cluster.Reader, step Step, w workload.Workload) Step {
-	if !s.options.Staged {
+	if !s.options.keepsImages() {
 		updated := s.draft(ctx, reads, cluster.Target{Object: w.Object})
 		s.tryChecks(ctx, reads, []*draft{updated})
 		return updated.Step

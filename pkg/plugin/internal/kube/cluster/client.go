@@ -43,11 +43,12 @@ type Client struct {
 	authenticated http.RoundTripper
 	rest          rest.Interface
 	dynamic       dynamic.Interface
-	// streaming has no request timeout, which would end a watch.
-	streaming    dynamic.Interface
-	resources    concurrent.Memo[schema.GroupVersion, []metav1.APIResource]
-	user         concurrent.Memo[struct{}, string]
-	serverBehind atomic.Int64
+	// These two have no request timeout, which would end a watch or a log.
+	streamingRest rest.Interface
+	streaming     dynamic.Interface
+	resources     concurrent.Memo[schema.GroupVersion, []metav1.APIResource]
+	user          concurrent.Memo[struct{}, string]
+	serverBehind  atomic.Int64
 }
 
 // Connect prepares a client from the connection flags. It sends no request.
@@ -108,7 +109,11 @@ func (c *Client) dial(config *rest.Config) error {
 		return err
 	}
 	c.dynamic, c.authenticated = dynamic.New(writeOnce{c.rest}), timed.Transport
-	c.streaming, err = dynamic.NewForConfigAndClient(config, &http.Client{Transport: timed.Transport})
+	c.streamingRest, err = rest.UnversionedRESTClientForConfigAndClient(
+		config,
+		&http.Client{Transport: timed.Transport},
+	)
+	c.streaming = dynamic.New(c.streamingRest)
 	return err
 }
 

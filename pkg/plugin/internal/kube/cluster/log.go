@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"io"
 	"strconv"
 )
 
@@ -27,4 +28,12 @@ func (c *Client) Log(ctx context.Context, request LogRequest) (string, error) {
 		Param("limitBytes", strconv.Itoa(maxLogBytes)).
 		SetHeader("Accept", "*/*").DoRaw(ctx)
 	return string(text), err
+}
+
+// OpenLog returns a container's whole log. With follow, it ends only when the container or ctx does.
+func (c *Client) OpenLog(ctx context.Context, pod Ref, container string, follow bool) (io.ReadCloser, error) {
+	return c.streamingRest.Get().AbsPath(pathOf(Pods.Resource.GroupVersion())).
+		Namespace(pod.Namespace).Resource(Pods.Resource.Resource).Name(pod.Name).SubResource("log").
+		Param("container", container).Param("follow", strconv.FormatBool(follow)).
+		SetHeader("Accept", "*/*").Stream(ctx)
 }

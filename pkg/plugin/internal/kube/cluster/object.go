@@ -76,6 +76,12 @@ func (o Object) RemoveAnnotation(key string) {
 // Label sets one label.
 func (o Object) Label(key, value string) { o.Set(value, "metadata", "labels", key) }
 
+// Part returns what is at path, or nil, without a copy. It is for Set, which keeps fields that no Go type knows.
+func (o Object) Part(path ...string) any {
+	part, _, _ := unstructured.NestedFieldNoCopy(o.Object, path...)
+	return part
+}
+
 // Set stores value, which must be plain data, at path. A value that encodes as null removes the field.
 func (o Object) Set(value any, path ...string) {
 	var plain any

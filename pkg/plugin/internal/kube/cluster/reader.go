@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"io"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,10 +19,11 @@ type Reader interface {
 	GetAlone(ctx context.Context, resource Resource, namespace, name string) (Object, error)
 	// List returns the objects that query describes, by namespace and name.
 	List(ctx context.Context, query Query) ([]Object, error)
-	// Refresh, GetScale and Log always ask the server.
+	// Refresh, GetScale, Log and OpenLog always ask the server.
 	Refresh(ctx context.Context, object Object) (Object, error)
 	GetScale(ctx context.Context, object Object) (Object, error)
 	Log(ctx context.Context, request LogRequest) (string, error)
+	OpenLog(ctx context.Context, pod Ref, container string, follow bool) (io.ReadCloser, error)
 
 	Serves(ctx context.Context, t Type) (bool, error)
 	HasSubresource(ctx context.Context, resource Resource, subresource string) (bool, error)
@@ -121,6 +123,10 @@ func (r *reader) GetScale(ctx context.Context, object Object) (Object, error) {
 
 func (r *reader) Log(ctx context.Context, request LogRequest) (string, error) {
 	return r.client.Log(ctx, request)
+}
+
+func (r *reader) OpenLog(ctx context.Context, pod Ref, container string, follow bool) (io.ReadCloser, error) {
+	return r.client.OpenLog(ctx, pod, container, follow)
 }
 
 func (r *reader) Serves(ctx context.Context, t Type) (bool, error) { return r.client.Serves(ctx, t) }

@@ -28,6 +28,7 @@ var (
 	Nodes                  = NewType("v1", "Node", "nodes").WithoutNamespace()
 	Pods                   = NewType("v1", "Pod", "pods")
 	Services               = NewType("v1", "Service", "services")
+	VolumeClaims           = NewType("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
 	Secrets                = NewType("v1", "Secret", "secrets")
 	ServiceAccounts        = NewType("v1", "ServiceAccount", "serviceaccounts")
 	Events                 = NewType("v1", "Event", "events")

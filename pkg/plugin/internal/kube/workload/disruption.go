@@ -71,7 +71,7 @@ func WantedPods(object cluster.Object) int {
 	case object.Is(cluster.DaemonSets):
 		_, desired := DaemonCounts(object)
 		return int(*desired)
-	case object.Is(cluster.Deployments), object.Is(cluster.StatefulSets):
+	case object.Is(cluster.Deployments), object.Is(cluster.StatefulSets), isCanary(object):
 		replicas, _ := cluster.Decode[*int32](object, "spec", "replicas")
 		return int(ptr.Deref(replicas, 1))
 	default:

@@ -66,6 +66,8 @@ func RolloutProgress(live, written cluster.Object) Progress {
 		return decodedProgress(live, daemonSetProgress)
 	case live.Is(cluster.CronJobs):
 		return Passive.Because("its next Job will run the new image")
+	case isCanary(live):
+		return decodedProgress(live, canaryProgress)
 	case live.Is(cluster.ReplicaSets), live.Is(cluster.ReplicationControllers):
 		return Passive.Because("only pods created from now on will run the new image")
 	case live.Is(cluster.ArgoRollouts):

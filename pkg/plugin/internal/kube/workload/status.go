@@ -72,6 +72,9 @@ func podCountsOf(object cluster.Object) podCounts {
 
 // UpdatedReplicas returns how many pods of its current template a workload says that it has.
 func UpdatedReplicas(object cluster.Object) int {
+	if isCanary(object) {
+		return WantedPods(object)
+	}
 	counts := podCountsOf(object)
 	return int(counts.Updated + counts.DaemonsUpdated)
 }

@@ -19,6 +19,8 @@ func Progress(display render.Progress) rollout.Observer {
 			announce(display, plan, startOf(plan))
 		case rollout.BatchStarted:
 			announce(display, plan, describeBatch(plan, e.Batch))
+		case rollout.LogLine:
+			display.InContext(e.Context).Log(e.Source, e.Text)
 		case rollout.RollbackStarted:
 			line := fmt.Sprintf("%s: rolling back %s", title(plan, e.Batch), workloads(len(e.Batch.Steps)))
 			announce(display, plan, line)
@@ -58,6 +60,12 @@ func startOf(plan rollout.Plan) string {
 
 func describeBatch(plan rollout.Plan, batch rollout.Batch) string {
 	switch {
+	case !plan.Staged:
+		return ""
+	case batch.Kind == rollout.Migrations:
+		return fmt.Sprintf("%s: migrating", title(plan, batch))
+	case batch.Kind == rollout.Canaries:
+		return fmt.Sprintf("%s: trying a canary of %s", title(plan, batch), workloads(len(batch.Steps)))
 	case batch.Wave == 0:
 		return fmt.Sprintf("Checking %s that an earlier call has changed", workloads(len(batch.Steps)))
 	case batch.Number == 0:

@@ -13,6 +13,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/migration"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 // UpToDate is the cell of a container for which there is nothing newer.
@@ -141,6 +143,8 @@ func resultCell(result rollout.Result, c rollout.Container) render.Cell {
 		return render.OutcomeCell(reconcile.Skipped, "skipped: not reached")
 	case c.State == rollout.Unresolved, c.State == rollout.Replaced, c.State == rollout.Rejected && c.Reason != "":
 		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
+	case stoppedByPrelude(details) != "" && c.Moves() && !written:
+		return render.OutcomeCell(reconcile.Failed, stoppedByPrelude(details))
 	case c.State == rollout.Held:
 		return render.OutcomeCell(result.Outcome, HeldUntil(c.Due))
 	case !written && result.Outcome == reconcile.Failed && details.Rollout != "":
@@ -175,6 +179,19 @@ func resultCell(result rollout.Result, c rollout.Container) render.Cell {
 		return render.OutcomeCell(result.Outcome, planned)
 	}
 	return render.OutcomeCell(result.Outcome, done+wait.Ending(details.Rollout))
+}
+
+func stoppedByPrelude(details rollout.Details) string {
+	switch canary := details.Canary; {
+	case details.Migration != nil && details.Migration.State == migration.Failed:
+		return "migration failed"
+	case canary != nil && canary.Verdict == verdict.Failed:
+		return "canary failed"
+	case canary != nil && canary.Verdict == verdict.Unknown:
+		return "canary unknown"
+	default:
+		return ""
+	}
 }
 
 // HeldUntil is the cell of a container that is Held.

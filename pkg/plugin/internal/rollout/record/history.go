@@ -78,6 +78,10 @@ type Write struct {
 	Verdict verdict.Verdict `json:"verdict,omitempty"`
 	// RunPassed says that all of a run in waves has passed, so no later call goes on with it.
 	RunPassed bool `json:"runPassed,omitempty"`
+	// Migration names the Job that came before it.
+	Migration string `json:"migration,omitempty"`
+	// Canary marks moves that only a canary has tried. The template never had their images.
+	Canary bool `json:"canary,omitempty"`
 	// SkippedChecks are the names of those that the user went without.
 	SkippedChecks []string `json:"skippedChecks,omitempty"`
 	// ChecksFailedBefore are the names of those that the earlier images were failing, which so cannot blame these.

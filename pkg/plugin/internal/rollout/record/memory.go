@@ -13,6 +13,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
 
 // Memory is what one workload remembers.
@@ -131,6 +132,22 @@ func (m Memory) Store(holder cluster.Object, write Write) (Write, error) {
 	}
 	rememberWrite(holder, write)
 	return write, storeHistory(holder, append([]Write{write}, m.writes...))
+}
+
+// StoreFailedCanary rejects the images of a write that was never made. It touches only metadata.
+// It stores the write with its rollback, so that every release of the plugin reads the rejection from it.
+func (m Memory) StoreFailedCanary(holder cluster.Object, write Write) error {
+	write.Canary, write.Time = true, write.Time.UTC().Truncate(time.Millisecond)
+	rollback := Write{Run: write.Run, Time: write.Time, Canary: true, Rollback: true}
+	write.Verdict, write.Template = verdict.Failed, workload.TemplateHash(holder)
+	for i, move := range write.Moves {
+		write.Moves[i].Blamed = true
+		rollback.Moves = append(rollback.Moves,
+			Move{Container: move.Container, From: move.To, To: move.From, Undoes: write.ID, Rejected: true})
+	}
+	m.writes = append([]Write{write}, m.writes...)
+	_, err := m.Store(holder, rollback)
+	return err
 }
 
 // WithVerdict returns the memory with judged in the place of the same write, if that changes anything.

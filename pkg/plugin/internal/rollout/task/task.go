@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/owner"
@@ -36,9 +35,8 @@ func FromCronJob(cronJob cluster.Object, suffix string) cluster.Object {
 	metadata, _ := cluster.Decode[metav1.ObjectMeta](cronJob, "spec", "jobTemplate", "metadata")
 	job.SetLabels(owner.WithoutMarks(metadata.Labels))
 	job.SetAnnotations(owner.WithoutMarks(metadata.Annotations))
-	spec, _, _ := unstructured.NestedFieldNoCopy(cronJob.Object, "spec", "jobTemplate", "spec")
-	job.Set(spec, "spec")
-	if _, limited, _ := unstructured.NestedInt64(job.Object, "spec", "backoffLimit"); !limited {
+	job.Set(cronJob.Part("spec", "jobTemplate", "spec"), "spec")
+	if job.Part("spec", "backoffLimit") == nil {
 		job.Set(0, "spec", "backoffLimit")
 	}
 	// A Job that restarts its containers deletes their pod when it gives up, and the log with it.

@@ -109,8 +109,10 @@ func (c Change) isByHand() bool {
 
 // placeWrites finds the change that each of the plugin's writes has made. They are in the same order.
 func (t Timeline) placeWrites(memory record.Memory) {
-	writes, rest := slices.Clone(memory.Writes()), t.Changes
-	if last, stands := memory.LastWrite(); stands && t.mayEndWith(last) {
+	writes := slices.DeleteFunc(slices.Clone(memory.Writes()), func(write record.Write) bool { return write.Canary })
+	rest := t.Changes
+	if len(writes) > 0 && workload.HasTemplate(t.workload.Holder, writes[0].Template) && t.mayEndWith(writes[0]) {
+		last := writes[0]
 		rest[len(rest)-1].setWrite(last)
 		writes, rest = writes[1:], rest[:len(rest)-1]
 	}

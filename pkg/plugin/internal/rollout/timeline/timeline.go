@@ -89,7 +89,9 @@ func (t Timeline) setSortTimes(memory record.Memory) {
 		}
 		if change.Current && change.Write == nil && !change.Created {
 			for _, entry := range memory.Entries() {
-				earliest = later(earliest, entry.SortTime)
+				if !entry.Canary {
+					earliest = later(earliest, entry.SortTime)
+				}
 			}
 		}
 		change.SortTime = later(change.SortTime, earliest.Add(time.Microsecond))

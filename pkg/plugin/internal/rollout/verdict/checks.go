@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
@@ -20,6 +22,8 @@ type Checks struct {
 	Monitor *check.Monitor
 	// FailedBefore are the names of those that the pods of the earlier template were failing.
 	FailedBefore []string
+	// Baseline are pods of the earlier template that are not the workload's own, as a canary has.
+	Baseline []corev1.Pod
 }
 
 // WithChecks adds checks to what the Judge asks for.
@@ -36,7 +40,8 @@ func (j *Judge) look(now wait.Snapshot) workload.Progress {
 	if j.checks.Monitor == nil || !underWay && !hasRun {
 		return progress
 	}
-	view := check.View{Now: now.Now, NewPods: j.last.NewPods, OldPods: j.last.OldPods, Soaked: hasRun}
+	old := slices.Concat(j.last.OldPods, j.checks.Baseline)
+	view := check.View{Now: now.Now, NewPods: j.last.NewPods, OldPods: old, Soaked: hasRun}
 	j.checkResults = j.checks.Monitor.Look(view)
 	switch worst := check.Worst(j.checkResults); {
 	case worst.Outcome == check.Failed:

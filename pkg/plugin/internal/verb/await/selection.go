@@ -25,8 +25,6 @@ import (
 // Types are the kinds that a search covers when no type is given.
 var Types = append(slices.Clone(rollout.Types), cluster.Jobs)
 
-var volumeClaims = cluster.NewType("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
-
 // search is one reading of the selection in one cluster.
 type search struct {
 	Options
@@ -58,7 +56,7 @@ func (o Options) selection() cluster.Selection {
 // mayHaveVerdict picks the objects in files that are worth reading. The view role may not read some of the rest.
 func mayHaveVerdict(manifest cluster.Object) bool {
 	return rollout.IsWorkload(manifest) || !manifest.Resource.Empty() && !isBuiltIn(manifest) ||
-		slices.ContainsFunc([]cluster.Type{cluster.Jobs, cluster.Pods, volumeClaims}, manifest.Is)
+		slices.ContainsFunc([]cluster.Type{cluster.Jobs, cluster.Pods, cluster.VolumeClaims}, manifest.Is)
 }
 
 func isBuiltIn(object cluster.Object) bool {

@@ -41,6 +41,8 @@ type Run struct {
 	Reason string    `json:"reason,omitempty"`
 	// Rollback marks a run that only finished the rollback which an earlier one owed.
 	Rollback bool `json:"rollback,omitempty"`
+	// Canary marks a run whose image has failed in a canary, and so never reached the template.
+	Canary bool `json:"canary,omitempty"`
 	// State is that of its moves, or mixed if they differ.
 	State record.State `json:"state"`
 	Moves []Move       `json:"moves"`
@@ -177,7 +179,7 @@ func runOf(entry record.Entry) Run {
 		entry:    entry,
 		sortTime: entry.SortTime,
 	}
-	r.SkippedChecks = entry.SkippedChecks
+	r.Canary, r.SkippedChecks = entry.Canary, entry.SkippedChecks
 	for _, move := range entry.Moves {
 		r.Moves = append(r.Moves,
 			Move{Container: move.Container, From: move.From, To: move.To, Undoes: move.Undoes, State: move.State})

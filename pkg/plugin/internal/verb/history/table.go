@@ -53,7 +53,7 @@ var MovesView = render.View[Details]{
 		run := results[0].Data.Runs[0]
 		return fmt.Sprintf("Run %s was %s", run.ID, run.entry)
 	},
-	CountAs: func(result Result) string { return stateCells[result.Data.Runs[0].State].Text },
+	CountAs: func(result Result) string { return result.Data.Runs[0].stateText() },
 	Details: func(details Details) any { return details },
 }
 
@@ -127,7 +127,20 @@ var stateCells = map[record.State]render.Cell{
 	record.RolledBack: {Text: "rolled back", Colour: render.Red},
 	record.Undone:     {Text: "undone", Colour: render.Yellow},
 	mixed:             {Text: "mixed"},
+	neverShipped:      {Text: "never shipped", Colour: render.Red},
 }
+
+// neverShipped is what a table calls the moves of a failed canary, which the record has as rolled back.
+const neverShipped record.State = "neverShipped"
+
+func (r Run) shown(state record.State) record.State {
+	if r.Canary {
+		return neverShipped
+	}
+	return state
+}
+
+func (r Run) stateText() string { return stateCells[r.shown(r.State)].Text }
 
 // stateCounts has the number of an event's moves, or changes, in each state.
 type stateCounts map[record.State]int
@@ -136,7 +149,7 @@ func (e *event) state() stateCounts {
 	counts := stateCounts{}
 	for _, run := range e.runs {
 		for _, move := range run.Moves {
-			counts[move.State]++
+			counts[run.shown(move.State)]++
 		}
 	}
 	for _, change := range e.changes {
@@ -203,7 +216,7 @@ func moveRows(result Result, wide bool) (rows []render.Row) {
 		for _, move := range run.Moves {
 			from, to := moves.ImageCells(rollout.Container{Current: move.From, Latest: move.To}, wide)
 			row := render.Texts(result.Target.String(), move.Container, from, to)
-			rows = append(rows, append(row, stateCells[move.State], verdictCells[run.Verdict]))
+			rows = append(rows, append(row, stateCells[run.shown(move.State)], verdictCells[run.Verdict]))
 		}
 	}
 	return rows

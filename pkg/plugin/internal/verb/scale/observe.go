@@ -1,26 +1,21 @@
 package scale
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/autoscaling"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 )
 
-var (
-	horizontalAutoscalers = cluster.NewType("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
-	scaledObjects         = cluster.NewType("keda.sh/v1alpha1", "ScaledObject", "scaledobjects")
-	disruptionBudgets     = cluster.NewType("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
-)
+var disruptionBudgets = cluster.NewType("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
 
 // observation is everything that a plan is made from.
 type observation struct {
@@ -34,29 +29,12 @@ type observation struct {
 
 // namespaceObjects are the objects in a namespace that bear on its replica counts.
 type namespaceObjects struct {
-	autoscalers      map[scaleTarget][]autoscaler
+	autoscalers      autoscaling.ByTarget
 	autoscalersErr   error
-	scaledObjects    map[scaleTarget][]autoscaler
+	scaledObjects    autoscaling.ByTarget
 	scaledObjectsErr error
 	budgets          []budget
 	budgetsErr       error
-}
-
-type scaleTarget struct {
-	kind schema.GroupKind
-	name string
-}
-
-// autoscaler is a HorizontalPodAutoscaler or a KEDA ScaledObject.
-type autoscaler struct {
-	cluster.Object
-	autoscalerSpec
-}
-
-type autoscalerSpec struct {
-	ScaleTargetRef cluster.Ref `json:"scaleTargetRef"`
-	MinReplicas    *int32      `json:"minReplicas"`
-	MaxReplicas    int32       `json:"maxReplicas"`
 }
 
 type budget struct {
@@ -64,9 +42,7 @@ type budget struct {
 	selector labels.Selector
 }
 
-func (o observation) key() scaleTarget {
-	return scaleTarget{o.target.Ref().GroupKind(), o.target.GetName()}
-}
+func (o observation) key() autoscaling.Target { return autoscaling.TargetOf(o.target.Ref()) }
 
 // planner plans for the targets of one run.
 type planner struct {
@@ -90,7 +66,7 @@ func (p *planner) plan(ctx context.Context, reads cluster.Reader, target cluster
 	namespace := target.GetNamespace()
 	o := observation{target: target, layout: found, namespaceObjects: p.readNamespace(ctx, reads, namespace)}
 	if p.writesScaledObjects() && namespace != "" {
-		o.scaledObjects, o.scaledObjectsErr = readScaledObjects(ctx, reads, namespace)
+		o.scaledObjects, o.scaledObjectsErr = autoscaling.Read(ctx, reads, autoscaling.ScaledObjects, namespace)
 	}
 	o.counts, o.countErr = found.readCounts(ctx, reads, target)
 	return plan(o, p.Options)
@@ -112,46 +88,15 @@ func (p *planner) readNamespace(ctx context.Context, reads cluster.Reader, names
 		var reading sync.WaitGroup
 		reading.Go(func() { s.budgets, s.budgetsErr = readBudgets(ctx, reads, namespace) })
 		reading.Go(func() {
-			s.autoscalers, s.autoscalersErr = readAutoscalers(ctx, reads, horizontalAutoscalers, namespace)
+			s.autoscalers, s.autoscalersErr = autoscaling.Read(ctx, reads, autoscaling.Horizontal, namespace)
 		})
 		if !p.writesScaledObjects() {
-			s.scaledObjects, s.scaledObjectsErr = readScaledObjects(ctx, reads, namespace)
+			s.scaledObjects, s.scaledObjectsErr = autoscaling.Read(ctx, reads, autoscaling.ScaledObjects, namespace)
 		}
 		reading.Wait()
 		return s, nil
 	})
 	return found
-}
-
-type scaledObjectsKey string
-
-func readScaledObjects(
-	ctx context.Context, reads cluster.Reader, namespace string,
-) (map[scaleTarget][]autoscaler, error) {
-	return cluster.Derive(reads, scaledObjectsKey(namespace), func() (map[scaleTarget][]autoscaler, error) {
-		if served, err := reads.Serves(ctx, scaledObjects); !served {
-			return nil, err
-		}
-		return readAutoscalers(ctx, reads, scaledObjects, namespace)
-	})
-}
-
-func readAutoscalers(
-	ctx context.Context, reads cluster.Reader, kind cluster.Type, namespace string,
-) (map[scaleTarget][]autoscaler, error) {
-	objects, err := reads.List(ctx, cluster.Query{Resource: kind.Resource, Namespace: namespace})
-	byTarget := map[scaleTarget][]autoscaler{}
-	for _, object := range objects {
-		spec, _ := cluster.Decode[autoscalerSpec](object, "spec") // One that does not decode targets nothing.
-		ref := spec.ScaleTargetRef
-		if kind == scaledObjects {
-			ref.APIVersion = cmp.Or(ref.APIVersion, "apps/v1")
-			ref.Kind = cmp.Or(ref.Kind, "Deployment")
-		}
-		key := scaleTarget{ref.GroupKind(), ref.Name}
-		byTarget[key] = append(byTarget[key], autoscaler{Object: object, autoscalerSpec: spec})
-	}
-	return byTarget, err
 }
 
 func readBudgets(ctx context.Context, reads cluster.Reader, namespace string) ([]budget, error) {

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/fixture"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/autoscaling"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 )
 
@@ -65,7 +66,7 @@ func FuzzStep(f *testing.F) {
 func planFor(objects []cluster.Object, mode Mode) Plan {
 	o := observation{target: objects[0], layout: builtInLayout, counts: builtInLayout.countsOf(objects[0])}
 	if len(objects) > 1 {
-		o.scaledObjects = map[scaleTarget][]autoscaler{o.key(): {{Object: objects[1]}}}
+		o.scaledObjects = autoscaling.ByTarget{o.key(): {{Object: objects[1]}}}
 	}
 	return plan(o, Options{Mode: mode})
 }
@@ -81,7 +82,7 @@ metadata: {name: web}
 spec: {replicas: %d}`, count))}
 		pause := rapid.SampledFrom([]string{"no KEDA", "", "0", "2"}).Draw(t, "pause")
 		if pause != "no KEDA" {
-			objects = append(objects, scaledObjects.Stub("", "web"))
+			objects = append(objects, autoscaling.ScaledObjects.Stub("", "web"))
 			if pause != "" {
 				objects[1].Annotate(kedaPause, pause)
 			}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/autoscaling"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 )
@@ -54,11 +55,11 @@ func toolFindings(target cluster.Object, mode Mode) []reconcile.Finding {
 func (o observation) uncheckedAutoscalers() (findings []reconcile.Finding) {
 	namespace := o.target.GetNamespace()
 	if o.autoscalersErr != nil {
-		findings = append(findings, reconcile.NotChecked(horizontalAutoscalers.Ref(namespace, ""),
+		findings = append(findings, reconcile.NotChecked(autoscaling.Horizontal.Ref(namespace, ""),
 			"for autoscalers", o.autoscalersErr))
 	}
 	if o.scaledObjectsErr != nil {
-		findings = append(findings, reconcile.NotChecked(scaledObjects.Ref(namespace, ""),
+		findings = append(findings, reconcile.NotChecked(autoscaling.ScaledObjects.Ref(namespace, ""),
 			"for KEDA's autoscalers", o.scaledObjectsErr))
 	}
 	return findings
