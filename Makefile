@@ -3,7 +3,7 @@ TESTFLAGS ?=
 # How long make fuzz runs each target.
 FUZZTIME ?= 10s
 
-.PHONY: build install demo sandbox test lint compat faults fuzz bench docs dist krew-install release-check
+.PHONY: lint-recipes build install demo sandbox test lint compat faults fuzz bench docs dist krew-install release-check
 
 build:
 	go build -o bin/ ./cmd/kubectl-deploy ./hack/cmd/sandbox
@@ -25,6 +25,11 @@ lint:
 	hack/tool.sh golangci-lint run ./...
 	go vet ./...
 	go mod tidy -diff
+
+# Checks the GitHub Actions workflow in the recipes. It needs micromamba.
+lint-recipes:
+	test -x bin/actionlint/bin/actionlint || micromamba create -qy -p $(CURDIR)/bin/actionlint -c conda-forge actionlint
+	sed -n '/^name: deploy$$/,/^```/p' docs/recipes.md | sed '$$d' | bin/actionlint/bin/actionlint -
 
 # Holds today's code to every release under hack/e2e/released: its Go names, its report, and then the binary.
 compat:

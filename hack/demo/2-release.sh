@@ -32,3 +32,9 @@ show_failing kubectl deploy release "$api:1.5.0" deploy/api --check-http=8080/ca
 say "With a canary, a bad image is found before it replaces a serving pod."
 show sandbox push "$api:1.5.1" --answers=500
 show_failing kubectl deploy release "$api:1.5.1" deploy/api --check-http=8080/cart --canary=1 --soak=2s
+
+say "A freeze keeps every pipeline out for the evening."
+show kubectl deploy freeze --for=6h --reason='the sale starts at eight'
+show sandbox push "$api:1.5.2"
+show_failing kubectl deploy release "$api:1.5.2"
+show kubectl deploy freeze --lift

@@ -42,7 +42,7 @@ func documentedSteps(page string) (steps []documentedStep) {
 var varying = regexp.MustCompile(strings.Join([]string{
 	`127\.0\.0\.1:\d+`,
 	`\b[0-9a-f]{12,64}\b`,
-	`\bapi-\w+-\w{5}\b`,
+	`\bapi(-canary)?-\w+-\w{5}\b`,
 	`\b[Rr]un \w{8}\b`,
 	`(\b\w{8}|-) (\d+[ms])+ `,
 	`\d{4}-\d\d-\d\dT[\d:]+Z`,

@@ -25,6 +25,10 @@ func (c *reportCheck) checkDetails(verb string, item reportItem) {
 		c.checkScale(item)
 	case "rollout-latest", "release", "promote", "undo":
 		c.checkRollout(item)
+	case "freeze":
+		if item.succeeded() {
+			c.expect(item, item.Details, "until", field(c.after[item.Target].Object, "data", "until"))
+		}
 	case "expose-job":
 		c.checkExpose(item)
 	case "trigger-status":

@@ -229,6 +229,11 @@ var scenarios = []scenario{
 		args:      "trigger-status --fix --prune",
 	},
 	{
+		name: "freeze", objects: twoDeployments, subject: "configmaps.v1./kubectl-deploy-freeze",
+		prepare: "freeze --until=2098-01-01T00:00:00Z --reason=first",
+		args:    "freeze --until=2099-01-01T00:00:00Z --reason=second",
+	},
+	{
 		name: "prune", objects: servicePlans, subject: "serviceinstances.v1beta1.servicecatalog.k8s.io/db", bulk: true,
 		args: "prune-plans serviceplans --all --classes --yes",
 	},

@@ -18,6 +18,7 @@ var snapshotResources = []string{
 	"scaledobjects.v1alpha1.keda.sh",
 	"jobs.v1.batch",
 	"services.v1.",
+	"configmaps.v1.",
 	"ingresses.v1.networking.k8s.io",
 	"triggers.v1.eventing.knative.dev",
 	"subscriptions.v1.messaging.knative.dev",

@@ -21,8 +21,6 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/bump"
 )
 
-const markdownFormat = "markdown"
-
 type bumpFlags struct {
 	commonFlags
 	registry    registryFlags

@@ -20,6 +20,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/bump"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/catalog"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/expose"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/freezing"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/history"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/outdated"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/scale"
@@ -34,6 +35,7 @@ var newRelease = flag.String("new-release", "", "write today's report fields and
 var detailsOf = map[string]any{
 	"bump":           bump.Details{},
 	"expose-job":     expose.Details{},
+	"freeze":         freezing.Details{},
 	"history":        history.Details{},
 	"outdated":       outdated.Details{},
 	"promote":        rollout.Details{},

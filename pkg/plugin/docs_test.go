@@ -103,8 +103,9 @@ func TestDocumentedExamplesParse(t *testing.T) {
 	for _, verb := range newTestCommand().Commands() {
 		text += "\n" + verb.Example
 	}
-	// In the tutorial, the sandbox's shell fills this in.
-	text = strings.ReplaceAll(text, "$REGISTRY", "reg.example")
+	// In the tutorial and the recipes, a shell does this.
+	text = strings.NewReplacer("$REGISTRY", "reg.example", `"$IMAGE"`, "reg.example/api:1",
+		`"main=$GITHUB_RUN_NUMBER"`, "main=1", "\\\n", "").Replace(text)
 	t.Chdir(t.TempDir())
 	t.Setenv("KUBECONFIG", "absent")
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")

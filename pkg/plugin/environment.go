@@ -34,9 +34,9 @@ type serverWarnings struct {
 
 func (w serverWarnings) HandleWarningHeader(code int, agent, text string) {
 	if w.context != "" && text != "" {
-		text = render.Escape("[" + w.context + "] " + text)
+		text = "[" + w.context + "] " + text
 	}
-	w.WarningHandler.HandleWarningHeader(code, agent, text)
+	w.WarningHandler.HandleWarningHeader(code, agent, render.Escape(text))
 }
 
 func (e environment) contexts() ([]string, error) {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 )
@@ -46,6 +48,9 @@ func Execute(ctx context.Context, command *cobra.Command) int {
 		// cobra indents the verbs that it suggests with a tab, which would be spelt out.
 		message := strings.ReplaceAll(strings.TrimSpace(cluster.Explain(err)), "\n\t", "\n  ")
 		command.PrintErrln("error: " + render.EscapeLines(message))
+		if render.UnderGitHubActions() {
+			render.Annotate(command.ErrOrStderr(), "kubectl deploy", render.EscapeLines(message))
+		}
 		return int(exitFailed)
 	}
 }
@@ -60,7 +65,7 @@ func statusOf[D any](
 	if _, broken := reconcile.FirstError(general); broken {
 		return exitFailed
 	}
-	pending := namespaceMissing(general)
+	pending := slices.ContainsFunc(general, run.IsAbsence)
 	for _, result := range results {
 		if result.Outcome == reconcile.Failed {
 			return exitFailed

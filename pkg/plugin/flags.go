@@ -37,17 +37,26 @@ type commonFlags struct {
 
 func (f *commonFlags) addTo(command *cobra.Command) {
 	f.addToReadOnly(command)
-	flags := command.Flags()
-	markAs(sharedMark, flags, func() {
-		f.addSelectionFlags(flags)
-		flags.StringVar(&f.dryRun, "dry-run", "none",
-			"Only preview. `MODE` client sends no write, and server has each checked but not stored")
-		flags.BoolVar(&f.diff, "diff", false, "Also print a unified diff of each change; add --dry-run to only look")
-		flags.StringVar(&f.fieldManager, "field-manager", "",
-			"Keep the written fields under this `NAME`, so that a server-side apply conflicts with them")
+	markAs(sharedMark, command.Flags(), func() {
+		f.addSelectionFlags(command.Flags())
+		f.addWriteFlags(command)
 	})
+}
+
+func (f *commonFlags) addWriteFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.dryRun, "dry-run", "none",
+		"Only preview. `MODE` client sends no write, and server has each checked but not stored")
+	flags.BoolVar(&f.diff, "diff", false, "Also print a unified diff of each change; add --dry-run to only look")
+	flags.StringVar(&f.fieldManager, "field-manager", "",
+		"Keep the written fields under this `NAME`, so that a server-side apply conflicts with them")
 	flags.Lookup("dry-run").NoOptDefVal = "client"
 	completeValues(command, "dry-run", "client", "server", "none")
+}
+
+func (f *commonFlags) addExcludeFlag(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&f.selection.Exclude, "exclude", nil,
+		"Leave the workload `TYPE/NAME` out of the selection (repeatable)")
 }
 
 // addToReadOnly binds the flags of a verb that takes no arguments and never writes.
@@ -159,5 +168,9 @@ func (f *commonFlags) toSession(env environment, args []string) (*session, error
 		Progress:     s.progress,
 		KeepObjects:  printer.ShowsObjects(),
 	}
-	return s, s.connect(env, groups, f.print.JSONYamlPrintFlags.ShowManagedFields)
+	if err := s.connect(env, groups, f.print.JSONYamlPrintFlags.ShowManagedFields); err != nil {
+		return nil, err
+	}
+	s.warnOfBlanks(env)
+	return s, nil
 }

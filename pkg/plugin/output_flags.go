@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 )
+
+const markdownFormat = "markdown"
 
 func (f *commonFlags) addOutputFlags(command *cobra.Command) {
 	f.print = genericclioptions.NewPrintFlags("")
@@ -51,8 +54,10 @@ func (f *commonFlags) outputOptions() (render.Options, error) {
 		options.Wide = true
 	case format == "report":
 		options.Report = true
+	case format == markdownFormat && f.watch.enabled:
+		err = errors.New("-o markdown cannot be combined with --watch")
 	case slices.Contains(f.ownFormats, format):
-		options.Lines = true
+		options.Lines, options.Markdown = true, format == markdownFormat
 	case format == "" && *f.print.TemplatePrinterFlags.TemplateArgument == "":
 	default:
 		options.Objects, err = f.print.ToPrinter()

@@ -46,7 +46,7 @@ in the cluster.`,
 	addGroup(root, "Look", newStatusCommand(env), newOutdatedCommand(env), newHistoryCommand(env), newWaitCommand(env))
 	addGroup(root, "Ship images",
 		newRolloutLatestCommand(env), newReleaseCommand(env), newPromoteCommand(env), newUndoCommand(env),
-		newBumpCommand(env))
+		newFreezeCommand(env), newBumpCommand(env))
 	addGroup(root, "Run workloads", newScaleCommand(env), newExposeJobCommand(env))
 	addGroup(root, "Look after add-ons", newTriggerStatusCommand(env), newPrunePlansCommand(env))
 	root.AddCommand(newCompletionCommand(env), newOptionsCommand(), newVersionCommand())

@@ -65,6 +65,22 @@ func (s *session) connect(env environment, groups [][]string, keepManagedFields 
 	return ctx.Err()
 }
 
+// warnOfBlanks tells of an unset shell variable. kubectl takes these flags empty, and scripts may rely on that.
+func (s *session) warnOfBlanks(env environment) {
+	flags := env.root.PersistentFlags()
+	if flags.Changed("context") && s.context == "" {
+		kubeconfig, _ := env.config.ToRawKubeConfigLoader().RawConfig() // It has just been used to connect.
+		s.printer.Notice("warning: --context is empty, so the current context %q is used", kubeconfig.CurrentContext)
+	}
+	switch {
+	case !flags.Changed("namespace") || *env.config.Namespace != "" || s.selection.AllNamespaces:
+	case s.spansContexts():
+		s.printer.Notice("warning: --namespace is empty, so each context's own is used")
+	default:
+		s.printer.Notice("warning: --namespace is empty, so namespace %q is used", s.Client.Namespace)
+	}
+}
+
 func (s *session) spansContexts() bool { return len(s.groups) > 0 }
 
 // waves returns the groups, and for a run in one context a group of just that.

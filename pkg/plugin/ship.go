@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
@@ -12,6 +13,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render/moves"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/freeze"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/watch"
 )
 
@@ -21,12 +23,18 @@ type shipment struct {
 	options rollout.Options
 	newVerb func(fleet.Member) rollout.Verb
 	view    render.View[rollout.Data]
+	// goesBack is for undo, which no freeze stops.
+	goesBack bool
 	// confirmation, if set, has the user agree to the plan.
 	confirmation func(rollout.Plan) run.Confirmation
 }
 
 // ship selects, makes one plan for all contexts, executes it, prints the results, and returns the command's error.
 func (s shipment) ship(ctx context.Context) error {
+	var freezes []*freeze.Finder
+	for _, member := range slices.Concat(s.waves()...) {
+		freezes = append(freezes, s.findFreezes(ctx, member))
+	}
 	selection := rollout.Select(ctx, s.waves(), s.newVerb)
 	if err := selection.Sites[0].Err; ctx.Err() != nil || err != nil && !s.spansContexts() {
 		return cmp.Or(ctx.Err(), err)
@@ -36,7 +44,7 @@ func (s shipment) ship(ctx context.Context) error {
 	}
 	var targets []cluster.Target
 	for i, member := range slices.Concat(s.waves()...) {
-		selection.Sites[i].Measurer = s.measurerOf(member, s.options.Checks)
+		selection.Sites[i].Measurer, selection.Sites[i].Freezes = s.measurerOf(member, s.options.Checks), freezes[i]
 		targets = append(targets, selection.Sites[i].Targets...)
 	}
 	prepared := rollout.Prepare(ctx, selection.Sites, s.options)
@@ -63,7 +71,19 @@ func (s shipment) ship(ctx context.Context) error {
 	}
 	prepared.Execute(ctx, observers...)
 	outcome := fleet.Outcome[rollout.Data]{Results: report.Results(), Findings: general, Found: len(selection.Found)}
-	return conclude(ctx, s.session, s.view, outcome)
+	status := conclude(ctx, s.session, s.view, outcome)
+	publish(s.session, s.view, outcome, status, judgedShipment)
+	return status
+}
+
+// findFreezes starts to read the freeze of a member's namespace, so that the plan need not wait for that.
+func (s shipment) findFreezes(ctx context.Context, member fleet.Member) *freeze.Finder {
+	if s.goesBack || member.Err != nil {
+		return nil
+	}
+	finder := &freeze.Finder{Reads: member.Client.NewReader(nil), AllNamespaces: s.selection.AllNamespaces}
+	go finder.Status(ctx, member.Client.Namespace, time.Time{})
+	return finder
 }
 
 // keepShipping is ship for --watch. The workloads that need something at the same time get a plan of their own.
@@ -77,6 +97,7 @@ func (s shipment) keepShipping(ctx context.Context, forget func()) error {
 	apply := func(ctx context.Context, batch run.Batch[rollout.Data]) {
 		site := rollout.Site{Wave: 1, Cluster: rollout.Live(member), Source: verb.Source, Slots: slots}
 		site.Targets, site.Selected, site.Measurer = batch.Targets, batch.Selected, measurer
+		site.Freezes = s.findFreezes(ctx, member)
 		report := rollout.Report{KeepObjects: s.KeepObjects}
 		report.OnFinished = func(step int, result rollout.Result) { batch.Done(batch.Targets[step], result) }
 		rollout.Prepare(ctx, []rollout.Site{site}, s.options).Execute(ctx, report.Observe, moves.Progress(s.progress))

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -18,19 +19,22 @@ type shipFlags struct {
 	commonFlags
 	registry registryFlags
 	waves    waveFlags
-	// gates, checks and preludes are bound by every verb but undo, which is never held.
+	// gates, checks, preludes and team are bound by every verb but undo, which is never held.
 	gates    gateFlags
 	checks   checkFlags
 	preludes preludeFlags
+	team     teamFlags
 	shipping rollout.Options
 	rollback bool
 }
 
 func (f *shipFlags) addTo(command *cobra.Command) {
+	f.ownFormats = append(f.ownFormats, markdownFormat)
 	f.commonFlags.addTo(command)
 	flags, options := command.Flags(), &f.shipping
 	options.Run.Verb = command.Name()
 	markAs(shippingMark, flags, func() {
+		f.addExcludeFlag(flags)
 		f.registry.addTo(flags, 30*time.Second)
 		f.wait.addTo(flags, "each rollout has finished and stayed up, and fail early if its pods cannot")
 		f.waves.addTo(flags, &f.contexts)
@@ -49,6 +53,7 @@ func (f *shipFlags) addToForward(command *cobra.Command) {
 	f.gates.addTo(command)
 	f.checks.addTo(command.Flags())
 	f.preludes.addTo(command.Flags())
+	f.team.addTo(command.Flags())
 }
 
 func addContainerFlag(command *cobra.Command, env environment, names *rollout.ContainerNames) {
@@ -97,7 +102,8 @@ func (f *shipFlags) complete(env environment, flags *pflag.FlagSet) error {
 	if err := f.waves.complete(options, f.contexts, f.watch.enabled); err != nil {
 		return err
 	}
-	if err := f.preludes.complete(options); err != nil {
+	options.Watching = f.watch.enabled
+	if err := cmp.Or(f.preludes.complete(options), f.team.complete(options)); err != nil {
 		return err
 	}
 	if f.rollback {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/render"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/status"
@@ -74,12 +73,9 @@ func (f *statusFlags) run(env environment, command *cobra.Command, args []string
 	return cmp.Or(err, statusOf(ctx, page.Results, page.Findings, s.exitCode), unmet(s, status.View, page.Results))
 }
 
-func survey(ctx context.Context, s *session, survey status.Survey) (page fleet.Outcome[status.Data], err error) {
+func survey(ctx context.Context, s *session, survey status.Survey) (fleet.Outcome[status.Data], error) {
 	if s.spansContexts() {
 		return survey.RunIn(ctx, s.groups[0]), nil
 	}
-	if page.Results, err = survey.Run(ctx); err == nil && len(page.Results) == 0 {
-		page.Findings = run.CheckNamespace(ctx, s.Client, s.selection)
-	}
-	return page, err
+	return survey.Run(ctx)
 }

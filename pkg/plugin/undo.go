@@ -71,7 +71,7 @@ func (f *undoFlags) run(env environment, command *cobra.Command, args []string) 
 		}
 	}
 	newVerb := func(fleet.Member) rollout.Verb { return undo.Verb(s.selection, answers, f.request) }
-	call := shipment{session: s, options: f.shipping, newVerb: newVerb, view: moves.FromToView}
+	call := shipment{session: s, options: f.shipping, newVerb: newVerb, view: moves.FromToView, goesBack: true}
 	if lastRun && !f.yes {
 		call.confirmation = undo.Confirmation
 	}

@@ -47,9 +47,11 @@ show the evidence, what has changed, and the way back. It never writes.`,
 		},
 		ValidArgsFunction: completeObjects(env, await.Types...),
 	}
+	f.ownFormats = []string{markdownFormat}
 	f.addToReadOnly(command)
 	flags := command.Flags()
 	markAs(sharedMark, flags, func() { f.addSelectionFlags(flags) })
+	f.addExcludeFlag(flags)
 	f.owner.addTo(flags)
 	f.checks.addTo(flags)
 	flags.StringArrayVar(&f.images, "image", nil,
@@ -95,7 +97,9 @@ func (f *waitCommandFlags) run(ctx context.Context, env environment, args []stri
 	outcome := await.Judge(ctx, sites, f.request)
 	s.printer.General(outcome.Findings)
 	outcome.Findings = append(general, outcome.Findings...)
-	return conclude(ctx, s, await.View, outcome)
+	status := conclude(ctx, s, await.View, outcome)
+	publish(s, await.View, outcome, status, judgedWait)
+	return status
 }
 
 // complete lets an owner, or else the images, stand for a selection.

@@ -8,6 +8,7 @@ resources:
 - wait
 - outdated
 - undo
+- freeze
 - trigger-status
 - scale
 - expose-job

@@ -15,6 +15,7 @@ rules:
 - {apiGroups: [""], resources: [nodes], verbs: [list]}
 - {apiGroups: [""], resources: [pods, events, replicationcontrollers], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list]}
+- {apiGroups: [""], resources: [configmaps], resourceNames: [kubectl-deploy-freeze], verbs: [get, list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

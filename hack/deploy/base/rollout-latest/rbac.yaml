@@ -33,6 +33,10 @@ rules:
 - apiGroups: [""]
   resources: [pods, events, replicationcontrollers, serviceaccounts]
   verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [kubectl-deploy-freeze]
+  verbs: [get, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -40,14 +44,14 @@ metadata: {name: kubectl-deploy-rollout-latest}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubectl-deploy-rollout-latest}
 subjects: [{kind: ServiceAccount, name: rollout-latest}]
 ---
-# Bind this with a RoleBinding in each namespace whose pull secrets are needed, whose workloads have checks,
-# canaries or migrations, or whose StatefulSets are to be freed of a broken pod in a rollout or a rollback.
+# Bind this with a RoleBinding in each namespace whose pull secrets or logs are needed, whose workloads have
+# checks, canaries or migrations, or whose StatefulSets are to be freed of a broken pod in a rollout or a rollback.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: kubectl-deploy-rollout-latest-trusted}
 rules:
 - apiGroups: [""]
-  resources: [secrets]
+  resources: [secrets, pods/log]
   verbs: [get]
 - apiGroups: [""]
   resources: [pods]

@@ -7,83 +7,92 @@ import (
 	"strings"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 )
 
 // Findings prints every distinct finding once. Beside a report, which holds them all, it prints only errors.
 func Findings[D any](p *Printer, results []reconcile.Result[D]) {
-	var findings []reconcile.Finding
+	printRemarks(p, results)
+	printCauses(p, results)
+}
+
+// printRemarks prints the warnings and notes.
+func printRemarks[D any](p *Printer, results []reconcile.Result[D]) {
+	if p.Report {
+		return
+	}
+	remarks, _ := splitOffCauses(results)
+	groups := p.groupAlike(remarks)
+	if !p.Wide {
+		groups = p.fold(groups)
+	}
+	p.printGroups(groups)
+}
+
+// printCauses prints the errors and their evidence. They end the output, where the eye goes.
+func printCauses[D any](p *Printer, results []reconcile.Result[D]) {
+	_, causes := splitOffCauses(results)
+	p.printGroups(p.groupAlike(causes))
+	if !p.Report {
+		_, _ = io.WriteString(p.ErrOut, evidenceText(p, results))
+	}
+}
+
+// splitOffCauses puts last the errors that have evidence, as the others often only follow from those.
+func splitOffCauses[D any](results []reconcile.Result[D]) (remarks, causes []reconcile.Finding) {
+	var proven []reconcile.Finding
 	for _, result := range results {
 		for _, finding := range result.Findings {
-			if !p.Report || finding.Severity == reconcile.SeverityError {
-				findings = append(findings, finding)
+			switch {
+			case finding.Severity != reconcile.SeverityError:
+				remarks = append(remarks, finding)
+			case len(result.Evidence) > 0:
+				proven = append(proven, finding)
+			default:
+				causes = append(causes, finding)
 			}
 		}
 	}
-	var text strings.Builder
-	groups := groupAlike(findings)
-	if p.fitsFindings() {
-		groups = fold(groups)
-	}
+	return remarks, append(causes, proven...)
+}
+
+func findingsOf[D any](results []reconcile.Result[D]) []reconcile.Finding {
+	return slices.Concat(splitOffCauses(results))
+}
+
+func errorsAmong(findings []reconcile.Finding) []reconcile.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f reconcile.Finding) bool {
+		return f.Severity != reconcile.SeverityError
+	})
+}
+
+// General prints findings about a run as a whole.
+func (p *Printer) General(findings []reconcile.Finding) {
+	groups := p.groupAlike(findings)
 	for _, group := range groups {
-		text.WriteString(p.findingText(group.Finding, group.count, group.contexts...))
+		group.count = 1
 	}
-	if !p.Report {
-		text.WriteString(evidenceText(p, results))
+	p.printGroups(groups)
+}
+
+// printGroups gives each hint once.
+func (p *Printer) printGroups(groups []*alike) {
+	var text strings.Builder
+	given := map[string]bool{"": true}
+	for _, group := range groups {
+		severity := p.errPainter.paint(severityColours[group.Severity], string(group.Severity)+":")
+		if p.fitsFindings() {
+			text.WriteString(wrap(severity, p.findingLine(group), Width(p.ErrOut)) + "\n")
+		} else {
+			text.WriteString(severity + " " + p.findingLine(group) + "\n")
+		}
+		// A hint stays one line, so that a command in it can be copied.
+		if !given[group.Hint] {
+			given[group.Hint] = true
+			fmt.Fprintf(&text, "  hint: %s\n", Escape(group.Hint))
+		}
 	}
 	_, _ = io.WriteString(p.ErrOut, text.String())
-}
-
-// alike is a finding, how often it came, and where.
-type alike struct {
-	reconcile.Finding
-	count    int
-	contexts []string
-}
-
-// groupAlike joins equal findings, and across contexts those that name no object.
-func groupAlike(findings []reconcile.Finding) (groups []*alike) {
-	byKey := map[reconcile.Finding]*alike{}
-	for _, finding := range findings {
-		key := finding
-		if key.Object.Kind == "" {
-			key.Context = ""
-		}
-		group := byKey[key]
-		if group == nil {
-			group = &alike{Finding: finding}
-			byKey[key], groups = group, append(groups, group)
-		}
-		group.count++
-		if !slices.Contains(group.contexts, finding.Context) {
-			group.contexts = append(group.contexts, finding.Context)
-		}
-	}
-	return groups
-}
-
-// fold keeps the first few warnings and notes of each code, and counts the rest, which would fill the screen.
-func fold(groups []*alike) (folded []*alike) {
-	const most = 3
-	kindOf := func(group *alike) reconcile.Finding {
-		return reconcile.Finding{Severity: group.Severity, Code: group.Code}
-	}
-	total, seen := map[reconcile.Finding]int{}, map[reconcile.Finding]int{}
-	for _, group := range groups {
-		total[kindOf(group)]++
-	}
-	for _, group := range groups {
-		kind := kindOf(group)
-		seen[kind]++
-		switch {
-		case group.Severity == reconcile.SeverityError, total[kind] <= most, seen[kind] < most:
-			folded = append(folded, group)
-		case seen[kind] == most:
-			rest := kind
-			rest.Message = fmt.Sprintf("and %d more like that; -o wide shows them all", total[kind]-most+1)
-			folded = append(folded, &alike{Finding: rest})
-		}
-	}
-	return folded
 }
 
 var severityColours = map[reconcile.Severity]Colour{
@@ -92,30 +101,32 @@ var severityColours = map[reconcile.Severity]Colour{
 	reconcile.SeverityNote:    Cyan,
 }
 
-func (p *Printer) findingText(finding reconcile.Finding, targets int, contexts ...string) string {
-	line := finding.Message
-	if finding.Object.Kind != "" {
-		line = p.name(finding.Object) + ": " + line
+// findingLine is escaped, and has neither the severity nor the hint.
+func (p *Printer) findingLine(group *alike) string {
+	var contexts, objects, qualified []string
+	for _, at := range group.places {
+		contexts, objects = append(contexts, at.context), append(objects, p.name(at.object))
+		qualified = append(qualified, p.name(at.object)+" in context "+at.context)
 	}
-	if targets > max(len(contexts), 1) {
-		line += fmt.Sprintf(" (affects %d)", targets)
+	contexts, objects = distinct(contexts), distinct(objects)
+	if len(group.places) < len(contexts)*len(objects) { // Not each context has each of the objects.
+		contexts, objects = nil, qualified
 	}
-	severity := p.errPainter.paint(severityColours[finding.Severity], string(finding.Severity)+":")
-	line = p.text(inContexts(line, contexts...))
-	text := severity + " " + line + "\n"
-	if p.fitsFindings() {
-		text = wrap(severity, line, Width(p.ErrOut)) + "\n"
+	line := group.Message
+	if group.Object != (cluster.Ref{}) {
+		line = reconcile.Some(objects) + ": " + line
 	}
-	// A hint stays one line, so that a command in it can be copied.
-	if finding.Hint != "" {
-		text += fmt.Sprintf("  hint: %s\n", Escape(finding.Hint))
+	if group.count > max(len(group.places), 1) {
+		line += fmt.Sprintf(" (affects %d)", group.count)
 	}
-	return text
+	return p.text(inContexts(line, contexts...))
 }
 
-// General prints findings about a run as a whole.
-func (p *Printer) General(findings []reconcile.Finding) {
-	for _, group := range groupAlike(findings) {
-		_, _ = io.WriteString(p.ErrOut, p.findingText(group.Finding, 1, group.contexts...))
-	}
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
 }

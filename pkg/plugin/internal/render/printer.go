@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -19,7 +20,9 @@ type Options struct {
 	// Report prints the JSON report in place of the table.
 	Report bool
 	// Lines prints the view's Line for each result in place of the table.
-	Lines     bool
+	Lines bool
+	// Markdown goes with Lines. A view that has no Page of its own then gets its table in Markdown.
+	Markdown  bool
 	Wide      bool
 	NoHeaders bool
 	// Namespaces and Contexts each add a column, for a run that spans several.
@@ -67,6 +70,8 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 	switch {
 	case p.Report:
 		err = printReport(p.Out, view, results, general)
+	case p.Markdown && view.Page == nil:
+		_, err = io.WriteString(p.Out, markdown(p, view, results, general))
 	case p.Lines:
 		err = printLines(p, view, results)
 	case p.Objects != nil:
@@ -81,11 +86,21 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 	if err != nil {
 		return err
 	}
-	Findings(p, results)
+	printRemarks(p, results)
 	p.mentionRun(runID(view, results))
-	if !p.Tabular() || p.NoHeaders || len(rows)+len(failedContexts) == 0 {
-		return nil
+	hasFooter := p.Tabular() && !p.NoHeaders && len(rows)+len(failedContexts) > 0
+	if hasFooter {
+		err = printFooter(p, view, rows, len(failedContexts))
 	}
+	printCauses(p, results)
+	if hasFooter && view.Commands != nil {
+		p.hasHeading = true
+		p.Commands(view.Commands(rows))
+	}
+	return err
+}
+
+func printFooter[D any](p *Printer, view View[D], rows []reconcile.Result[D], failedContexts int) error {
 	if view.Hint != nil && view.Hint(rows) != "" {
 		p.Notice("hint: %s", view.Hint(rows))
 	}
@@ -94,11 +109,7 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 			p.Line("%s", strings.TrimSuffix(line, "\n"))
 		}
 	}
-	_, err = fmt.Fprintln(p.Out, summary(view, rows, len(failedContexts), p.DryRun))
-	if view.Commands != nil {
-		p.hasHeading = true
-		p.Commands(view.Commands(rows))
-	}
+	_, err := fmt.Fprintln(p.Out, summary(view, rows, failedContexts, p.DryRun))
 	return err
 }
 

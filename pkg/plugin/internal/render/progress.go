@@ -13,13 +13,18 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 )
 
-// maxLiveLines keeps the live block shorter than a screen, beyond which it could not be redrawn.
-const maxLiveLines = 12
+const (
+	// maxLiveLines keeps the live block shorter than a screen, beyond which it could not be redrawn.
+	maxLiveLines = 12
+	// maxSilence is how long a log goes without a sign of life.
+	maxSilence = 30 * time.Second
+)
 
-// Progress shows what is being waited for, on stderr:
-// redrawn in place on a terminal, as plain lines elsewhere.
+// Progress shows what is being waited for, on stderr. On a terminal it is redrawn in place.
+// A log gets a line for each new obstacle and each verdict, and a sign of life when it has been silent.
 type Progress struct {
 	*display
 	context string
@@ -33,8 +38,10 @@ type display struct {
 
 	mu      sync.Mutex
 	waiting []awaited
-	lines   map[awaited]string
+	shown   map[awaited]*waitState
 	drawn   int
+	// silentSince is when the log got its last line, or the first wait began.
+	silentSince time.Time
 }
 
 type awaited struct {
@@ -42,10 +49,16 @@ type awaited struct {
 	target  cluster.Ref
 }
 
+type waitState struct {
+	line string
+	// obstacles are those that the log has told of.
+	obstacles []string
+}
+
 // NewProgress returns an empty Progress.
 func (p *Printer) NewProgress() Progress {
 	live := !p.Streaming && printers.IsTerminal(p.ErrOut) && os.Getenv("TERM") != "dumb"
-	return Progress{display: &display{out: p.ErrOut, live: live, name: p.name, lines: map[awaited]string{}}}
+	return Progress{display: &display{out: p.ErrOut, live: live, name: p.name, shown: map[awaited]*waitState{}}}
 }
 
 // InContext returns the part of the display that is about one context among several.
@@ -55,8 +68,8 @@ func (p Progress) InContext(context string) Progress {
 }
 
 // Update says what a target is now waiting for, and since when. The empty target is the run as a whole.
-func (p Progress) Update(target cluster.Ref, message string, elapsed time.Duration) {
-	key := awaited{context: p.context, target: target}
+func (p Progress) Update(target cluster.Ref, progress workload.Progress, elapsed time.Duration) {
+	key, message := awaited{context: p.context, target: target}, progress.Message
 	if target.Kind != "" {
 		message = p.name(target) + ": " + message
 	}
@@ -64,19 +77,38 @@ func (p Progress) Update(target cluster.Ref, message string, elapsed time.Durati
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	previous, known := p.lines[key]
-	if line == previous {
-		return
+	state, ended := p.shown[key], progress.State != workload.Pending
+	if state == nil && ended {
+		return // It was never waited for, and the table has its result.
 	}
-	p.lines[key] = line
-	if !known {
-		p.waiting = append(p.waiting, key)
+	if state == nil {
+		if len(p.waiting) == 0 {
+			p.silentSince = time.Now()
+		}
+		state = &waitState{}
+		p.shown[key], p.waiting = state, append(p.waiting, key)
 	}
-	if p.live {
+	changed := state.line != line
+	state.line = line
+	switch {
+	case p.live && changed:
 		p.redraw("")
-	} else {
-		_, _ = fmt.Fprintf(p.out, "%s (%s)\n", line, elapsed.Round(time.Second))
+	case p.live:
+	case ended:
+		p.log(line, elapsed)
+	case progress.Obstacle != "" && !slices.Contains(state.obstacles, progress.Obstacle):
+		state.obstacles = append(state.obstacles, progress.Obstacle)
+		p.log(line, elapsed)
+	case time.Since(p.silentSince) >= maxSilence && len(p.waiting) > 1:
+		p.log(fmt.Sprintf("%s; waiting for %d more", line, len(p.waiting)-1), elapsed)
+	case time.Since(p.silentSince) >= maxSilence:
+		p.log(line, elapsed)
 	}
+}
+
+func (p *display) log(line string, elapsed time.Duration) {
+	p.silentSince = time.Now()
+	_, _ = fmt.Fprintf(p.out, "%s (%s)\n", line, elapsed.Round(time.Second))
 }
 
 // Done removes a target from the display.
@@ -84,7 +116,7 @@ func (p Progress) Done(target cluster.Ref) {
 	key := awaited{context: p.context, target: target}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	delete(p.lines, key)
+	delete(p.shown, key)
 	p.waiting = slices.DeleteFunc(p.waiting, func(other awaited) bool { return other == key })
 	if p.live {
 		p.redraw("")
@@ -99,6 +131,7 @@ func (p Progress) Announce(format string, args ...any) {
 	if p.live {
 		p.redraw(line)
 	} else {
+		p.silentSince = time.Now()
 		_, _ = io.WriteString(p.out, line)
 	}
 }
@@ -119,7 +152,7 @@ func (p *display) redraw(above string) {
 	p.drawn = min(len(p.waiting), maxLiveLines)
 	for _, target := range p.waiting[:p.drawn] {
 		// A line that wraps would throw off the count of lines to erase.
-		fmt.Fprintf(&frame, "%.*s\n", width-1, p.lines[target])
+		fmt.Fprintf(&frame, "%.*s\n", width-1, p.shown[target].line)
 	}
 	if more := len(p.waiting) - p.drawn; more > 0 {
 		fmt.Fprintf(&frame, "and %d more\n", more)

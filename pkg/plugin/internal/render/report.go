@@ -75,7 +75,7 @@ func itemFor[D any](view View[D], result reconcile.Result[D]) reportItem {
 	return item
 }
 
-// writeJSON also escapes the control characters that JSON allows in strings but terminals act on.
+// writeJSON also escapes what JSON allows in strings, but terminals and CI runners act on.
 func writeJSON(out io.Writer, value any, indent string) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
@@ -94,6 +94,6 @@ func writeJSON(out io.Writer, value any, indent string) error {
 			fmt.Fprintf(&safe, `\u%04x`, unit)
 		}
 	}
-	_, err := io.WriteString(out, safe.String())
+	_, err := io.WriteString(out, runnerCommandsInJSON.Replace(safe.String()))
 	return err
 }

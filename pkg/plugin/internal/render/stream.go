@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 	"syscall"
@@ -158,7 +157,7 @@ func (s *Stream[D]) Warn(finding reconcile.Finding) {
 	defer s.mu.Unlock()
 	if before := s.last[finding.Object]; before.fingerprint != string(finding.Code) {
 		s.last[finding.Object] = printed{fingerprint: string(finding.Code), findings: before.findings}
-		_, _ = io.WriteString(s.printer.ErrOut, s.printer.findingText(finding, 1))
+		s.printer.General([]reconcile.Finding{finding})
 	}
 }
 

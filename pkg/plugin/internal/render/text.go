@@ -14,9 +14,26 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 )
 
-// Escape makes text from a cluster or registry safe for one line of a terminal.
-// Control and direction-changing characters, newlines too, are spelt out.
+// Escape makes text from a cluster or registry safe for one line of a terminal or a CI log.
+// Control and direction-changing characters, newlines too, are spelt out, and so is what a runner takes for a command.
 func Escape(text string) string {
+	text = escapeControls(text)
+	if strings.Contains(text, "##") {
+		text = runnerCommands.Replace(text)
+	}
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = strings.Replace(text, ":", `\x3a`, 1)
+	}
+	return text
+}
+
+// GitHub's and Azure's runners obey these anywhere in a line. GitHub's also obeys :: at the start of one.
+var (
+	runnerCommands       = strings.NewReplacer("##[", `#\x23[`, "##vso[", `#\x23vso[`)
+	runnerCommandsInJSON = strings.NewReplacer("##[", `#\u0023[`, "##vso[", `#\u0023vso[`)
+)
+
+func escapeControls(text string) string {
 	if isPrintableASCII(text) {
 		return text
 	}

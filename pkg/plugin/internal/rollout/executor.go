@@ -79,9 +79,13 @@ func (p *Prepared) execute(ctx context.Context, dryRun reconcile.DryRun, observe
 	x.emit(RunStarted{Plan: p.Plan})
 
 	x.storeMetadata(ctx)
-	for _, batch := range x.Batches {
-		if x.mayContinue(ctx) {
+	for i, batch := range x.Batches {
+		if i > 0 && x.mayContinue(ctx) {
+			obeyFreezes := x.lookForFreezes(ctx, batch)
 			x.storeVerdicts(ctx, false) // A run that is killed leaves those of its earlier batches.
+			obeyFreezes()
+		}
+		if x.mayContinue(ctx) {
 			x.take(ctx, batch)
 		}
 	}

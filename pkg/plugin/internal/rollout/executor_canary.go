@@ -25,7 +25,7 @@ func (x *execution) runCanaries(ctx context.Context, batch Batch) {
 	items := x.itemsOf(batch)
 	tried := make([]*CanaryJudged, len(x.items))
 	x.each(items, func(it *item) {
-		if it.Action != Write || !x.mayContinue(ctx) {
+		if it.Action != Write || it.heldBack != nil || !x.mayContinue(ctx) {
 			return
 		}
 		judged := x.tryCanary(trying, it)

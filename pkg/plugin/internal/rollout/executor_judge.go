@@ -69,6 +69,9 @@ func (x *execution) mustKeep(it *item, container string) bool {
 func (x *execution) judgeRollout(ctx context.Context, it *item, condition wait.Condition) {
 	x.await(ctx, it, it.judge, condition)
 	judged := VerdictReached{About: it.about, Judgement: it.judgement}
+	if judged.State == workload.Superseded {
+		judged.Message += it.successor(ctx)
+	}
 	if judged.State == workload.Failed || judged.State == workload.TimedOut {
 		reads := it.waiter.FreshReader(ctx, condition)
 		judged.Evidence, judged.Blamed = x.investigate(ctx, reads, it.workload, it.judgement)

@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/migration"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
 )
@@ -30,23 +31,31 @@ func (x *execution) runMigrations(ctx context.Context, batch Batch) {
 	})
 }
 
+var endOfMigration = map[migration.State]string{
+	migration.Due:        "not started",
+	migration.Started:    "not seen to end",
+	migration.Succeeded:  "succeeded",
+	migration.DoneBefore: "succeeded",
+	migration.Failed:     "failed",
+}
+
 // migrate runs the one migration that the items of a namespace share.
 func (x *execution) migrate(ctx context.Context, s *site, items []*item) {
 	m := items[0].Migration.Migration
-	job := m.Job()
+	job, reporter := m.Job(), waitReporter{context: s.Context, emit: x.emit}
 	runner := migration.Runner{
-		Migration: m,
-		Engine:    s.engine(reconcile.NoDryRun),
-		Timeout:   x.Timeout,
-		LogLines:  x.options.LogLines,
-		Now:       x.options.Now,
-		OnProgress: func(message string, elapsed time.Duration) {
-			x.emit(Waiting{Context: s.Context, Target: job, Message: message, Elapsed: elapsed})
-		},
-		OnLog: func(line string) { x.emit(LogLine{Context: s.Context, Source: job, Text: line}) },
+		Migration:  m,
+		Engine:     s.engine(reconcile.NoDryRun),
+		Timeout:    x.Timeout,
+		LogLines:   x.options.LogLines,
+		Now:        x.options.Now,
+		OnProgress: func(progress workload.Progress, elapsed time.Duration) { reporter.Update(job, progress, elapsed) },
+		OnLog:      func(line string) { x.emit(LogLine{Context: s.Context, Source: job, Text: line}) },
 	}
+	began := x.options.Now()
 	result := runner.Run(ctx)
-	x.emit(Waiting{Context: s.Context, Target: job})
+	reporter.Update(job, workload.Done.Because("%s", endOfMigration[result.State]), x.options.Now().Sub(began))
+	reporter.Done(job)
 	_, failed := reconcile.FirstError(result.Findings)
 	for i, it := range items {
 		ended := MigrationEnded{About: it.about, Result: result}

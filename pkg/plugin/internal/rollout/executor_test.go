@@ -146,7 +146,7 @@ func TestTheSchedule(t *testing.T) {
 		c := inWaves(w.newImage(healthy), KeepFailed)
 		c.Batch, c.DryRun = 1, reconcile.ClientDryRun
 		w.workloads()[2].setImage(c.Image)
-		const want = "[{1 0 [2]} {1 1 [1]} {1 2 [3]} {1 3 [0]} {2 1 [4]}]"
+		const want = "[{0 1 0 [2]} {0 1 1 [1]} {0 1 2 [3]} {0 1 3 [0]} {0 2 1 [4]}]"
 		if got := fmt.Sprint(w.run(c, fault{}).plan.Batches); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 )
 
 // waits returns the items as one group, in which a rollout that has passed is watched until the run ends.
@@ -49,8 +50,8 @@ type waitReporter struct {
 	emit    Observer
 }
 
-func (r waitReporter) Update(target cluster.Ref, message string, elapsed time.Duration) {
-	r.emit(Waiting{Context: r.context, Target: target, Message: message, Elapsed: elapsed})
+func (r waitReporter) Update(target cluster.Ref, progress workload.Progress, elapsed time.Duration) {
+	r.emit(Waiting{Context: r.context, Target: target, Progress: progress, Elapsed: elapsed})
 }
 
 func (r waitReporter) Done(target cluster.Ref) { r.emit(Waiting{Context: r.context, Target: target}) }

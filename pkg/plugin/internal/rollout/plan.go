@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/freeze"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/migration"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
@@ -134,6 +135,9 @@ type Step struct {
 	// Checks are those that its rollout is to pass, and ChecksFailedBefore the names of those that its old pods fail.
 	Checks             check.Chosen
 	ChecksFailedBefore []string
+	// Freeze is set if that keeps it from being written, and IgnoresFreeze if it is written in spite of one.
+	Freeze        freeze.Freeze
+	IgnoresFreeze bool
 	// Migration and then a canary of CanaryPods come before a Write, if they are set.
 	Migration  *PlannedMigration
 	CanaryPods int

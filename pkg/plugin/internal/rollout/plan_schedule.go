@@ -28,6 +28,10 @@ func reasonToWithhold(drafts []*draft, options Options) (reconcile.Finding, bool
 	switch {
 	case options.Wait != WaitForOwn && slices.ContainsFunc(drafts, (*draft).refusesRun):
 		unless = "every check, canary and migration can be run"
+	case slices.ContainsFunc(drafts, (*draft).isOvertaken):
+		unless = "no later run of its pipeline has shipped"
+	case options.AllOrNothing && slices.ContainsFunc(drafts, (*draft).isFrozen):
+		unless = "no namespace is frozen"
 	case options.AllOrNothing && slices.ContainsFunc(drafts, (*draft).unresolved):
 		unless = "every image can go everywhere"
 	}
@@ -36,9 +40,15 @@ func reasonToWithhold(drafts []*draft, options Options) (reconcile.Finding, bool
 
 // refusesRun picks a workload that could not be tried or judged as the user has asked.
 func (d *draft) refusesRun() bool {
-	refusals := []code.Code{code.InvalidCheck, code.CheckBroken, code.CanaryRefused, code.MigrationRefused}
+	return d.hasError(code.InvalidCheck, code.CheckBroken, code.CanaryRefused, code.MigrationRefused)
+}
+
+func (d *draft) isOvertaken() bool { return d.hasError(code.OlderSequence) }
+func (d *draft) isFrozen() bool    { return d.hasError(code.Frozen) }
+
+func (d *draft) hasError(codes ...code.Code) bool {
 	return slices.ContainsFunc(d.Findings, func(f reconcile.Finding) bool {
-		return f.Severity == reconcile.SeverityError && slices.Contains(refusals, f.Code)
+		return f.Severity == reconcile.SeverityError && slices.Contains(codes, f.Code)
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/freeze"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 )
 
@@ -177,7 +178,9 @@ func (s *site) draft(ctx context.Context, reads cluster.Reader, target cluster.T
 		return d
 	}
 	o := s.observe(ctx, reads, w)
-	d.Step, d.workload, d.memory = planChecks(planStep(d.Step, o, s.options), w, s.options), w, o.memory
+	step := s.options.Sequence.inSequence(planStep(d.Step, o, s.options), w)
+	step = planChecks(planFreeze(step, o.freeze, s.options), w, s.options)
+	d.Step, d.workload, d.memory = step, w, o.memory
 	return d
 }
 
@@ -224,9 +227,13 @@ func (s *site) observe(ctx context.Context, reads cluster.Reader, w workload.Wor
 	var o observation
 	var reading sync.WaitGroup
 	reading.Go(func() { o = observeRollout(ctx, reads, w, s.options.Now()) })
+	var frozen freeze.Status
+	if s.Freezes != nil {
+		reading.Go(func() { frozen = s.Freezes.Status(ctx, w.GetNamespace(), s.options.Now()) })
+	}
 	resolution := s.passGates(ctx, reads, w, s.Source(ctx, reads, w))
 	reading.Wait()
-	o.resolution = resolution
+	o.resolution, o.freeze = resolution, frozen
 	if s.options.Wait != NoWait || s.options.Inspect {
 		o.memory = record.Read(ctx, reads, w)
 		if o.needsPods() {

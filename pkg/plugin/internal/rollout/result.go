@@ -81,6 +81,7 @@ func (s Step) withoutChanges() reconcile.Plan[Data] {
 	}
 	plan.Data.Details = Details{Containers: s.Containers, Revision: s.Revision, Before: s.Before}
 	plan.Data.Wave, plan.Data.Batch = s.Wave, s.Batch
+	plan.RetryAt = s.Freeze.Until
 	for _, c := range s.Containers {
 		plan.Goal += c.destination() + " "
 		if !c.Due.IsZero() && (plan.RetryAt.IsZero() || c.Due.Before(plan.RetryAt)) {

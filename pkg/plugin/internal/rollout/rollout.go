@@ -32,6 +32,12 @@ type Options struct {
 	Selection cluster.Selection
 	// AllOrNothing writes to no workload if the Source fails for any.
 	AllOrNothing bool
+	// Sequence, if set, is written with the images, and refuses the run where a higher one has been.
+	Sequence Sequence
+	// IgnoreFreeze ships to a frozen namespace, and records that.
+	IgnoreFreeze bool
+	// Watching says that the plan is one of many under --watch, which tries again by itself.
+	Watching bool
 	// Inspect is for a plan that will only be shown: what would refuse a rollout is then no failure.
 	Inspect bool
 

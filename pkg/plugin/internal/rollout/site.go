@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
@@ -13,6 +14,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/check"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/freeze"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
 )
 
@@ -36,7 +38,9 @@ type Site struct {
 	// Measurer runs the checks. A run without any needs none.
 	Measurer check.Measurer
 	Source   Source
-	Targets  []cluster.Target
+	// Freezes is nil for a run that no freeze stops.
+	Freezes *freeze.Finder
+	Targets []cluster.Target
 	// Selected yields every workload of the selection. Under --watch, the Targets are only some of them.
 	Selected iter.Seq[cluster.Target]
 	// Shared says that some of its workloads were left to another context that reaches them too.
@@ -72,12 +76,24 @@ func Select(ctx context.Context, waves [][]fleet.Member, newVerb func(fleet.Memb
 	}
 	for i, found := range fleet.Select(ctx, members, selectorOf) {
 		s := &selection.Sites[i]
-		s.Targets, s.Shared, s.Err = found.Selected.Targets(), found.Shared, found.Err
+		s.Shared, s.Err = found.Shared, found.Err
+		if s.Err == nil {
+			s.Targets = withoutForbiddenAddOns(found)
+		}
 		s.Selected = slices.Values(s.Targets)
 		selection.Findings = append(selection.Findings, reconcile.InContext(s.Context, found.Selected.Findings)...)
 		selection.Found = append(selection.Found, found.Selected.Found...)
 	}
 	return selection
+}
+
+func withoutForbiddenAddOns(found *fleet.Site) []cluster.Target {
+	targets, forbidden := run.WithoutForbiddenAddOns(found.Selector.Phases[0].Selection, found.Selected.Targets())
+	if len(forbidden) > 0 {
+		found.Selected.Findings = append(found.Selected.Findings, reconcile.Warning(code.NotChecked, cluster.Ref{},
+			"you may not list %s, so any of those are left as they are", cluster.KindNames(forbidden)))
+	}
+	return targets
 }
 
 // Live returns the cluster of a member.

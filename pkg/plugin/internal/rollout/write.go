@@ -6,7 +6,6 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/gate"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/record"
@@ -18,7 +17,7 @@ func (s *site) write(
 	ctx context.Context, reads cluster.Reader, target cluster.Target, planned Step, dryRun reconcile.DryRun,
 ) Result {
 	plan := func(ctx context.Context, reads cluster.Reader, w workload.Workload) reconcile.Plan[Data] {
-		step := planned
+		step := s.options.Sequence.inSequence(planned, w)
 		if step.Action == Write && step.Version != versionOf(w) {
 			step = s.update(ctx, reads, step, w)
 		}
@@ -84,8 +83,7 @@ func planWrite(p pendingWrite) reconcile.Plan[Data] {
 		plan.Maintains = plan.Shown
 	}
 	if step.Action != Write {
-		plan.Changes = storeFirstSeen(w, step.FirstSeen)
-		return plan
+		return p.addMetadata(plan)
 	}
 	// A rollback is what ends a DeploymentConfig's broken rollout, and has been warned of with the write before it.
 	if !step.isRollback() {
@@ -101,22 +99,38 @@ func planWrite(p pendingWrite) reconcile.Plan[Data] {
 			plan.Add(finding)
 		}
 		plan.Data.Refused = refused || w.Is(cluster.DeploymentConfigs) && workload.Paused(w.Object)
-		plan.Add(slices.Concat(p.historyWarnings(), sideEffects(w), p.blockedPodWarnings())...)
+		plan.Add(slices.Concat(p.historyWarnings(), sideEffects(w), moveWarnings(step, w), p.blockedPodWarnings())...)
 	}
 	plan.Data.Restart, plan.Data.Causes = !step.HasMoves(), step.Causes
 	return p.addChanges(plan)
 }
 
-// storeFirstSeen keeps the time at which each waiting image was first seen. It starts no rollout.
-func storeFirstSeen(w workload.Workload, seen gate.FirstSeen) []reconcile.Change {
-	if seen == nil {
-		return nil
+// addMetadata keeps when each waiting image was first seen, and the run's place in its pipeline. It starts no rollout.
+func (p pendingWrite) addMetadata(plan reconcile.Plan[Data]) reconcile.Plan[Data] {
+	w, step, sequence := p.workload, p.step, p.options.Sequence
+	if step.Declined != "" || !step.has(Current) || step.Reversal != nil {
+		sequence = Sequence{}
 	}
-	change, err := reconcile.Edit(w.Holder, func(holder cluster.Object) error { return seen.Store(holder, nil) })
-	if err != nil || change.Empty() {
-		return nil
+	if step.FirstSeen == nil && sequence == (Sequence{}) {
+		return plan
 	}
-	return []reconcile.Change{change}
+	for _, c := range step.Containers {
+		if now, _ := w.Container(c.Name); sequence != (Sequence{}) && c.State == Current && now.Image != c.Current {
+			return plan.Fail(reconcile.Error(code.ChangedSince, step.Target,
+				"container %s has been changed since this run began", c.Name).WithHint("run the command again"))
+		}
+	}
+	change, err := reconcile.Edit(w.Holder, func(holder cluster.Object) error {
+		sequence.store(holder)
+		if step.FirstSeen == nil {
+			return nil
+		}
+		return step.FirstSeen.Store(holder, nil)
+	})
+	if err == nil && !change.Empty() {
+		plan.Changes = []reconcile.Change{change}
+	}
+	return plan
 }
 
 // sideEffects warns of what will hold up or undo a write.

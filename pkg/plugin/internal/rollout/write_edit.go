@@ -57,12 +57,16 @@ func (p pendingWrite) edit(holder cluster.Object) (write record.Write, err error
 	if len(moves) > 0 {
 		write = record.Write{Run: p.run, Time: p.now, Rollback: p.step.isRollback(), Moves: p.recordMoves(moves)}
 		write.SkippedChecks, write.ChecksFailedBefore = p.step.Checks.Skipped, p.step.ChecksFailedBefore
+		write.IgnoredFreeze = p.step.IgnoresFreeze
 		if p.step.Migration != nil {
 			write.Migration = p.step.Migration.Job().Name
 		}
 		if write, err = p.memory.Store(holder, write); err != nil {
 			return write, err
 		}
+	}
+	if p.step.Reversal == nil {
+		p.options.Sequence.store(holder)
 	}
 	if p.step.FirstSeen != nil {
 		if err := p.step.FirstSeen.Store(holder, moves); err != nil {

@@ -28,8 +28,8 @@ type (
 
 type silent struct{}
 
-func (silent) Update(cluster.Ref, string, time.Duration) {}
-func (silent) Done(cluster.Ref)                          {}
+func (silent) Update(cluster.Ref, workload.Progress, time.Duration) {}
+func (silent) Done(cluster.Ref)                                     {}
 
 func phases(selectors ...string) (selector run.Selector) {
 	for _, labels := range selectors {

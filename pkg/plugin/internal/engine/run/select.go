@@ -79,7 +79,12 @@ func (s Selector) Find(ctx context.Context, client *cluster.Client) (Selected, e
 			selected.Findings = append(selected.Findings, reconcile.Note(code.OtherKinds, cluster.Ref{},
 				"passed over the other kinds in the files: %s", cluster.Kinds(found.PassedOver)))
 		}
-		targets := found.Targets
+		exclusions, err := client.ExclusionsOf(ctx, phase.Selection)
+		if err != nil {
+			return Selected{}, err
+		}
+		targets, told := exclude(found.Targets, exclusions)
+		selected.Findings = append(selected.Findings, told...)
 		selected.Found = append(selected.Found, targets...)
 		if phase.Narrow != nil {
 			targets = phase.Narrow(ctx, client.NewReader(cluster.NewScope(targets, nil)), targets, selected.Targets())
@@ -90,6 +95,20 @@ func (s Selector) Find(ctx context.Context, client *cluster.Client) (Selected, e
 		selected.Findings = append(selected.Findings, s.Remark(ctx, client)...)
 	}
 	return selected, nil
+}
+
+// exclude says what it has left out, and warns of a name that matches nothing, as that may be misspelt.
+func exclude(found []cluster.Target, exclusions cluster.Exclusions) (_ []cluster.Target, told []reconcile.Finding) {
+	for _, stub := range exclusions {
+		matches := func(target cluster.Target) bool { return cluster.Exclusions{stub}.Has(target.Object) }
+		if slices.ContainsFunc(found, matches) {
+			told = append(told, reconcile.Note(code.Excluded, cluster.Ref{}, "%s is left out", stub.Ref()))
+		} else {
+			told = append(told, reconcile.Warning(code.Excluded, cluster.Ref{},
+				"%s is to be left out, but is not among the selected", stub.Ref()))
+		}
+	}
+	return slices.DeleteFunc(found, func(target cluster.Target) bool { return exclusions.Has(target.Object) }), told
 }
 
 func (s Selector) check(selected Selected) error {
@@ -115,3 +134,8 @@ func CheckNamespace(ctx context.Context, client *cluster.Client, selection clust
 
 // IsNoSuchNamespace picks the finding of CheckNamespace.
 func IsNoSuchNamespace(finding reconcile.Finding) bool { return finding.Code == code.NoSuchNamespace }
+
+// IsAbsence picks a finding about the selection which says that something that the user has named does not exist.
+func IsAbsence(finding reconcile.Finding) bool {
+	return IsNoSuchNamespace(finding) || finding.Code == code.NotFound
+}

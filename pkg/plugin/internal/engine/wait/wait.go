@@ -32,9 +32,9 @@ type Source interface {
 	Restart()
 }
 
-// Reporter shows what each target is waiting for.
+// Reporter shows what each target is waiting for. The last Update of a wait says how it has ended.
 type Reporter interface {
-	Update(target cluster.Ref, message string, elapsed time.Duration)
+	Update(target cluster.Ref, progress workload.Progress, elapsed time.Duration)
 	Done(target cluster.Ref)
 }
 
@@ -84,7 +84,7 @@ func CannotRead(what string, err error) workload.Progress {
 	if apierrors.IsForbidden(err) {
 		progress = workload.Unknown.Because("cannot read %s: permission denied", what)
 	}
-	progress.Unobserved = true
+	progress.Unobserved, progress.Obstacle = true, "CannotRead"
 	return progress
 }
 
@@ -101,6 +101,28 @@ func (w *Waiter) Until(ctx context.Context, condition Condition) workload.Progre
 	if condition.Started.IsZero() {
 		condition.Started = time.Now()
 	}
+	end := w.until(ctx, condition)
+	w.report(condition, end.State.Because("%s", endWords[end.State]))
+	return end
+}
+
+var endWords = map[workload.State]string{
+	workload.Done:        "passed",
+	workload.Passive:     "not waiting further",
+	workload.Blocked:     "held up by a broken pod",
+	workload.Failed:      "failed",
+	workload.TimedOut:    "timed out",
+	workload.Superseded:  "superseded",
+	workload.Interrupted: "interrupted",
+	workload.Unknown:     "no verdict",
+}
+
+func (w *Waiter) report(condition Condition, progress workload.Progress) {
+	progress.Message = condition.Label + progress.Message
+	w.Reporter.Update(condition.Object.Ref(), progress, time.Since(condition.Started))
+}
+
+func (w *Waiter) until(ctx context.Context, condition Condition) workload.Progress {
 	deadline, allowed := condition.Started.Add(w.Timeout), w.Timeout
 	for {
 		last, waited := w.follow(ctx, condition, deadline)
@@ -175,7 +197,7 @@ func (w *Waiter) follow(
 			break
 		}
 		waited = waited || !last.Unobserved
-		w.Reporter.Update(condition.Object.Ref(), condition.Label+last.Message, time.Since(condition.Started))
+		w.report(condition, last)
 		select {
 		case <-ctx.Done():
 		case <-changed:

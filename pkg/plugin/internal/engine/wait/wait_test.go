@@ -48,8 +48,8 @@ func (s server) GetAlone(ctx context.Context, _ cluster.Resource, _, _ string) (
 
 type silent struct{}
 
-func (silent) Update(cluster.Ref, string, time.Duration) {}
-func (silent) Done(cluster.Ref)                          {}
+func (silent) Update(cluster.Ref, workload.Progress, time.Duration) {}
+func (silent) Done(cluster.Ref)                                     {}
 
 // web returns a state of one object, whose annotation tells the judge what to say.
 func web(uid types.UID, version string, state workload.State) []cluster.Object {

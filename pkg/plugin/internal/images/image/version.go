@@ -83,6 +83,19 @@ func IsVersion(tag string) bool {
 // IsNumbered also takes a major version alone, such as 16-alpine. Other tags can be newer than either.
 func IsNumbered(tag string) bool { return IsVersion(tag) || majorOnlyForm.MatchString(tag) }
 
+// buildNumberForm is too short for a commit's hash.
+var buildNumberForm = regexp.MustCompile(`^v?\d{1,6}$`)
+
+// IsLower reports whether two tags are versions of one flavour, or numbers of builds, and the first is the lower.
+func IsLower(tag, than string) bool {
+	if buildNumberForm.MatchString(tag) && buildNumberForm.MatchString(than) {
+		tag, than = tag+".0", than+".0"
+	}
+	one, isVersion := parseVersion(tag)
+	other, isOtherVersion := parseVersion(than)
+	return isVersion && isOtherVersion && one.sameFlavour(other) && one.compare(other) < 0
+}
+
 func (v version) sameFlavour(other version) bool {
 	return v.prefix == other.prefix && v.variant == other.variant
 }

@@ -85,11 +85,14 @@ func (x *index) matching(query Query) []Object {
 }
 
 func (x *index) candidates(query Query) []objectKey {
-	if query.Name != "" {
-		return []objectKey{{query.Namespace, query.Name}}
+	named := objectKey{query.Namespace, query.Name}
+	if _, found := x.objects[named]; found || query.Name != "" && query.Namespace != "" {
+		return []objectKey{named}
 	}
 	if query.Namespace == "" {
-		return slices.Collect(maps.Keys(x.objects))
+		return slices.DeleteFunc(slices.Collect(maps.Keys(x.objects)), func(key objectKey) bool {
+			return query.Name != "" && key.name != query.Name
+		})
 	}
 	fewest := x.byLabel[labelKey{namespace: query.Namespace}]
 	for key, value := range query.exactLabels() {

@@ -19,6 +19,8 @@ type Selection struct {
 	All           bool
 	AllNamespaces bool
 	Files         resource.FilenameOptions
+	// Exclude holds a TYPE/NAME for each object that is left out.
+	Exclude []string
 
 	// Namespace, if set, is searched in place of the client's.
 	Namespace string
@@ -63,6 +65,9 @@ func (s Selection) Lists() bool { return s.Searches() && !s.HasFiles() }
 func (s Selection) Validate() error {
 	if _, err := labels.Parse(s.Selector); err != nil {
 		return fmt.Errorf("invalid selector %q: %w", s.Selector, err)
+	}
+	if i := slices.IndexFunc(s.Exclude, func(name string) bool { return !HasType(name) }); i >= 0 {
+		return fmt.Errorf("--exclude: %q is not of the form TYPE/NAME", s.Exclude[i])
 	}
 	named := len(s.Args) > 1 || s.OnlyNames && len(s.Args) > 0 || slices.ContainsFunc(s.Args, HasType)
 	switch {

@@ -29,6 +29,7 @@ var (
 	Pods                   = NewType("v1", "Pod", "pods")
 	Services               = NewType("v1", "Service", "services")
 	VolumeClaims           = NewType("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
+	ConfigMaps             = NewType("v1", "ConfigMap", "configmaps")
 	Secrets                = NewType("v1", "Secret", "secrets")
 	ServiceAccounts        = NewType("v1", "ServiceAccount", "serviceaccounts")
 	Events                 = NewType("v1", "Event", "events")

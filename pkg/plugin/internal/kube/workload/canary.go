@@ -7,7 +7,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 )
 
-// CanaryLabel is on a canary's pods, its ReplicaSet and the Job that owns that. Its value tells one canary from another.
+// CanaryLabel is on a canary's pods, its ReplicaSet and the Job that owns that. Its value tells canaries apart.
 const CanaryLabel = "kubectl-deploy/canary"
 
 // isCanary picks the one kind of ReplicaSet whose pods all have its template, so that it has a rollout to complete.

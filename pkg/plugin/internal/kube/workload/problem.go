@@ -222,6 +222,17 @@ func WhyNotReady(object cluster.Object, problems []Problem) string {
 	return ""
 }
 
+// Obstacle returns the reason of what WhyNotReady tells of, unless that is only how pods start.
+func Obstacle(object cluster.Object, problems []Problem) string {
+	if failure := Condition(object, "ReplicaFailure"); failure.Message != "" {
+		return "ReplicaFailure"
+	}
+	if len(problems) > 0 && problems[0].Kind != Starting && problems[0].Kind != NotReady {
+		return problems[0].Reason
+	}
+	return ""
+}
+
 // StillTerminating names, after a semicolon, a pod that has yet to go. It is empty if there is none.
 func StillTerminating(pods []corev1.Pod) string {
 	for _, pod := range pods {

@@ -32,6 +32,8 @@ const (
 type Progress struct {
 	State   State
 	Message string
+	// Obstacle is the reason, such as CrashLoopBackOff, if the Message of a Pending tells of something that is wrong.
+	Obstacle string
 	// Unobserved marks a Pending or an Unknown that comes from not seeing the workload.
 	Unobserved bool
 	// Soaking marks a Pending that only waits for ready pods to stay up.

@@ -78,6 +78,12 @@ type templateContainer struct {
 	Name            string            `json:"name"`
 	Image           string            `json:"image"`
 	ImagePullPolicy corev1.PullPolicy `json:"imagePullPolicy"`
+	Command         []string          `json:"command"`
+	Args            []string          `json:"args"`
+	Env             []struct {
+		Name  string `json:"name"`
+		Value string `json:"value"`
+	} `json:"env"`
 }
 
 var podTemplates = cluster.NewType("v1", "PodTemplate", "podtemplates")

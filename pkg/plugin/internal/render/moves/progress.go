@@ -28,7 +28,7 @@ func Progress(display render.Progress) rollout.Observer {
 			if e.Message == "" {
 				display.InContext(e.Context).Done(e.Target)
 			} else {
-				display.InContext(e.Context).Update(e.Target, e.Message, e.Elapsed)
+				display.InContext(e.Context).Update(e.Target, e.Progress, e.Elapsed)
 			}
 		}
 	}

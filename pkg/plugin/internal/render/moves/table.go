@@ -35,6 +35,7 @@ var View = render.View[rollout.Data]{
 	Line:    func(result rollout.Result) string { return strconv.FormatInt(result.Data.Revision, 10) },
 	Details: func(data rollout.Data) any { return data.Details },
 	RunID:   func(data rollout.Data) string { return data.Run },
+	Hint:    mentionUnchecked,
 
 	QuietAfterWrite: true,
 }
@@ -59,6 +60,16 @@ var FromToView = render.View[rollout.Data]{
 	},
 	Details: View.Details,
 	RunID:   View.RunID,
+	Hint:    mentionUnchecked,
+}
+
+func mentionUnchecked(results []rollout.Result) string {
+	if slices.ContainsFunc(results, func(r rollout.Result) bool {
+		return r.Data.Wrote() && !r.Previewed && r.Data.Step.TriesImages && r.Data.Rollout == ""
+	}) {
+		return "nothing has checked that the new pods come up; --wait does"
+	}
+	return ""
 }
 
 // InWaves returns a view with columns for each workload's turn. A run of one wave needs only the batch.
@@ -143,6 +154,8 @@ func resultCell(result rollout.Result, c rollout.Container) render.Cell {
 		return render.OutcomeCell(reconcile.Skipped, "skipped: not reached")
 	case c.State == rollout.Unresolved, c.State == rollout.Replaced, c.State == rollout.Rejected && c.Reason != "":
 		return render.OutcomeCell(reconcile.Failed, "failed: "+c.Reason)
+	case !result.Data.Step.Freeze.Until.IsZero() && c.Moves():
+		return render.OutcomeCell(result.Outcome, "frozen")
 	case stoppedByPrelude(details) != "" && c.Moves() && !written:
 		return render.OutcomeCell(reconcile.Failed, stoppedByPrelude(details))
 	case c.State == rollout.Held:

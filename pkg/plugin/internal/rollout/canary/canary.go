@@ -52,7 +52,7 @@ func objectsFor(w workload.Workload, images map[string]string, pods int) (object
 	job.Set(0, "spec", "ttlSecondsAfterFinished")
 	job.Set(int(lease.Seconds()), "spec", "activeDeadlineSeconds")
 
-	// With the app's labels on it, a ReplicaSet that loses its owner is emptied by the Deployment, and serves no longer.
+	// With the app's labels on it, a ReplicaSet that loses its owner is emptied by the Deployment.
 	// The label of a revision would make people and queries take its pods for that revision's.
 	labels := map[string]string{}
 	maps.Copy(labels, w.Template.Metadata.Labels)

@@ -111,7 +111,7 @@ func (s *series) standing(soakedSince time.Time) Result {
 	case !s.isClear():
 		return s.last.because(Unknown, "it is tried again, as it has just failed")
 	case soakedSince.IsZero(), s.check.Kind.Repeats() && s.lastBegun.Before(soakedSince):
-		return s.last.because(Unknown, "it has passed so far")
+		return s.last.because(Unknown, "it passes, and is repeated until the soak has ended")
 	default:
 		return s.last
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/evidence"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/task"
 )
@@ -31,9 +32,12 @@ type Runner struct {
 	LogLines int
 	Now      func() time.Time
 	// OnProgress hears what is being waited for, and OnLog each line of the log.
-	OnProgress func(message string, elapsed time.Duration)
+	OnProgress func(progress workload.Progress, elapsed time.Duration)
 	OnLog      func(line string)
 }
+
+// reporter is told what a workload.Progress holds.
+type reporter func(message, obstacle string)
 
 // Result says how a migration has ended, or where it was left.
 type Result struct {
@@ -48,7 +52,12 @@ func (r *Runner) Run(ctx context.Context) Result {
 	began := r.Now()
 	waiting, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
-	progress := func(message string) { r.OnProgress(message, r.Now().Sub(began)) }
+	progress := func(message, obstacle string) {
+		r.OnProgress(
+			workload.Progress{State: workload.Pending, Message: message, Obstacle: obstacle},
+			r.Now().Sub(began),
+		)
+	}
 	step, failure := r.start(waiting, progress)
 	switch {
 	case waiting.Err() != nil && !step.job.Exists():
@@ -71,7 +80,7 @@ func (r *Runner) Run(ctx context.Context) Result {
 	}
 }
 
-func (r *Runner) start(ctx context.Context, progress func(string)) (startStep, *reconcile.Finding) {
+func (r *Runner) start(ctx context.Context, progress reporter) (startStep, *reconcile.Finding) {
 	for ctx.Err() == nil {
 		result := applyToCronJob(ctx, r, r.planStart)
 		if failure, failed := reconcile.FirstError(result.Findings); failed {
@@ -81,7 +90,8 @@ func (r *Runner) start(ctx context.Context, progress func(string)) (startStep, *
 		case step.done, step.job.Exists():
 			return step, nil
 		case step.waitsFor != cluster.Ref{}:
-			progress(fmt.Sprintf("waiting for %s to end, which is the migration of another image", step.waitsFor))
+			message := fmt.Sprintf("waiting for %s to end, which is the migration of another image", step.waitsFor)
+			progress(message, "OtherMigration")
 			cluster.Sleep(ctx, 2*pollPause)
 		}
 	}
@@ -99,7 +109,7 @@ func applyToCronJob[D any](ctx context.Context, r *Runner, plan reconcile.Planne
 }
 
 // follow returns the last outcome that it has read, which is Running if ctx has ended first.
-func (r *Runner) follow(ctx context.Context, job cluster.Object, progress func(string)) (last task.Outcome, _ error) {
+func (r *Runner) follow(ctx context.Context, job cluster.Object, progress reporter) (last task.Outcome, _ error) {
 	containers := decidingContainers(job)
 	if r.LogLines > 0 {
 		log := startLogStream(ctx, r.Engine.NewReader, job, containers[0], r.OnLog)
@@ -117,7 +127,7 @@ func (r *Runner) follow(ctx context.Context, job cluster.Object, progress func(s
 		default:
 			last = outcome
 		}
-		progress(last.Message)
+		progress(last.Message, last.Obstacle)
 	}
 	return last, nil
 }

@@ -32,6 +32,8 @@ type Entry struct {
 	Moves     []MoveState
 	Verdict   verdict.Verdict
 	RunPassed bool
+	// IgnoredFreeze says that it was shipped to a frozen namespace.
+	IgnoredFreeze bool
 	// Canary says that only a canary has tried its moves.
 	Canary bool
 	// SkippedChecks are the names of those that the user went without.
@@ -65,7 +67,7 @@ func (m Memory) Entries() []Entry {
 	writes := withRolledBackWrites(m.writes)
 	for i, write := range writes {
 		entry := Entry{Run: write.Run, Time: write.Time, SortTime: write.Time, Rollback: write.Rollback}
-		entry.Canary = write.Canary
+		entry.Canary, entry.IgnoredFreeze = write.Canary, write.IgnoredFreeze
 		entry.Verdict, entry.RunPassed, entry.SkippedChecks = write.Verdict, write.RunPassed, write.SkippedChecks
 		for _, move := range write.Moves {
 			if move.Inherited {

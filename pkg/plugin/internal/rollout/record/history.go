@@ -78,6 +78,8 @@ type Write struct {
 	Verdict verdict.Verdict `json:"verdict,omitempty"`
 	// RunPassed says that all of a run in waves has passed, so no later call goes on with it.
 	RunPassed bool `json:"runPassed,omitempty"`
+	// IgnoredFreeze says that its namespace was frozen.
+	IgnoredFreeze bool `json:"ignoredFreeze,omitempty"`
 	// Migration names the Job that came before it.
 	Migration string `json:"migration,omitempty"`
 	// Canary marks moves that only a canary has tried. The template never had their images.

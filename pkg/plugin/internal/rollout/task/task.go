@@ -62,6 +62,8 @@ const (
 type Outcome struct {
 	State   State
 	Message string
+	// Obstacle is the reason, if something keeps it from running.
+	Obstacle string
 	// Problems are what has failed the task, or else what keeps it from running.
 	Problems []workload.Problem
 	// Sidecars still run although the task has ended, and so keep the Job from finishing.
@@ -107,6 +109,7 @@ func Observe(job cluster.Object, pods []corev1.Pod, containers []string) Outcome
 	}
 	problems := workload.ProblemsOfRuns(pods)
 	outcome := Outcome{Message: progress.Message + workload.WhyNotReady(job, problems), Problems: problems}
+	outcome.Obstacle = workload.Obstacle(job, problems)
 	if progress.State == workload.Failed {
 		outcome.State = CutShort
 	}

@@ -229,6 +229,7 @@ func (j *Judge) explain(progress workload.Progress, object cluster.Object, pods 
 		j.last.Problems, j.problemsOfOldPods = workload.Problems(pods.all, nil), true
 	}
 	notReady := workload.WhyNotReady(object, j.last.Problems)
+	progress.Obstacle = workload.Obstacle(object, j.last.Problems)
 	progress.Message += cmp.Or(notReady, pods.whatLingers(), j.evictions.explanation())
 	if pods.err != nil {
 		progress.Message += " (its pods cannot be read, so a failure shows late)"

@@ -183,7 +183,7 @@ func (r *replay) Log(_ context.Context, request cluster.LogRequest) (string, err
 }
 
 func (*replay) Subscribe(cluster.Query, func(_, _ cluster.Object)) func() { return func() {} }
-func (*replay) Update(cluster.Ref, string, time.Duration)                 {}
+func (*replay) Update(cluster.Ref, workload.Progress, time.Duration)      {}
 func (*replay) Done(cluster.Ref)                                          {}
 
 const replayTimeout = 4 * time.Minute

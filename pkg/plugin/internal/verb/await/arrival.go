@@ -116,7 +116,7 @@ func (o Options) reportMissing(ctx context.Context, members []fleet.Member, site
 		if len(missing) > 1 {
 			message += fmt.Sprintf(", and %d more", len(missing)-1)
 		}
-		member.Progress.Update(cluster.Ref{}, message, time.Since(o.Started))
+		member.Progress.Update(cluster.Ref{}, workload.Pending.Because("%s", message), time.Since(o.Started))
 		waiting = true
 	}
 	return waiting

@@ -37,6 +37,7 @@ func (j *jobJudge) look(now wait.Snapshot) workload.Progress {
 			j.problems = workload.ProblemsOfRuns(pods)
 		}
 	}
+	progress.Obstacle = workload.Obstacle(j.job, j.problems)
 	progress.Message += workload.WhyNotReady(j.job, j.problems)
 	return progress
 }

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/wait"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/owner"
@@ -56,7 +57,7 @@ func (j *statusJudge) look(now wait.Snapshot) workload.Progress {
 		return kstatusProgress(j.object)
 	// Flux always writes a status, so without one its controller is not at work.
 	case j.object.Is(owner.FluxHelmReleases), j.object.Is(owner.FluxKustomizations),
-		!isBuiltIn(j.object) && now.Now.Before(j.statusDue):
+		!run.IsBuiltIn(j.object) && now.Now.Before(j.statusDue):
 		return workload.Pending.Because("its controller has not written a status yet")
 	default:
 		return noStatus(j.object)
@@ -124,7 +125,7 @@ func (j *statusJudge) conclude(progress workload.Progress) conclusion {
 		c.JudgedBy = ByKstatus
 	}
 	// A pod that has completed may be cleaned up, and no other built-in kind gets a telling status later.
-	c.mayChange = progress.State.AtRest() && !isBuiltIn(j.object)
+	c.mayChange = progress.State.AtRest() && !run.IsBuiltIn(j.object)
 	return c
 }
 

@@ -7,11 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
@@ -55,18 +53,13 @@ func (o Options) selection() cluster.Selection {
 
 // mayHaveVerdict picks the objects in files that are worth reading. The view role may not read some of the rest.
 func mayHaveVerdict(manifest cluster.Object) bool {
-	return rollout.IsWorkload(manifest) || !manifest.Resource.Empty() && !isBuiltIn(manifest) ||
+	return rollout.IsWorkload(manifest) || !manifest.Resource.Empty() && !run.IsBuiltIn(manifest) ||
 		slices.ContainsFunc([]cluster.Type{cluster.Jobs, cluster.Pods, cluster.VolumeClaims}, manifest.Is)
 }
 
-func isBuiltIn(object cluster.Object) bool {
-	group := object.GroupVersionKind().Group
-	return scheme.Scheme.IsGroupRegistered(group) ||
-		group == "apiextensions.k8s.io" || group == "apiregistration.k8s.io"
-}
-
 func (s *search) narrow(ctx context.Context, reads cluster.Reader, found, _ []cluster.Target) []cluster.Target {
-	targets := s.withoutForbiddenAddOns(slices.Clone(found))
+	targets, forbidden := run.WithoutForbiddenAddOns(s.Selection, found)
+	s.forbidden = append(s.forbidden, forbidden...)
 	if s.Owner.Name != "" {
 		targets = s.ofOwner(ctx, reads, targets)
 	}
@@ -75,18 +68,6 @@ func (s *search) narrow(ctx context.Context, reads cluster.Reader, found, _ []cl
 		// A Job's template cannot change, so one that a search finds with another image is left over from before.
 		leftOver := target.Is(cluster.Jobs) && !state.complete() && s.Selection.Lists()
 		return target.Err == nil && (leftOver || s.OnlyUsers && !state.applies())
-	})
-}
-
-// withoutForbiddenAddOns lets a role search that does not cover every add-on's kinds, as the view role may not.
-func (s *search) withoutForbiddenAddOns(found []cluster.Target) []cluster.Target {
-	return slices.DeleteFunc(found, func(target cluster.Target) bool {
-		unasked := len(s.Selection.Args) == 0 && target.GetName() == "" && !isBuiltIn(target.Object)
-		forbidden := unasked && apierrors.IsForbidden(target.Err)
-		if forbidden {
-			s.forbidden = append(s.forbidden, target.Resource)
-		}
-		return forbidden
 	})
 }
 
@@ -106,7 +87,7 @@ func withoutDependents(targets []cluster.Target) []cluster.Target {
 func (s *search) remark(ctx context.Context, client *cluster.Client) []reconcile.Finding {
 	if len(s.forbidden) > 0 {
 		s.findings = append(s.findings, reconcile.Warning(code.NotChecked, cluster.Ref{},
-			"you may not list %s, so any of those were not judged", kindNames(s.forbidden)))
+			"you may not list %s, so any of those were not judged", cluster.KindNames(s.forbidden)))
 	}
 	if s.Owner.Name == "" {
 		return s.findings
@@ -119,18 +100,7 @@ func (s *search) remark(ctx context.Context, client *cluster.Client) []reconcile
 		}
 	}
 	return append(s.findings, reconcile.Note(code.Searched, cluster.Ref{}, "searched the %s %s for %s",
-		kindNames(searched), s.where(client), s.Owner))
-}
-
-func kindNames(resources []cluster.Resource) string {
-	var names []string
-	for _, resource := range resources {
-		if resource == cluster.KnativeServices.Resource {
-			resource.Resource = "Knative services"
-		}
-		names = append(names, resource.Resource)
-	}
-	return strings.Join(names, ", ")
+		cluster.KindNames(searched), s.where(client), s.Owner))
 }
 
 func (o Options) where(client *cluster.Client) string {

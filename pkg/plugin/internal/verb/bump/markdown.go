@@ -23,11 +23,11 @@ func markdown(results []Result) string {
 			if places[move] == nil {
 				moves = append(moves, move)
 			}
-			places[move] = append(places[move], asCode(fmt.Sprintf("%s:%d", result.Target.Name, i.Line)))
+			places[move] = append(places[move], render.AsCode(fmt.Sprintf("%s:%d", result.Target.Name, i.Line)))
 		}
 		for _, finding := range result.Findings {
 			if finding.Severity != reconcile.SeverityNote {
-				problems = append(problems, "- "+asCode(render.ShortenDigests(finding.Message))+"\n")
+				problems = append(problems, "- "+render.AsCode(render.ShortenDigests(finding.Message))+"\n")
 			}
 		}
 	}
@@ -45,18 +45,10 @@ func markdown(results []Result) string {
 			link = "[compare](" + move.Compare + ")" // It is made of checked parts only.
 		}
 		fmt.Fprintf(&body, "| %s | %s | %s | %s | %s |\n",
-			asCode(ref.Repository), asCode(from), asCode(to), reconcile.Some(places[move]), link)
+			render.AsCode(ref.Repository), render.AsCode(from), render.AsCode(to), reconcile.Some(places[move]), link)
 	}
 	if len(problems) > 0 {
 		body.WriteString("\nThese need a look:\n\n" + strings.Join(problems, ""))
 	}
 	return body.String()
-}
-
-// asCode keeps text from becoming a link, a mention or another cell.
-func asCode(text string) string {
-	if text == "" {
-		return ""
-	}
-	return "`" + strings.NewReplacer("`", "'", "|", "¦").Replace(render.Escape(text)) + "`"
 }

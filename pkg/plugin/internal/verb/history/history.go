@@ -48,6 +48,8 @@ type Run struct {
 	Moves []Move       `json:"moves"`
 	// Verdict says how its rollout ended, if a run has waited for that.
 	Verdict verdict.Verdict `json:"verdict,omitempty"`
+	// IgnoredFreeze says that it shipped to a frozen namespace.
+	IgnoredFreeze bool `json:"ignoredFreeze,omitempty"`
 	// SkippedChecks are the names of those that it went without.
 	SkippedChecks []string `json:"skippedChecks,omitempty"`
 
@@ -179,7 +181,7 @@ func runOf(entry record.Entry) Run {
 		entry:    entry,
 		sortTime: entry.SortTime,
 	}
-	r.Canary, r.SkippedChecks = entry.Canary, entry.SkippedChecks
+	r.Canary, r.SkippedChecks, r.IgnoredFreeze = entry.Canary, entry.SkippedChecks, entry.IgnoredFreeze
 	for _, move := range entry.Moves {
 		r.Moves = append(r.Moves,
 			Move{Container: move.Container, From: move.From, To: move.To, Undoes: move.Undoes, State: move.State})

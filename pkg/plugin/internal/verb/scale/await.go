@@ -156,7 +156,10 @@ func (r replicas) progress(wanted int32) workload.Progress {
 	case surplus > 0:
 		return workload.Pending.Because("%s, %d more still to go%s", tally, surplus, workload.StillTerminating(r.pods))
 	case ready < wanted:
-		return workload.Pending.Because("%s%s", tally, workload.WhyNotReady(r.object, workload.Problems(r.pods, nil)))
+		problems := workload.Problems(r.pods, nil)
+		progress := workload.Pending.Because("%s%s", tally, workload.WhyNotReady(r.object, problems))
+		progress.Obstacle = workload.Obstacle(r.object, problems)
+		return progress
 	case r.readyCount() == nil && wanted > 0 && workload.SaysNotReady(r.object):
 		return workload.Pending.Because("%d of %d exist, but it is not ready", r.running, wanted)
 	default:

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 )
 
@@ -14,12 +13,11 @@ import (
 func (s Survey) RunIn(ctx context.Context, members []fleet.Member) (page fleet.Outcome[Data]) {
 	items, findings := make([][]Item, len(members)), make([][]reconcile.Finding, len(members))
 	concurrent.Each(members, concurrent.Unlimited, func(i int, member fleet.Member) {
-		err := member.Read(ctx, func(ctx context.Context) (err error) {
+		err := member.Read(ctx, func(ctx context.Context) error {
 			own := s
 			own.Options = member.Options
-			if items[i], err = own.Run(ctx); err == nil && len(items[i]) == 0 {
-				findings[i] = run.CheckNamespace(ctx, member.Client, s.Selection)
-			}
+			found, err := own.Run(ctx)
+			items[i], findings[i] = found.Results, found.Findings
 			return err
 		})
 		if err != nil {

@@ -5,13 +5,17 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/run"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/freeze"
 )
 
 // Survey says what to look at.
@@ -23,8 +27,31 @@ type Survey struct {
 	Answers   *lookup.Answers
 }
 
-// Run surveys every section side by side, so that a slow one holds up no other.
-func (s Survey) Run(ctx context.Context) ([]Item, error) {
+// Run returns the items of one context, and what is to be said of its namespaces.
+func (s Survey) Run(ctx context.Context) (page fleet.Outcome[Data], err error) {
+	freezes := freeze.Finder{Reads: s.Client.NewReader(nil), AllNamespaces: s.Selection.AllNamespaces}
+	go freezes.Status(ctx, s.Client.Namespace, time.Time{}) // It is read while the sections are.
+	if page.Results, err = s.items(ctx); err != nil {
+		return page, err
+	}
+	if len(page.Results) == 0 {
+		page.Findings = run.CheckNamespace(ctx, s.Client, s.Selection)
+	}
+	namespaces := sets.New(s.Client.Namespace)
+	for _, item := range page.Results {
+		namespaces.Insert(item.Target.Namespace)
+	}
+	for _, namespace := range sets.List(namespaces.Delete("")) {
+		status := freezes.Status(ctx, namespace, time.Now())
+		if status.Stops() {
+			page.Findings = append(page.Findings, status.Finding.As(reconcile.SeverityWarning))
+		}
+	}
+	return page, nil
+}
+
+// items surveys every section side by side, so that a slow one holds up no other.
+func (s Survey) items(ctx context.Context) ([]Item, error) {
 	sections := Sections
 	if len(s.Selection.Args) > 0 {
 		sections = Sections[:1]

@@ -115,7 +115,7 @@ func (r *observer) countStaleSubscribers(ctx context.Context, channel lookup) (s
 }
 
 func (r *observer) features(ctx context.Context, b *broker) features {
-	f := features{settings: r.find(ctx, configMaps.Ref(b.system, "config-features"))}
+	f := features{settings: r.find(ctx, cluster.ConfigMaps.Ref(b.system, "config-features"))}
 	if f.settings.Exists() {
 		data, _ := cluster.Decode[map[string]string](f.settings.Object, "data")
 		is := func(flag, value string) bool { return strings.EqualFold(strings.TrimSpace(data[flag]), value) }

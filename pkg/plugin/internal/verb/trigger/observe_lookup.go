@@ -87,7 +87,9 @@ func (r *observer) find(ctx context.Context, ref cluster.Ref) lookup {
 }
 
 // neverListed picks the kinds that are too private or too large to read in bulk.
-func neverListed(kind cluster.Type) bool { return kind == cluster.Secrets || kind == configMaps }
+func neverListed(kind cluster.Type) bool {
+	return kind == cluster.Secrets || kind == cluster.ConfigMaps
+}
 
 // isPathSegment reports whether text from a reference can be part of a request's path. What cannot names nothing.
 func isPathSegment(text string) bool {

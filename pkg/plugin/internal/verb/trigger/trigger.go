@@ -20,7 +20,6 @@ var Brokers = cluster.NewType("eventing.knative.dev/v1", "Broker", "brokers")
 var (
 	subscriptions  = cluster.NewType("messaging.knative.dev/v1", "Subscription", "subscriptions")
 	consumerGroups = cluster.NewType("internal.kafka.eventing.knative.dev/v1alpha1", "ConsumerGroup", "consumergroups")
-	configMaps     = cluster.NewType("v1", "ConfigMap", "configmaps")
 )
 
 // Options is what the user asked for.

@@ -51,7 +51,8 @@ type Loop[D any] struct {
 	// Notice is told of problems that are no one target's.
 	Notice func(format string, args ...any)
 
-	queries []targetQuery
+	queries  []targetQuery
+	excluded cluster.Exclusions
 	// hasRun is set once a term has started, after which no failure is put down to the command line.
 	hasRun bool
 }

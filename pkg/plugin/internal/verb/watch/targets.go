@@ -35,6 +35,10 @@ func (l *Loop[D]) Resolve(ctx context.Context, named []cluster.Target) error {
 	if err := l.Runner.CheckAddOn(ctx, l.Runner.Client); err != nil {
 		return err
 	}
+	var err error
+	if l.excluded, err = l.Runner.Client.ExclusionsOf(ctx, l.Runner.Phases[0].Selection); err != nil {
+		return err
+	}
 	for i, phase := range l.Runner.Phases {
 		if !phase.Lists() {
 			continue
@@ -81,7 +85,8 @@ func (t *term[D]) lookUp(ctx context.Context, keys []key) (targets []cluster.Tar
 			if query.Resource != k.resource || query.Name != "" && query.Name != k.ref.Name {
 				continue
 			}
-			if object, exists := t.cache.Find(ctx, query.Query, k.ref.Namespace, k.ref.Name); exists {
+			object, exists := t.cache.Find(ctx, query.Query, k.ref.Namespace, k.ref.Name)
+			if exists && !t.excluded.Has(object) {
 				found[query.phase] = append(found[query.phase], cluster.Target{Object: object})
 				break
 			}

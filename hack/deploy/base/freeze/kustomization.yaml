@@ -1,0 +1,3 @@
+namespace: kubectl-deploy
+resources:
+- rbac.yaml
