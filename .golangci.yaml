@@ -45,7 +45,7 @@ linters:
           deny:
             - pkg: github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb
           allow:
-            - github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/bump/tree
+            - github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/files/tree
             - github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/trigger/routing
     lll:
       line-length: 120

@@ -30,6 +30,8 @@ func (g Gates) NeedsFirstSeen() bool { return g.MinAge > 0 && !g.TrustCreated }
 
 // Request is one move, and what else its source would settle for.
 type Request struct {
+	// ForArtifact says that the place takes a chart or manifests, and so needs no container image.
+	ForArtifact bool
 	// Owner is what findings are about, and Place starts their messages, as in "container app".
 	Owner cluster.Ref
 	Place string

@@ -12,15 +12,18 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 )
 
-// isArtifact is true only for what is known not to be a container image.
+// isArtifact is true only for what is known not to be a container image, where one is needed.
 func (p *passage) isArtifact(ctx context.Context, ref image.Reference) bool {
+	if p.ForArtifact {
+		return false
+	}
 	document, err := p.content.Document(ctx, ref)
 	return err == nil && !lookup.IsImage(document)
 }
 
 // isRunnable lets an image pass wherever the answer cannot be told.
 func (p *passage) isRunnable(ctx context.Context, ref image.Reference) bool {
-	if p.Force {
+	if p.Force || p.ForArtifact {
 		return true
 	}
 	const hint = "if that is wrong, pass --force"

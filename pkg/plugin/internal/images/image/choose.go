@@ -32,6 +32,9 @@ func (p Policy) Choose(current string, tags []string, allowDowngrade bool) (Choi
 	tags = slices.DeleteFunc(slices.Clone(tags), func(tag string) bool {
 		return !tagForm.MatchString(tag) || signatureForm.MatchString(tag)
 	})
+	if p.Kind == Major && oneNumberForm.MatchString(current) {
+		return chooseOneNumber(current, tags), nil
+	}
 	var versions []version
 	for _, tag := range tags {
 		if v, ok := parseVersion(tag); ok {
@@ -55,6 +58,21 @@ func (p Policy) Choose(current string, tags []string, allowDowngrade bool) (Choi
 	}
 	choice.PassedOver, choice.Why = c.passedOver(choice.Tag)
 	return choice, nil
+}
+
+// oneNumberForm matches a tag such as v5 or 24-slim. More digits would be a date or a commit.
+var oneNumberForm = regexp.MustCompile(`^(v?)(\d{1,3})(-[a-zA-Z].*)?$`)
+
+// chooseOneNumber keeps to tags of the same form, since whoever names only a major version wants its patches unasked.
+func chooseOneNumber(current string, tags []string) Choice {
+	own, best := oneNumberForm.FindStringSubmatch(current), current
+	for _, tag := range tags {
+		parts := oneNumberForm.FindStringSubmatch(tag)
+		if parts != nil && parts[1] == own[1] && parts[3] == own[3] && compareNaturally(tag, best) > 0 {
+			best = tag
+		}
+	}
+	return Choice{Tag: best}
 }
 
 // choosing is one call of Choose.

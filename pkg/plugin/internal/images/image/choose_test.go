@@ -209,7 +209,7 @@ func TestChoose(t *testing.T) {
 func TestChooseWithNothingToFollow(t *testing.T) {
 	for policy, current := range map[string]string{
 		"patch":      "latest",
-		"major":      "16",
+		"minor":      "16",
 		"semver:^2":  "1.0.0",
 		"pattern:^x": "1.0.0",
 	} {
@@ -296,4 +296,13 @@ func mustParse(t fixture.T, text string) Policy {
 		t.Fatalf("%v", err)
 	}
 	return policy
+}
+
+func TestMajorKeepsToTagsOfOneNumber(t *testing.T) {
+	tags := []string{"9", "10", "11.0", "20240101", "v5", "v12", "9-slim", "24-slim", "25-alpine", "26-rc1"}
+	for current, want := range map[string]string{"9": "10", "10": "10", "v5": "v12", "9-slim": "24-slim"} {
+		if got, err := mustParse(t, "major").Choose(current, tags, false); err != nil || got.Tag != want {
+			t.Errorf("from %s: got %+v, %v, want %s", current, got, err, want)
+		}
+	}
 }

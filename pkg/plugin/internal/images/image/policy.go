@@ -70,5 +70,5 @@ func (p Policy) StartsFrom(tag string) bool {
 	if p.Kind == Pattern {
 		return p.pattern.MatchString(tag)
 	}
-	return !p.ChoosesTag() || IsVersion(tag)
+	return !p.ChoosesTag() || IsVersion(tag) || p.Kind == Major && oneNumberForm.MatchString(tag)
 }

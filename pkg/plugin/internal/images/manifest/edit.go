@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -59,24 +58,37 @@ func (f *File) Edit(moves Moves) (*File, []byte, error) {
 			}
 		}
 	}
-	var splices []splice
-	for node, value := range changed {
-		s, err := f.spliceFor(node, value)
-		if err != nil {
-			return nil, nil, fmt.Errorf("line %d: %w", node.Line, err)
-		}
-		splices = append(splices, s)
+	splices, err := f.splicesFor(changed)
+	if err != nil {
+		return nil, nil, err
 	}
 	content, err := f.encode(apply(f.text, splices))
 	if err != nil {
 		return nil, nil, err
 	}
+	before, err := Parse(f.Origin, f.Content())
+	if err != nil {
+		return nil, nil, err
+	}
+	byPosition := map[position]string{}
+	for node, value := range changed {
+		byPosition[positionOf(node)] = value
+	}
+	wanted := before.outline(byPosition)
 	after, err := Parse(f.Origin, content)
-	if err != nil || !slices.Equal(f.outline(changed), after.outline(nil)) {
+	if err != nil || !slices.Equal(wanted, after.outline(nil)) {
 		return nil, nil, errors.New("changing just the images' bytes would change what else the file says")
 	}
 	return after, content, nil
 }
+
+// position finds a node again in another parse of the same text.
+type position struct {
+	line, column int
+	kind         yaml.Kind
+}
+
+func positionOf(node *yaml.Node) position { return position{node.Line, node.Column, node.Kind} }
 
 // meaning is what one node says, without its place and its style.
 type meaning struct {
@@ -86,7 +98,7 @@ type meaning struct {
 }
 
 // outline lists the meaning of every node, as it would be with some values changed.
-func (f *File) outline(changed map[*yaml.Node]string) (all []meaning) {
+func (f *File) outline(changed map[position]string) (all []meaning) {
 	var add func(node *yaml.Node)
 	add = func(node *yaml.Node) {
 		if inner := f.embedded[node]; inner != nil {
@@ -94,7 +106,7 @@ func (f *File) outline(changed map[*yaml.Node]string) (all []meaning) {
 			return
 		}
 		m := meaning{node.Kind, node.Tag, node.Anchor, node.Value, len(node.Content)}
-		if value, isChanged := changed[node]; isChanged {
+		if value, isChanged := changed[positionOf(node)]; isChanged {
 			m.tag, m.value = "!!str", value
 			if old := textOf(node); old != "" {
 				m.value = strings.Replace(node.Value, old, value, 1) // A block keeps its line break.

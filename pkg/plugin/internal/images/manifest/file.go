@@ -4,6 +4,7 @@ package manifest
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type File struct {
 	Places []*Place
 	// Renamed are the repositories to which its kustomizations give another name.
 	Renamed []string
+	// Kustomization is set for such a file.
+	Kustomization *Kustomization
 	// Mentions are the images that it names outside any place.
 	Mentions []Mention
 
@@ -45,6 +48,7 @@ type Origin struct {
 	InChart bool
 	// Defaults are then the values that it overrides, the strongest first.
 	Defaults []Defaults
+	Chart    *Chart
 }
 
 // Defaults are the values of a chart.
@@ -52,6 +56,21 @@ type Defaults struct {
 	// Under is the path at which the chart above sets them. It is empty for the chart itself.
 	Under  []string
 	Values *File
+}
+
+// MayNameImage tells cheaply whether a file is worth parsing. Of JSON, only Kubernetes' objects and values are.
+func MayNameImage(origin Origin, content []byte) bool {
+	name := strings.ToLower(filepath.Base(origin.Path))
+	isUTF16 := bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff"))
+	if origin.isSurelyValues() || isUTF16 || strings.HasPrefix(name, "kustomization") ||
+		bytes.Contains(content, []byte("apiVersion")) {
+		return true
+	}
+	return filepath.Ext(name) != ".json" && bytes.Contains(bytes.ToLower(content), []byte("image"))
+}
+
+func (o Origin) isSurelyValues() bool {
+	return o.Named || o.InChart || strings.Contains(strings.ToLower(filepath.Base(o.Path)), "values")
 }
 
 // Parse reads a file's content. An error that is ErrNotPlain means that it is no file for this package.
@@ -76,6 +95,15 @@ func Parse(origin Origin, content []byte) (*File, error) {
 	}
 	slices.SortStableFunc(f.Places, func(a, b *Place) int { return a.Line - b.Line })
 	return f, nil
+}
+
+// DropNodes frees all that only the search for places needs, which is most of a file's memory. It can still be edited.
+func (f *File) DropNodes() { f.roots, f.embedded, f.placed = nil, nil, nil }
+
+// Content returns the bytes that it was parsed from.
+func (f *File) Content() []byte {
+	content, _ := f.encode(f.text) // Parse has checked that.
+	return content
 }
 
 // Text returns the content as UTF-8.

@@ -19,6 +19,7 @@ func (f *File) findInDocument(root *yaml.Node) {
 	switch {
 	case strings.HasPrefix(apiVersion, "kustomize.config.k8s.io/"),
 		apiVersion == "" && strings.TrimSuffix(name, filepath.Ext(name)) == "kustomization":
+		f.Kustomization = readKustomization(root)
 		f.findInKustomization(field(root, "images"))
 	case strings.HasSuffix(kind, "List") && field(root, "items") != nil:
 		for _, item := range items(field(root, "items")) {
@@ -33,8 +34,9 @@ func (f *File) findInDocument(root *yaml.Node) {
 	// A chart may have a value that is called kind, but hardly both of these.
 	case kind != "" && apiVersion != "":
 		f.findInObject(root, kind, apiVersion)
+		assignNamespace(f.Places[first:], root)
 	case name != "chart.yaml":
-		f.findInValuesFile(root, f.Named || f.InChart || strings.Contains(name, "values"))
+		f.findInValuesFile(root, f.isSurelyValues())
 	}
 	if field(root, "sops", "mac") != nil {
 		for _, place := range f.Places[first:] {
@@ -54,9 +56,19 @@ func (f *File) findInObject(object *yaml.Node, kind, apiVersion string) {
 		f.findInApplication(spec)
 	case group == "argoproj.io" && kind == "ApplicationSet":
 		f.findInApplication(field(spec, "template", "spec"))
+	case group == "source.toolkit.fluxcd.io" && kind == "OCIRepository":
+		f.findInOCIRepository(spec)
+	case isCustomGroup(group):
+		f.findContainers(object, object)
+		f.findInCustomResource(spec)
 	default:
 		f.findContainers(object, object)
 	}
+}
+
+func isCustomGroup(group string) bool {
+	isPlatforms := strings.HasSuffix(group, ".k8s.io") || strings.HasSuffix(group, ".openshift.io")
+	return strings.Contains(group, ".") && !isPlatforms
 }
 
 // findContainers searches at any depth, as each kind keeps its pod template elsewhere.

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 
@@ -58,4 +59,23 @@ func (f *File) addMentions(scalar *yaml.Node, key string) {
 			line++
 		}
 	}
+}
+
+var literalImage = regexp.MustCompile(`(?i)image["']?:\s*["']?([\w][\w./:@-]*)["']?\s*(?:[,}#]|$)`)
+
+// MentionsInText finds the images in a file that cannot be parsed, such as a template.
+func MentionsInText(content []byte) (mentions []Mention) {
+	number := 0
+	for line := range bytes.Lines(content) {
+		number++
+		if !bytes.Contains(line, []byte("mage")) {
+			continue
+		}
+		for _, found := range literalImage.FindAllSubmatch(line, -1) {
+			if ref, err := image.Parse(string(found[1])); err == nil {
+				mentions = append(mentions, Mention{Line: number, Image: ref})
+			}
+		}
+	}
+	return mentions
 }

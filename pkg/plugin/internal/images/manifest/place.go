@@ -22,6 +22,12 @@ type Place struct {
 	// Workload and Container are set in a pod template.
 	Workload  cluster.Ref
 	Container string
+	// Namespaces are those that it is deployed to, as far as the files say.
+	Namespaces []string
+	// IsArtifact says that it names a chart or manifests, which no node has to run.
+	IsArtifact bool
+	// Unpinnable, if set, says why its empty digest must stay so.
+	Unpinnable string
 	// Comment and Annotation are the policies that the file gives it.
 	Comment, Annotation string
 	// Doubt, if set, says why it must be left alone.
@@ -34,12 +40,24 @@ type Place struct {
 	// whole holds all of the image, after prefix. Otherwise tag and digest hold its parts, and either may be nil.
 	whole, tag, digest *yaml.Node
 	prefix             string
+	// fallbackTag is what the chart uses while tag is empty.
+	fallbackTag string
+	// hasTarget says that its object deploys to a namespace of its own choice, which no kustomization changes.
+	hasTarget bool
 	// tagTakesDigest says that the tag may be TAG@DIGEST, and bareDigest that the digest lacks its algorithm.
 	tagTakesDigest, bareDigest bool
 }
 
 // IsWhole reports whether one value holds the image. Only there does a missing tag mean latest.
 func (p *Place) IsWhole() bool { return p.whole != nil }
+
+// IsOff reports whether its comment or its annotation says to leave it alone.
+func (p *Place) IsOff() bool {
+	return slices.ContainsFunc([]string{p.Comment, p.Annotation}, func(text string) bool {
+		policy, _ := image.ParsePolicy(text)
+		return policy.Kind == image.Off
+	})
+}
 
 // TakesTag reports whether it has a value that can hold a tag.
 func (p *Place) TakesTag() bool { return p.whole != nil || p.tag != nil }
@@ -74,7 +92,7 @@ func (p *Place) values(to image.Reference) map[*yaml.Node]string {
 func (p *Place) read(repository string) {
 	text := strings.TrimPrefix(textOf(p.whole), p.prefix)
 	if p.whole == nil {
-		text = strings.TrimSuffix(cmp.Or(repository, "unknown")+":"+textOf(p.tag), ":")
+		text = strings.TrimSuffix(cmp.Or(repository, "unknown")+":"+cmp.Or(textOf(p.tag), p.fallbackTag), ":")
 		digest := textOf(p.digest)
 		if digest != "" && p.bareDigest {
 			digest = "sha256:" + digest

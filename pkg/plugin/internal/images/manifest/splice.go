@@ -3,6 +3,8 @@ package manifest
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -40,16 +42,33 @@ var (
 	errNotFound = errors.New("the value is spelt in a way that cannot be changed in place")
 )
 
+// splicesFor counts its way through each line once, as minified JSON has all its values on one.
+func (f *File) splicesFor(changed map[*yaml.Node]string) (splices []splice, _ error) {
+	var line, column, offset int
+	for _, node := range slices.SortedFunc(maps.Keys(changed), func(a, b *yaml.Node) int {
+		return cmp.Or(a.Line-b.Line, a.Column-b.Column)
+	}) {
+		if node.Line > len(f.lineStarts) {
+			return nil, fmt.Errorf("line %d: %w", node.Line, errNotFound)
+		}
+		if node.Line != line {
+			line, column, offset = node.Line, 1, f.lineStarts[node.Line-1]
+		}
+		for ; column < node.Column; column++ {
+			_, size := utf8.DecodeRuneInString(f.text[offset:])
+			offset += size
+		}
+		s, err := f.spliceFor(node, offset, changed[node])
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", node.Line, err)
+		}
+		splices = append(splices, s)
+	}
+	return splices, nil
+}
+
 // spliceFor keeps the style of a scalar, unless its new value needs quotes.
-func (f *File) spliceFor(node *yaml.Node, value string) (splice, error) {
-	if node.Line > len(f.lineStarts) {
-		return splice{}, errNotFound
-	}
-	start := f.lineStarts[node.Line-1]
-	for range node.Column - 1 {
-		_, size := utf8.DecodeRuneInString(f.text[start:])
-		start += size
-	}
+func (f *File) spliceFor(node *yaml.Node, start int, value string) (splice, error) {
 	plain := node.Style&^yaml.TaggedStyle == 0
 	if plain && (node.Style == 0 && !readsAsString(value) || strings.EqualFold(filepath.Ext(f.Path), ".json")) {
 		value = strconv.Quote(value)

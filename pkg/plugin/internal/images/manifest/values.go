@@ -72,11 +72,15 @@ type valuesSearch struct {
 	root values
 	// wholeImages also takes image: NAME, which files of many other tools have too.
 	wholeImages bool
+	// inCustomResource takes only what stands under a key for images, as its other fields can mean anything.
+	inCustomResource bool
 	// overridden are the paths that something outside the file sets.
 	overridden []string
 }
 
-func isImageKey(key string) bool { return strings.HasSuffix(strings.ToLower(key), "image") }
+func isImageKey(key string) bool {
+	return strings.HasSuffix(strings.ToLower(key), "image") || key == "imageName"
+}
 
 // walk is given the key that v stands under, and its path with dots.
 func (s valuesSearch) walk(v values, key *yaml.Node, path string) {
@@ -111,7 +115,14 @@ func (s valuesSearch) addWhole(beside values, key, path string) {
 	if !strings.ContainsAny(text[strings.LastIndex(text, "/")+1:], ":@") || strings.Contains(text, "://") {
 		return
 	}
+	if s.inCustomResource && s.file.placed.Has(resolved(value)) {
+		return // It is a container's.
+	}
 	p := &Place{whole: value}
+	// An operator may go by such a field, as those for Prometheus and Elasticsearch do.
+	if s.inCustomResource && beside.at("version").text()+beside.at("tag").text() != "" {
+		p.doubt("the version beside it would stay")
+	}
 	for _, other := range append([]string{key + "Digest"}, digestKeys...) {
 		if (key == "image" || other == key+"Digest") && digestForm.MatchString(beside.at(other).text()) {
 			p.doubt("the %s beside it would stay", other)

@@ -70,3 +70,19 @@ func graft(mapping *yaml.Node, keys []string, value *yaml.Node) {
 	}
 	mapping.Content = append(mapping.Content, &yaml.Node{Value: keys[len(keys)-1]}, value)
 }
+
+func (f *File) findInOCIRepository(spec *yaml.Node) {
+	ref := field(spec, "ref")
+	p := &Place{tag: scalarField(ref, "tag"), digest: scalarField(ref, "digest"), IsArtifact: true}
+	repository, isOCI := strings.CutPrefix(textOf(field(spec, "url")), "oci://")
+	// Flux prefers a range to the tag, and follows that itself.
+	if isOCI && (p.tag != nil || p.digest != nil) && textOf(field(ref, "semver")) == "" {
+		f.add(p, repository)
+	}
+}
+
+// findInCustomResource takes the fields that are called as images are in Helm values.
+func (f *File) findInCustomResource(spec *yaml.Node) {
+	search := valuesSearch{file: f, root: values{own: []*yaml.Node{spec}}, wholeImages: true, inCustomResource: true}
+	search.walk(search.root, nil, "")
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/fleet"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/files"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/gate"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/lookup"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
@@ -60,23 +61,25 @@ type Result = reconcile.Result[Details]
 // Run resolves every image before it writes any. An error means that nothing was written,
 // and the findings may then tell why.
 func Run(ctx context.Context, o Options) (outcome fleet.Outcome[Details], _ error) {
-	files, findings, err := readAll(ctx, o)
+	read, findings, err := files.Read(ctx, o.Paths)
 	if err != nil {
 		return outcome, err
 	}
-	markRenamed(files)
-	dropCoveredRenames(files)
-	outcome.Findings = slices.Concat(findings, warnOfMentions(files, o.Source))
-	if err := o.Source.check(files); err != nil {
+	all := make([]*file, len(read))
+	for i, f := range read {
+		all[i] = newFile(f, o)
+	}
+	outcome.Findings = slices.Concat(findings, warnOfMentions(all, o.Source))
+	if err := o.Source.check(all); err != nil {
 		return outcome, err
 	}
-	concurrent.Each(files, o.Concurrency, func(_ int, f *file) { f.plan(ctx, o) })
+	concurrent.Each(all, o.Concurrency, func(_ int, f *file) { f.plan(ctx, o) })
 	if ctx.Err() != nil {
 		return outcome, ctx.Err()
 	}
-	write(files, o)
-	outcome.Found = len(files)
-	for _, f := range files {
+	write(all, o)
+	outcome.Found = len(all)
+	for _, f := range all {
 		if len(f.result.Data.Images) > 0 || f.result.Outcome == reconcile.Failed {
 			outcome.Results = append(outcome.Results, f.result)
 		}

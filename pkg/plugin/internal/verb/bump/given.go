@@ -37,6 +37,11 @@ func (s Given) check(files []*file) error {
 		if f.result.Outcome == reconcile.Failed {
 			return errors.New(f.result.Message)
 		}
+		for _, mention := range f.Mentions {
+			if _, given := s.Images.From(mention.Image); given && f.Malformed != nil {
+				return fmt.Errorf("%s:%d names %s, but %w", f.Path, mention.Line, mention.Image.Repository, f.Malformed)
+			}
+		}
 	}
 	for _, ref := range s.Images {
 		switch _, used := inUse[ref.FullName()]; {

@@ -106,7 +106,7 @@ func (l *Live) check(files []*file) error {
 func (l *Live) answersFor(place *manifest.Place) []liveContainer {
 	own := place.Workload
 	all := slices.DeleteFunc(slices.Clone(l.byRepository[place.Image.FullName()]), func(c liveContainer) bool {
-		return own.Namespace != "" && own.Namespace != c.workload.Namespace
+		return len(place.Namespaces) > 0 && !slices.Contains(place.Namespaces, c.workload.Namespace)
 	})
 	exact := slices.DeleteFunc(slices.Clone(all), func(c liveContainer) bool {
 		return c.workload.Kind != own.Kind || c.workload.Name != own.Name || c.name != place.Container
@@ -124,6 +124,13 @@ func (l *Live) want(ctx context.Context, p *placePlan) (image.Reference, bool) {
 		return p.leave("not in the cluster")
 	case p.Doubt != "":
 		return p.unclear(p.Doubt)
+	}
+	for _, namespace := range p.Namespaces {
+		if !slices.ContainsFunc(answers, func(c liveContainer) bool { return c.workload.Namespace == namespace }) {
+			p.add(reconcile.Warning(code.UnclearPlace, cluster.Ref{},
+				"it is also deployed to namespace %s, where no selected workload runs it", namespace))
+			return p.leave("shared with " + namespace)
+		}
 	}
 	var wanted image.Reference
 	var from liveContainer

@@ -1,6 +1,7 @@
 package bump
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
@@ -25,10 +26,8 @@ type placePlan struct {
 }
 
 func (p *placePlan) resolve(ctx context.Context) (image.Reference, bool) {
-	for _, text := range []string{p.Comment, p.Annotation} {
-		if policy, _ := image.ParsePolicy(text); policy.Kind == image.Off {
-			return p.leave("policy is off")
-		}
+	if p.IsOff() {
+		return p.leave("policy is off")
 	}
 	wanted, found := p.Source.want(ctx, p)
 	if !found {
@@ -38,11 +37,12 @@ func (p *placePlan) resolve(ctx context.Context) (image.Reference, bool) {
 		return p.current()
 	}
 	verdict := p.Gates.Pass(ctx, p.Content, gate.Request{
-		Place:   p.where,
-		Runs:    p.Image.String(),
-		Wanted:  wanted.String(),
-		Follows: p.Source.follows(),
-		Ranking: p.ranking,
+		Place:       p.where,
+		Runs:        p.Image.String(),
+		Wanted:      wanted.String(),
+		Follows:     p.Source.follows(),
+		Ranking:     p.ranking,
+		ForArtifact: p.IsArtifact,
 	}, p.Now)
 	p.findings, p.row.Due = append(p.findings, verdict.Findings...), verdict.Due
 	passed, _ := image.Parse(verdict.Image)
@@ -100,8 +100,12 @@ func (p *placePlan) move(ctx context.Context, to, checked image.Reference) (imag
 
 func (p *placePlan) warnIfUnpinned() {
 	if p.Pin && !p.TakesDigest() {
-		p.add(reconcile.Warning(code.NotPinned, cluster.Ref{},
-			"it gets no digest, as it has no value for one, and the chart may add to its tag"))
+		p.add(reconcile.Warning(
+			code.NotPinned,
+			cluster.Ref{},
+			"it gets no digest, as %s",
+			cmp.Or(p.Unpinnable, "it has no value for one, and the chart may add to its tag"),
+		))
 	}
 }
 

@@ -29,11 +29,11 @@ type Source interface {
 }
 
 func (f *file) plan(ctx context.Context, o Options) {
-	if f.parsed == nil {
+	if len(f.Places()) == 0 {
 		return
 	}
 	var plans []*placePlan
-	for _, place := range f.parsed.Places {
+	for _, place := range f.Parsed.Places {
 		if o.Source.concerns(place) {
 			plans = append(plans, &placePlan{Place: place, Options: o, where: fmt.Sprintf("%s:%d", f.Path, place.Line)})
 		}
@@ -46,7 +46,7 @@ func (f *file) plan(ctx context.Context, o Options) {
 			moves[p.Place] = to
 		}
 	}
-	clashes := f.parsed.Clashes(moves)
+	clashes := f.Parsed.Clashes(moves)
 	f.result.Outcome, f.result.Message = reconcile.Skipped, "every image is left alone"
 	for _, p := range plans {
 		if other := clashes[p.Place]; other != nil {
@@ -55,7 +55,7 @@ func (f *file) plan(ctx context.Context, o Options) {
 				cmp.Or(other.Image.Repository, "the image"), other.Line))
 		}
 		anchors := func(other *manifest.Place) bool { return other.Line == p.AnchorLine }
-		if p.row.moves() && p.AnchorLine != 0 && !slices.ContainsFunc(f.parsed.Places, anchors) {
+		if p.row.moves() && p.AnchorLine != 0 && !slices.ContainsFunc(f.Parsed.Places, anchors) {
 			p.add(reconcile.Warning(code.SharedValue, cluster.Ref{},
 				"its value is an alias, so line %d changes, for all else that uses it too", p.AnchorLine))
 		}
@@ -66,7 +66,7 @@ func (f *file) plan(ctx context.Context, o Options) {
 		}
 	}
 	f.edit(moves)
-	f.parsed = nil
+	f.Parsed = nil
 }
 
 func (f *file) edit(moves manifest.Moves) {
@@ -77,11 +77,12 @@ func (f *file) edit(moves manifest.Moves) {
 	if len(moves) == 0 {
 		return
 	}
-	after, content, err := f.parsed.Edit(moves)
+	after, content, err := f.Parsed.Edit(moves)
 	if err != nil {
 		f.fail(code.FileRefused, err)
 		return
 	}
+	f.content = f.Parsed.Content()
 	f.edited, f.result.Message = content, "moves "+render.Count(len(moves), "image")
-	f.result.Data.before, f.result.Data.after = f.parsed.Text(), after.Text()
+	f.result.Data.before, f.result.Data.after = f.Parsed.Text(), after.Text()
 }

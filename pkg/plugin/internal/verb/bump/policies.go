@@ -14,6 +14,8 @@ import (
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 )
 
+const withoutPolicy = "no digest or policy"
+
 // Policies is the Source by which each place follows a policy.
 type Policies struct {
 	// Track, if set, overrides every policy but off.
@@ -42,7 +44,7 @@ func (s Policies) want(ctx context.Context, p *placePlan) (image.Reference, bool
 	case policy.Kind == image.Off:
 		return p.leave("policy is off")
 	case !policy.ChoosesTag() && p.Image.Digest == "" && !p.Pin:
-		return p.leave("no digest or policy")
+		return p.leave(withoutPolicy)
 	case p.Doubt != "":
 		return p.unclear(p.Doubt)
 	case tag == "":

@@ -2,6 +2,7 @@ package bump
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -25,6 +26,14 @@ var View = render.View[Details]{
 	Rows:    rows,
 	Details: func(details Details) any { return details },
 	Empty:   func(int) string { return "No images found." },
+	Hint: func(results []Result) string {
+		for _, result := range results {
+			if slices.ContainsFunc(result.Data.Images, func(i Image) bool { return i.Reason != withoutPolicy }) {
+				return ""
+			}
+		}
+		return "--track minor moves them all, and kubectl deploy outdated --files shows what is newer"
+	},
 	Diff: func(result Result) string {
 		name := result.Target.Name
 		return udiff.Unified("a/"+name, "b/"+name, result.Data.before, result.Data.after)

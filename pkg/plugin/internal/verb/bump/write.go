@@ -7,9 +7,9 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/code"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/files/tree"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/bump/tree"
 )
 
 // write stages every file before it replaces any, so that a full disk or a read-only directory shows first.

@@ -30,6 +30,8 @@ type observer struct {
 	observation
 	owner   cluster.Ref
 	content lookup.Content
+	// isArtifact says that its tags need not be container images.
+	isArtifact bool
 	// running has an empty digest for each pod that does not say.
 	running []string
 }
@@ -105,7 +107,7 @@ func (o *observer) lookUp(ctx context.Context) {
 	if o.ref.FollowedTag() != "" {
 		asking.Go(func() { o.Tag, tagErr = o.judgeTag(ctx) })
 	}
-	if image.IsVersion(o.ref.Tag) {
+	if (image.Policy{Kind: image.Major}).StartsFrom(o.ref.Tag) {
 		listErr = o.findNewer(ctx)
 	}
 	asking.Wait()
@@ -148,7 +150,9 @@ func (o *observer) findNewer(ctx context.Context) error {
 	kinds := []image.PolicyKind{image.Patch, image.Minor, image.Major}
 	concurrent.Each(kinds, concurrent.Unlimited, func(i int, kind image.PolicyKind) {
 		ranking := image.Ranking{Policy: image.Policy{Kind: kind}, Current: o.ref.Tag, Tags: tags}
-		newest[i], failures[i] = o.firstImage(ctx, ranking)
+		if newest[i] = o.ref.Tag; ranking.Policy.StartsFrom(o.ref.Tag) {
+			newest[i], failures[i] = o.firstImage(ctx, ranking)
+		}
 	})
 	unless := func(tag, same string) string {
 		if tag == same {
@@ -173,7 +177,7 @@ func (o *observer) firstImage(ctx context.Context, ranking image.Ranking) (strin
 			break
 		}
 		document, err := o.content.Document(ctx, image.Reference{Repository: o.ref.Repository, Tag: tag})
-		if err == nil && lookup.IsImage(document) || err != nil && !lookup.IsUnknown(err) {
+		if err == nil && (o.isArtifact || lookup.IsImage(document)) || err != nil && !lookup.IsUnknown(err) {
 			return tag, err
 		}
 	}

@@ -41,6 +41,8 @@ const (
 // Container is what was found for one container.
 type Container struct {
 	Name string `json:"name"`
+	// Line is set for an image in a file.
+	Line int `json:"line,omitempty"`
 	// Image is as in the template, and Running the digest that it has or that its pods run.
 	Image   string `json:"image"`
 	Running string `json:"running,omitempty"`

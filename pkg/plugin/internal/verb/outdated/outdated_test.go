@@ -48,7 +48,7 @@ func TestRows(t *testing.T) {
 		"the newest":        {"db:16.2.0@4", "", versions, "unknown same - - - current", ""},
 		"a chart":           {"db:1.0.0@1", "", "1.0.0=1 1.0.1=2 1.0.2=9", "100d same 1.0.1 - - behind", "db:1.0.1"},
 		"moved, or a major": {"db:1.0@1", "", "untagged=1 1.0=2 2.0=3", "100d moved - - 2.0 behind", "db:1.0"},
-		"no version":        {"db:16@1", "", "16=1 17=2 17.0=2", "100d same - - - unmoved", ""},
+		"one number":        {"db:16@1", "", "16=1 17=2 17.0=2", "100d same - - 17 behind", "db:17"},
 		"a date of 1970":    {"db:stable@7", "", "stable=7", "unknown same - - - unmoved", ""},
 		"a tag that moved":  {"db:stable", "2", "stable=3", "unknown moved - - - behind", "db:stable"},
 		"one platform":      {"db:stable", "c", "stable=a", "unknown same - - - unmoved", ""},

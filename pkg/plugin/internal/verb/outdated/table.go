@@ -1,6 +1,7 @@
 package outdated
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -36,6 +37,25 @@ func View(now time.Time, contexts []string, namespaces bool, flags []string) ren
 		Details:  func(details Details) any { return details },
 		Commands: func(rows []Result) []string { return commands(rows, flags) },
 	}
+}
+
+// FilesView has a row per image that files name.
+func FilesView(now time.Time) render.View[Details] {
+	view := View(now, nil, false, nil)
+	view.Commands, view.Empty = nil, func(int) string { return "No images found." }
+	view.Hint = func(rows []Result) string {
+		if slices.ContainsFunc(rows, func(row Result) bool { return countAs(row) == "behind" }) {
+			return "kubectl deploy bump PATH --track minor writes the newer versions; patch and major do too"
+		}
+		return ""
+	}
+	for i, column := range view.Columns {
+		view.Columns[i].Header = cmp.Or(
+			map[string]string{"RUNS": "NAMED", "WORKLOADS": "WHERE"}[column.Header],
+			column.Header,
+		)
+	}
+	return view
 }
 
 type table struct {
@@ -128,6 +148,9 @@ func (t table) age(u use) string {
 }
 
 func (t table) workload(u use) string {
+	if u.Line > 0 {
+		return u.place()
+	}
 	if t.namespaces {
 		return u.workload.Namespace + "/" + u.workload.String()
 	}
@@ -155,7 +178,9 @@ func countAs(row Result) string {
 		return "rejected"
 	case has(func(u use) bool { return u.Next != "" }):
 		return "left alone"
-	case has(func(u use) bool { return u.unchecked || u.Tag != Same }):
+	case has(func(u use) bool { return u.unchecked || u.Tag != Same && !u.isBareInFile() }):
+		return "unknown"
+	case has(func(u use) bool { return u.isBareInFile() && !image.IsNumbered(u.ref.Tag) }):
 		return "unknown"
 	case has(func(u use) bool { return !image.IsVersion(u.ref.Tag) }):
 		return "unmoved"

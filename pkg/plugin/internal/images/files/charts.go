@@ -1,21 +1,23 @@
-package bump
+package files
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/files/tree"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/images/manifest"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/verb/bump/tree"
 )
 
 const defaultValues = "values.yaml"
 
 // charts remembers which directories are Helm charts.
 type charts struct {
-	marked   concurrent.Memo[string, bool]
-	defaults concurrent.Memo[string, *manifest.File]
+	marked    concurrent.Memo[string, bool]
+	parsed    concurrent.Memo[string, *manifest.File]
+	described concurrent.Memo[string, *manifest.Chart]
 }
 
 func (c *charts) isChart(dir string) bool {
@@ -37,7 +39,7 @@ func (c *charts) holdsTemplates(dir string) bool {
 
 // defaultsOf returns the values of a chart, and those of the subcharts that are unpacked in it.
 func (c *charts) defaultsOf(dir string, under []string) (defaults []manifest.Defaults) {
-	if values := c.valuesOf(dir); values != nil {
+	if values := c.parse(filepath.Join(dir, defaultValues)); values != nil {
 		defaults = append(defaults, manifest.Defaults{Under: under, Values: values})
 	}
 	if info, err := os.Lstat(filepath.Join(dir, "charts")); err != nil || !info.IsDir() {
@@ -52,10 +54,35 @@ func (c *charts) defaultsOf(dir string, under []string) (defaults []manifest.Def
 	return defaults
 }
 
-// valuesOf returns nil if a chart's values cannot be read. Its other files must then say everything themselves.
-func (c *charts) valuesOf(dir string) *manifest.File {
-	parsed, _ := c.defaults.Do(dir, func() (*manifest.File, error) {
-		path := filepath.Join(dir, defaultValues)
+// describe reads what it can. Without templates, the form of a digest and an empty tag's fallback stay unknown.
+func (c *charts) describe(dir string) *manifest.Chart {
+	chart, _ := c.described.Do(dir, func() (*manifest.Chart, error) {
+		chart := &manifest.Chart{AppVersion: manifest.AppVersionIn(c.parse(filepath.Join(dir, "Chart.yaml")))}
+		beside, _ := os.ReadDir(dir)
+		for _, entry := range beside {
+			if name := entry.Name(); isCandidate(name) && name != defaultValues && name != "Chart.yaml" {
+				if override := c.parse(filepath.Join(dir, name)); override != nil {
+					chart.Overrides = append(chart.Overrides, override)
+				}
+			}
+		}
+		return chart, filepath.WalkDir(
+			filepath.Join(dir, "templates"),
+			func(path string, entry fs.DirEntry, err error) error {
+				if err == nil && entry.Type().IsRegular() {
+					template, _ := tree.Read(path, manifest.MaxBytes)
+					chart.TemplateLines = append(chart.TemplateLines, manifest.TemplateLinesIn(template)...)
+				}
+				return nil
+			},
+		)
+	})
+	return chart
+}
+
+// parse returns nil if a chart's file cannot be read. Its other files must then say everything themselves.
+func (c *charts) parse(path string) *manifest.File {
+	parsed, _ := c.parsed.Do(path, func() (*manifest.File, error) {
 		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 			return nil, err
 		}

@@ -35,6 +35,10 @@ func Stage(path string, before, after []byte) (*Staged, error) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, ErrChanged
 	}
+	// A rename would replace it all the same.
+	if info.Mode().Perm()&0o200 == 0 {
+		return nil, errors.New("it is read-only")
+	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".kubectl-deploy-*.tmp")
 	if err != nil {
 		return nil, fmt.Errorf("cannot write in its directory: %w", errors.Unwrap(err))
