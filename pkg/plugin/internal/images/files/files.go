@@ -94,7 +94,8 @@ func (f *File) read(known *charts) {
 	dir := filepath.Dir(f.Real)
 	origin := manifest.Origin{Path: f.Path, Named: f.Named, InChart: known.isChart(dir)}
 	content, err := tree.Read(f.Real, manifest.MaxBytes)
-	if f.isTemplate = known.holdsTemplates(dir); f.isTemplate {
+	f.isTemplate = known.holdsTemplates(dir)
+	if f.isTemplate {
 		f.Mentions = manifest.MentionsInText(content)
 		return
 	}

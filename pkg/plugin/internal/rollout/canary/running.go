@@ -48,7 +48,8 @@ func Start(
 	// The lease is counted on the wall clock, which goes on while a laptop sleeps.
 	began := time.Now().Round(0)
 	var failure *reconcile.Finding
-	if r.job, failure = r.create(ctx, wanted.job); failure != nil {
+	r.job, failure = r.create(ctx, wanted.job)
+	if failure != nil {
 		return r, failure
 	}
 	if failure = r.awaitDeadline(ctx); failure != nil {

@@ -26,7 +26,8 @@ func (s *script) Measure(_ context.Context, c Check, subject Subject) Result {
 	defer s.mu.Unlock()
 	pod := subject.Pods[0].Name
 	left := s.outcomes[pod]
-	if s.calls++; len(left) > 1 {
+	s.calls++
+	if len(left) > 1 {
 		s.outcomes[pod] = left[1:]
 	}
 	return c.result().because(map[byte]Outcome{'P': Passed, 'F': Failed, 'U': Unknown}[left[0]], "scripted")

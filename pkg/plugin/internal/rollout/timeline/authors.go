@@ -35,7 +35,8 @@ func (t Timeline) findTool(i int) {
 	case i > 0 && change.revision.ownCause != "" && change.revision.ownCause != t.Changes[i-1].revision.ownCause:
 		change.Tool = cluster.FieldManager
 	default:
-		if writer, found = t.manifestWriter(); found && (len(change.Differences) == 0 || change.touches(writer)) {
+		writer, found = t.manifestWriter()
+		if found && (len(change.Differences) == 0 || change.touches(writer)) {
 			change.Tool, change.ToolGuessed = toolName(writer), true
 		}
 	}

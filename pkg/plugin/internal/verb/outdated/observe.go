@@ -150,7 +150,8 @@ func (o *observer) findNewer(ctx context.Context) error {
 	kinds := []image.PolicyKind{image.Patch, image.Minor, image.Major}
 	concurrent.Each(kinds, concurrent.Unlimited, func(i int, kind image.PolicyKind) {
 		ranking := image.Ranking{Policy: image.Policy{Kind: kind}, Current: o.ref.Tag, Tags: tags}
-		if newest[i] = o.ref.Tag; ranking.Policy.StartsFrom(o.ref.Tag) {
+		newest[i] = o.ref.Tag
+		if ranking.Policy.StartsFrom(o.ref.Tag) {
 			newest[i], failures[i] = o.firstImage(ctx, ranking)
 		}
 	})
