@@ -23,12 +23,11 @@ const (
 // judged is what a step's outputs are made from, for one target.
 type judged struct {
 	verdict verdict.Verdict
-	run     string
 	images  []string
 }
 
 func judgedShipment(data rollout.Data) judged {
-	j := judged{verdict: data.Verdict, run: data.Run}
+	j := judged{verdict: data.Verdict}
 	if data.Canary != nil && j.verdict == "" {
 		j.verdict = data.Canary.Verdict
 	}
@@ -47,7 +46,6 @@ func publish[D any](s *session, view render.View[D], outcome fleet.Outcome[D], s
 	if !render.UnderGitHubActions() {
 		return
 	}
-	outputs := map[string]string{"run": ""}
 	var digests []string
 	var verdicts []verdict.Verdict
 	for _, result := range outcome.Results {
@@ -55,13 +53,16 @@ func publish[D any](s *session, view render.View[D], outcome fleet.Outcome[D], s
 		if j.verdict == "" && result.Outcome == reconcile.Failed {
 			j.verdict = verdict.Failed
 		}
-		verdicts, outputs["run"] = append(verdicts, j.verdict), max(outputs["run"], j.run)
+		verdicts = append(verdicts, j.verdict)
 		for _, name := range j.images {
 			digests = append(digests, image.DigestOf(name))
 		}
 	}
-	outputs["outcome"] = outcomeOf(status, verdicts, s.DryRun)
-	outputs["digests"] = strings.TrimSpace(strings.Join(slices.Compact(slices.Sorted(slices.Values(digests))), " "))
+	outputs := map[string]string{
+		"outcome": outcomeOf(status, verdicts, s.DryRun),
+		"run":     render.RunID(view, outcome.Results),
+		"digests": strings.TrimSpace(strings.Join(slices.Compact(slices.Sorted(slices.Values(digests))), " ")),
+	}
 	if err := render.Publish(s.printer, view, outcome.Results, outcome.Findings, outputs); err != nil {
 		s.printer.Notice("warning: the step's summary or outputs could not be written: %s", err)
 	}

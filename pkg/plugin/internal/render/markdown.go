@@ -34,7 +34,7 @@ func markdown[D any](p *Printer, view View[D], results []reconcile.Result[D], ge
 	}
 	targets, failedContexts := splitOffContexts(results)
 	page.WriteString(summary(view, targets, len(failedContexts), p.DryRun) + ".")
-	if id := runID(view, results); id != "" {
+	if id := RunID(view, results); id != "" {
 		fmt.Fprintf(&page, " Recorded as run %s.", AsCode(id))
 	}
 	page.WriteString("\n")

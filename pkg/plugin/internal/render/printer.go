@@ -87,7 +87,7 @@ func Results[D any](p *Printer, view View[D], results []reconcile.Result[D], gen
 		return err
 	}
 	printRemarks(p, results)
-	p.mentionRun(runID(view, results))
+	p.mentionRun(RunID(view, results))
 	hasFooter := p.Tabular() && !p.NoHeaders && len(rows)+len(failedContexts) > 0
 	if hasFooter {
 		err = printFooter(p, view, rows, len(failedContexts))
@@ -137,7 +137,8 @@ func splitOffContexts[D any](results []reconcile.Result[D]) (targets, failedCont
 	return targets, failedContexts
 }
 
-func runID[D any](view View[D], results []reconcile.Result[D]) string {
+// RunID returns the ID under which the results' changes were recorded, if they were.
+func RunID[D any](view View[D], results []reconcile.Result[D]) string {
 	for _, result := range results {
 		if view.RunID != nil && view.RunID(result.Data) != "" {
 			return view.RunID(result.Data)

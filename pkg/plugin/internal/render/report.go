@@ -43,7 +43,7 @@ type reportChange struct {
 
 func printReport[D any](out io.Writer, view View[D], results []reconcile.Result[D], general []reconcile.Finding) error {
 	document := Report{APIVersion: "kubectl-deploy/v1", Kind: "Report", Items: make([]reportItem, len(results))}
-	document.Run = runID(view, results)
+	document.Run = RunID(view, results)
 	document.Findings = general
 	for i, result := range results {
 		document.Items[i] = itemFor(view, result)

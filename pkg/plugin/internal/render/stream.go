@@ -131,7 +131,7 @@ func (s *Stream[D]) printBuffered() {
 // mentionRuns names each run once, however many targets it has changed.
 func (s *Stream[D]) mentionRuns(results []reconcile.Result[D]) {
 	for i := range results {
-		if id := runID(s.view, results[i:i+1]); id != "" && id != s.lastRun {
+		if id := RunID(s.view, results[i:i+1]); id != "" && id != s.lastRun {
 			s.lastRun = id
 			s.printer.mentionRun(id)
 		}

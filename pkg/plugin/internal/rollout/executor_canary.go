@@ -37,7 +37,7 @@ func (x *execution) runCanaries(ctx context.Context, batch Batch) {
 			return
 		}
 		tried[it.about.Step] = &judged
-		if x.Wait != WaitForOwn {
+		if !x.options.Watching {
 			x.halt(stopFor(it, judged))
 			stopTrying()
 		}

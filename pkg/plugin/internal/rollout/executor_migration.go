@@ -8,7 +8,6 @@ import (
 
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/engine/reconcile"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/cluster"
-	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/concurrent"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/kube/workload"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/migration"
 	"github.com/kubectl-deploy/kubectl-deploy/pkg/plugin/internal/rollout/verdict"
@@ -23,11 +22,11 @@ func (x *execution) runMigrations(ctx context.Context, batch Batch) {
 		for _, it := range items {
 			byNamespace[it.Target.Namespace] = append(byNamespace[it.Target.Namespace], it)
 		}
-		concurrent.Each(slices.Sorted(maps.Keys(byNamespace)), 1, func(_ int, namespace string) {
+		for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
 			if x.mayContinue(ctx) {
 				x.migrate(ctx, s, byNamespace[namespace])
 			}
-		})
+		}
 	})
 }
 
@@ -75,7 +74,7 @@ func (x *execution) migrate(ctx context.Context, s *site, items []*item) {
 		stop = Stop{Verdict: verdict.Failed, Reason: subjectOf(s.Context, job, "has failed")}
 	}
 	// Under --watch, the namespace's own items have been stopped, and the others have nothing to do with it.
-	if x.Wait != WaitForOwn {
+	if !x.options.Watching {
 		x.halt(&stop)
 	}
 }

@@ -52,7 +52,7 @@ func requireACanary(drafts []*draft, options Options) {
 		})
 		return d.CanaryPods > 0 || d.refusesRun() || hasImage && d.workload.Is(cluster.Deployments) && d.TriesImages
 	}
-	if !options.Canary.IsSet() || options.Wait == WaitForOwn || slices.ContainsFunc(drafts, triesOrHasTried) {
+	if !options.Canary.IsSet() || options.Watching || slices.ContainsFunc(drafts, triesOrHasTried) {
 		return
 	}
 	for _, d := range drafts {

@@ -52,7 +52,8 @@ func Start(
 	if failure != nil {
 		return r, failure
 	}
-	if failure = r.awaitDeadline(ctx); failure != nil {
+	failure = r.awaitDeadline(ctx)
+	if failure != nil {
 		return r, failure
 	}
 	var renewals context.Context
